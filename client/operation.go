@@ -1,0 +1,89 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/google/uuid"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// An Operation is a request, to the byte, under its key. It can be stored, and
+// sent any number of times.
+type Operation struct {
+	Key      api.Key       `json:"key"`
+	Kind     api.Kind      `json:"kind"`
+	Body     string        `json:"body"`
+	Staff    api.Signature `json:"staff,omitempty"`
+	Approver api.Signature `json:"approver,omitempty"`
+}
+
+// NewKey makes a key that sorts by time.
+func NewKey() api.Key { return api.Key(uuid.Must(uuid.NewV7()).String()) }
+
+// Prepare makes an operation under a new key.
+func Prepare[Request, Result any](route api.Route[Request, Result], request Request) Operation {
+	body, _ := json.Marshal(request) // the api types always marshal
+	return Operation{Key: NewKey(), Kind: route.Kind, Body: string(body)}
+}
+
+// Digest is what staff sign, and what a manager approves.
+func (op Operation) Digest() api.Digest { return api.DigestOf(op.Kind, op.Key, []byte(op.Body)) }
+
+// A Verdict is HQ's stored answer to an operation, accepted or refused.
+type Verdict struct {
+	Status   int             `json:"status"`
+	Body     json.RawMessage `json:"body"`
+	Replayed bool            `json:"replayed,omitempty"`
+}
+
+// Refusal is nil if the operation was accepted.
+func (v Verdict) Refusal() *api.Problem {
+	if v.Status != http.StatusConflict {
+		return nil
+	}
+	var refusal api.Problem
+	_ = json.Unmarshal(v.Body, &refusal) // Send has parsed it once already
+	return &refusal
+}
+
+// Send makes one attempt. Only an answer that echoes the key is a verdict;
+// after any error, the outcome is not known yet.
+func (c *Client) Send(ctx context.Context, op Operation) (Verdict, error) {
+	response, err := c.http.R().SetContext(ctx).SetBody([]byte(op.Body)).SetHeaders(map[string]string{
+		api.KeyHeader: string(op.Key), api.StaffHeader: string(op.Staff), api.ApproverHeader: string(op.Approver),
+	}).Post(op.Kind.Path())
+	if err != nil {
+		return Verdict{}, err
+	}
+	if status := response.StatusCode(); status != http.StatusCreated && status != http.StatusOK {
+		err := problemOf(response)
+		if problem, is := errors.AsType[*api.Problem](err); !is || !problem.IsRefusal() {
+			return Verdict{}, err
+		}
+	}
+	var echo api.Verdict
+	if json.Unmarshal(response.Body(), &echo) != nil || echo.ID != op.Key {
+		return Verdict{}, ErrNotHQ
+	}
+	return Verdict{response.StatusCode(), response.Body(), response.Header().Get(api.ReplayedHeader) == "true"}, nil
+}
+
+// Do sends a request once, under a new key, and returns a refusal as an
+// [*api.Problem]. To be able to try again, use [Prepare] and [Client.Send].
+func Do[Request, Result any](ctx context.Context, c *Client, route api.Route[Request, Result], request Request) (result Result, err error) {
+	op := Prepare(route, request)
+	op.Staff = c.session.Sign(op.Digest())
+	verdict, err := c.Send(ctx, op)
+	if err != nil {
+		return result, err
+	}
+	if refusal := verdict.Refusal(); refusal != nil {
+		return result, refusal
+	}
+	err = json.Unmarshal(verdict.Body, &result)
+	return result, err
+}

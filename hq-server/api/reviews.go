@@ -1,0 +1,83 @@
+package api
+
+// Operations on reviews. A review ends once, by a charge or by a resolution.
+var (
+	Reviews       = Route[Review, Saved]{"reviews"}
+	ReviewCharges = Route[ChargeReview, Redemption]{"review-charges"}
+	Resolutions   = Route[Resolve, Resolution]{"review-resolutions"}
+)
+
+// GetReviews lists the open reviews, oldest first.
+var GetReviews = Call[ReviewQuery, Page[OpenReview]]{"GET", "/v1/reviews"}
+
+// ReviewQuery asks for a page of a branch's open reviews.
+type ReviewQuery struct {
+	After  Cursor     `json:"after,omitempty"`
+	Branch BranchCode `json:"branch,omitempty" doc:"The default is the caller's own, or all if it has none."`
+}
+
+// UnapprovedDiscount is the code of a review that HQ opens itself.
+const UnapprovedDiscount Code = "unapproved_discount"
+
+// A Review is something that went wrong after the member had left.
+type Review struct {
+	Operation Key        `json:"operation"`
+	Kind      Kind       `json:"kind" maxLength:"64"`
+	Happened  Instant    `json:"happened"`
+	Card      CardNumber `json:"card,omitempty"`
+	Name      Name       `json:"name,omitempty"`
+	Staff     StaffCode  `json:"staff,omitempty"`
+	Request   string     `json:"request" maxLength:"65536" doc:"The operation's body, as JSON text."`
+	Problem   Problem    `json:"problem"`
+}
+
+// OpenReview is a review that waits for a manager.
+type OpenReview struct {
+	ID     Key        `json:"id"`
+	Branch BranchCode `json:"branch"`
+	Desk   TokenName  `json:"desk,omitempty"`
+	Review
+}
+
+// ChargeReview ends a review by redeeming visits, if the redemption is accepted.
+type ChargeReview struct {
+	Redeem
+	Review Key `json:"review"`
+}
+
+// Ending is how a review ended without a charge.
+type Ending string
+
+// The endings.
+const (
+	AlreadySettled Ending = "already_settled"
+	OtherPayment   Ending = "other_payment"
+	WrittenOff     Ending = "written_off"
+)
+
+// Resolve ends a review without a charge.
+type Resolve struct {
+	When
+	Review Key      `json:"review"`
+	As     Ending   `json:"as" enum:"already_settled,other_payment,written_off"`
+	Reason Name     `json:"reason,omitempty"`
+	Paid   *Payment `json:"paid,omitempty"`
+}
+
+// Check reports an ending that does not say enough.
+func (r Resolve) Check() error {
+	switch {
+	case r.As == WrittenOff && r.Reason == "":
+		return BadField("reason", "is required to write a review off")
+	case (r.As == OtherPayment) != (r.Paid != nil):
+		return BadField("paid", "goes with other_payment, and only with it")
+	default:
+		return nil
+	}
+}
+
+// Resolution is the result of [Resolve].
+type Resolution struct {
+	Verdict
+	Resolve
+}

@@ -1,0 +1,82 @@
+package access
+
+import (
+	"crypto/rand"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// ownerTokenID is no operation's id, since `punchcard init` makes the token.
+const ownerTokenID ledger.TokenID = -1
+
+// Found makes a new chain's secrets, and returns the owner's token.
+func Found(tx *db.Tx) (api.Secret, error) {
+	certificate, err := newCertificate()
+	if err != nil {
+		return "", err
+	}
+	secret, token := api.Secret(rand.Text()), api.Token{Name: "owner", Kind: api.OwnerToken}
+	return secret, tx.Run(
+		db.Statement(`INSERT INTO secrets VALUES (1, $1, $2, '{}')`, rand.Text(), certificate),
+		db.Statement(saveToken, ownerTokenID, token.Name, db.JSON{Of: token}, hashOf(secret)),
+	)
+}
+
+const saveToken = `INSERT INTO tokens VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET fields = $3, hash = $4`
+
+// issue gives a token a new secret, which ends any that it had.
+func issue(e catalogue.Edit, token api.Token) (api.Issued, error) {
+	if _, err := e.Branches.Find(token.Branch); err != nil {
+		return api.Issued{}, err
+	}
+	id, before := ledger.TokenID(e.Op.ID), db.JSON{}
+	if known := e.Tokens.ID(token.Name); known != 0 {
+		id, before = known, db.JSON{Of: e.Tokens.Get(known)}
+	}
+	secret, after := api.Secret(rand.Text()), db.JSON{Of: token}
+	_, err := e.Change(before, after, saveToken, id, token.Name, after, hashOf(secret))
+	return api.Issued{Verdict: e.Op.Verdict(), Token: token, Secret: secret}, err
+}
+
+// AddToken makes an integration's token.
+func AddToken(e catalogue.Edit, request api.NewToken) (api.Issued, error) {
+	if err := e.Tokens.Free(request.Name); err != nil {
+		return api.Issued{}, err
+	}
+	return issue(e, api.Token{Name: request.Name, Kind: api.IntegrationToken, Branch: request.Branch, Scopes: request.Scopes})
+}
+
+// Rotate replaces the secret of the owner's or an integration's token, and
+// brings it back if it was revoked.
+func Rotate(e catalogue.Edit, request api.NamedToken) (api.Issued, error) {
+	id, err := e.Tokens.Find(request.Name)
+	if err != nil {
+		return api.Issued{}, err
+	}
+	token := e.Tokens.Get(id)
+	if isDesk(token) {
+		return api.Issued{}, api.NewProblem(api.UnknownToken, "%q is a desk: make it a new enrolment code instead", token.Name)
+	}
+	token.Revoked = false
+	return issue(e, token)
+}
+
+// Revoke ends a token, a desk or an unused enrolment code.
+func Revoke(e catalogue.Edit, request api.NamedToken) (api.Saved, error) {
+	token := e.Tokens.Get(e.Tokens.ID(request.Name))
+	token.Revoked = true
+	return catalogue.Replace(e, "tokens", &e.Tokens, request.Name, token)
+}
+
+// Tokens lists the owner's and the integrations' tokens.
+func Tokens(r catalogue.Reading, _ api.Nothing) (api.Page[api.Token], error) {
+	return api.Page[api.Token]{Items: slices.DeleteFunc(r.Tokens.All(), isDesk)}, nil
+}
+
+func isDesk(token api.Token) bool {
+	return token.Kind == api.DeskToken || token.Kind == api.EnrolmentToken
+}

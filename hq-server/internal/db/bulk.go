@@ -1,0 +1,106 @@
+package db
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// A bulk statement is written for one row and run for many. SQLite, which has
+// no round trips to save, runs it in a loop. PostgreSQL runs it once, joined to
+// its arguments as arrays.
+type bulk struct {
+	// joined is the statement with a %s for the table of arguments.
+	joined string
+	once   sync.Once
+	sql    string
+}
+
+var placeholder = regexp.MustCompile(`\$(\d+)`)
+
+// forArrays is the statement for PostgreSQL, given one row of arguments.
+func (b *bulk) forArrays(sample []any) string {
+	b.once.Do(func() {
+		var arrays, names []string
+		for i, arg := range sample {
+			arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, postgresTypes[reflect.TypeOf(arg).Kind()]))
+			names = append(names, fmt.Sprintf("c%d", i+1))
+		}
+		table := fmt.Sprintf("unnest(%s) WITH ORDINALITY AS arg(%s, n)", strings.Join(arrays, ", "), strings.Join(names, ", "))
+		b.sql = fmt.Sprintf(placeholder.ReplaceAllString(b.joined, "arg.c$1"), table)
+	})
+	return b.sql
+}
+
+var postgresTypes = map[reflect.Kind]string{
+	reflect.Int: "bigint", reflect.Int64: "bigint", reflect.String: "text", reflect.Bool: "boolean", reflect.Slice: "bytea",
+}
+
+// A Lookup finds the rows of many keys.
+type Lookup[Key, Value any] struct {
+	sql    string
+	spread *bulk
+	args   func(Key) []any
+	fields func(*Value) []any
+}
+
+// NewLookup takes the query for one key.
+func NewLookup[Key, Value any](sql string, args func(Key) []any, fields func(*Value) []any) Lookup[Key, Value] {
+	// OFFSET 0 keeps the query a probe per key, whatever the statistics say.
+	joined := "SELECT found.*, arg.n - 1 FROM %s, LATERAL (" + sql + " OFFSET 0) AS found"
+	return Lookup[Key, Value]{sql, &bulk{joined: joined}, args, fields}
+}
+
+// Of is a step that passes each row found, with its key, to found.
+func (l Lookup[Key, Value]) Of(keys []Key, found func(Key, Value)) Step {
+	return Step{l.sql, argsOf(keys, l.args), l.spread, func(row Row, asked *int) error {
+		var value Value
+		if err := row.Scan(l.fields(&value)...); err != nil {
+			return err
+		}
+		found(keys[*asked], value)
+		return nil
+	}}
+}
+
+// A Writer inserts or updates many rows. Each must change exactly one row of
+// the table, or the transaction fails.
+type Writer[Value any] struct {
+	sql    string
+	spread *bulk
+	args   func(Value) []any
+}
+
+// NewInsert takes a table and its columns, separated by commas.
+func NewInsert[Value any](table, columns string, args func(Value) []any) Writer[Value] {
+	values := "$1"
+	for i := range strings.Count(columns, ",") {
+		values += fmt.Sprintf(", $%d", i+2)
+	}
+	into := fmt.Sprintf("INSERT INTO %s (%s) ", table, columns)
+	return Writer[Value]{into + "VALUES (" + values + ")", &bulk{joined: into + "SELECT " + values + " FROM %s"}, args}
+}
+
+// NewUpdate takes the parts of an UPDATE of one row.
+func NewUpdate[Value any](table, set, where string, args func(Value) []any) Writer[Value] {
+	update := fmt.Sprintf("UPDATE %s SET %s ", table, set)
+	// The server itself must fail on a missed row, since the COMMIT is right behind.
+	joined := "WITH arg AS (SELECT * FROM %s), done AS (" + update + "FROM arg WHERE " + where + " RETURNING 1) " +
+		"SELECT guard((SELECT COUNT(*) FROM done) = (SELECT COUNT(*) FROM arg))"
+	return Writer[Value]{update + "WHERE " + where, &bulk{joined: joined}, args}
+}
+
+// Of is a step that writes the values.
+func (w Writer[Value]) Of(values []Value) Step {
+	return Step{sql: w.sql, args: argsOf(values, w.args), spread: w.spread}
+}
+
+func argsOf[T any](all []T, args func(T) []any) [][]any {
+	rows := make([][]any, len(all))
+	for i, one := range all {
+		rows[i] = args(one)
+	}
+	return rows
+}

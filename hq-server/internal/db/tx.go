@@ -1,0 +1,96 @@
+package db
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+var errGuard = errors.New("a row changed after it was read")
+
+// A Tx is a transaction. Its first error ends it: after a full disk SQLite may
+// have rolled back already, and would commit a later statement on its own.
+type Tx struct {
+	conn   connection
+	failed error
+	last   []Step
+}
+
+// A Row is one row of a query's answer.
+type Row interface{ Scan(fields ...any) error }
+
+// A Step is a statement and the arguments to run it with.
+type Step struct {
+	sql  string
+	args [][]any
+	// spread, if set, makes this a bulk step: see [bulk].
+	spread *bulk
+	// scan is given each row of the answer, and learns from asked, once it has
+	// scanned the row, which arguments it answers.
+	scan func(row Row, asked *int) error
+}
+
+// Run runs steps in order, in one round trip.
+func (tx *Tx) Run(steps ...Step) error {
+	if tx.failed == nil {
+		tx.failed = tx.conn.run(steps)
+	}
+	return tx.failed
+}
+
+// Finally runs steps at the end, in the same round trip as the commit.
+func (tx *Tx) Finally(steps ...Step) { tx.last = append(tx.last, steps...) }
+
+// Exec runs a statement that returns nothing.
+func (tx *Tx) Exec(sql string, args ...any) error { return tx.Run(Statement(sql, args...)) }
+
+// Statement is a step that returns nothing.
+func Statement(sql string, args ...any) Step { return Step{sql: sql, args: [][]any{args}} }
+
+// Query is a step that hands each row to scan.
+func Query(scan func(Row) error, sql string, args ...any) Step {
+	return Step{sql: sql, args: [][]any{args}, scan: func(row Row, _ *int) error { return scan(row) }}
+}
+
+// All reads every row of a query into the fields of a T. The list is never nil.
+func All[T any](tx *Tx, fields func(*T) []any, sql string, args ...any) ([]T, error) {
+	all := []T{}
+	err := tx.Run(Query(func(row Row) error {
+		all = append(all, *new(T))
+		return row.Scan(fields(&all[len(all)-1])...)
+	}, sql, args...))
+	return all, err
+}
+
+// Get scans a query's only row, if it has one, into fields.
+func (tx *Tx) Get(fields []any, sql string, args ...any) (found bool, err error) {
+	err = tx.Run(Query(func(row Row) error {
+		found = true
+		return row.Scan(fields...)
+	}, sql, args...))
+	return found, err
+}
+
+// Exists reports whether a SELECT 1 finds a row.
+func (tx *Tx) Exists(sql string, args ...any) (bool, error) {
+	return tx.Get([]any{new(int)}, sql, args...)
+}
+
+// JSON stores a value as text, or scans text into what it points to.
+type JSON struct{ Of any }
+
+// Value implements [driver.Valuer].
+func (j JSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.Of)
+	return string(text), err
+}
+
+// Scan implements [database/sql.Scanner].
+func (j *JSON) Scan(column any) error {
+	text, ok := column.(string)
+	if !ok {
+		return fmt.Errorf("a JSON column holds a %T", column)
+	}
+	return json.Unmarshal([]byte(text), j.Of)
+}

@@ -1,0 +1,67 @@
+// Package feed reads operations back: one by its key, all in commit order, or
+// the audit trail.
+package feed
+
+import (
+	"encoding/json"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// Needs is the right that each kind of operation takes.
+type Needs map[api.Kind]ledger.Rights
+
+// Verdict is an operation's stored answer. To a reader who could not have made
+// the request, the operation does not exist.
+func (needs Needs) Verdict(r catalogue.Reading, query api.VerdictQuery) (json.RawMessage, error) {
+	var record ledger.Record
+	found, err := r.Tx.Get([]any{&record.Kind, &record.Branch, &record.Body}, `SELECT kind, branch_id, verdict FROM operations WHERE key = $1`, query.ID)
+	if err == nil && (!found || !r.Actor.May(needs[record.Kind]) || !r.Actor.Reaches(record.Branch)) {
+		err = api.NewProblem(api.NotFound, "there is no such operation")
+	}
+	return json.RawMessage(record.Body), err
+}
+
+func recordFields(r *ledger.Record) []any {
+	return append([]any{&r.ID, &r.Key, &r.Kind, &r.At, &r.Received, &r.Day, &r.Branch, &r.Status, &r.Body}, catalogue.ActorFields(&r.Actor)...)
+}
+
+// Events is a page of operations in commit order. Ids are given out under the
+// ledger's lock, so nothing can later appear behind a cursor.
+func Events(r catalogue.Reading, page api.After) (api.Page[api.Event], error) {
+	records, err := db.All(r.Tx, recordFields, `
+		SELECT id, key, kind, at, received_at, day, branch_id, status, verdict, `+catalogue.ActorColumns+`
+		FROM operations WHERE id > $1 ORDER BY id LIMIT $2`, page.After.Position(), catalogue.PageSize+1)
+	return catalogue.PageOf(records, func(record ledger.Record) (api.Event, int64) {
+		return api.Event{
+			Position: api.CursorAt(int64(record.ID)), ID: record.Key, Kind: record.Kind,
+			At: record.At, ReceivedAt: record.Received, BusinessDay: record.Day, Branch: r.Branches.Get(record.Branch).Code,
+			Status: record.Status, Verdict: json.RawMessage(record.Body), Actor: r.Describe(record.Actor),
+		}, int64(record.ID)
+	}), err
+}
+
+type auditRow struct {
+	api.Change
+	position int64
+	actor    ledger.Actor
+}
+
+func (r *auditRow) fields() []any {
+	return append([]any{&r.position, &r.ID, &r.Kind, &r.At, &r.Address, &db.JSON{Of: &r.Before}, &db.JSON{Of: &r.After}}, catalogue.ActorFields(&r.actor)...)
+}
+
+// Audit is a page of the changes to the catalogue, settings, staff and tokens.
+func Audit(r catalogue.Reading, page api.After) (api.Page[api.Change], error) {
+	rows, err := db.All(r.Tx, (*auditRow).fields, `
+		SELECT id, key, kind, received_at, address, was, became, `+catalogue.ActorColumns+`
+		FROM audit JOIN operations ON id = operation_id WHERE operation_id > $1 ORDER BY operation_id LIMIT $2`,
+		page.After.Position(), catalogue.PageSize+1)
+	return catalogue.PageOf(rows, func(row auditRow) (api.Change, int64) {
+		row.Actor = r.Describe(row.actor)
+		return row.Change, row.position
+	}), err
+}

@@ -1,0 +1,64 @@
+package httpapi
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/access"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// read routes a query. Its transaction ends before the answer is sent, so a
+// slow download holds nothing in the database.
+func read[Request, Result any](s *Server, route api.Call[Request, Result], right ledger.Rights,
+	query func(catalogue.Reading, Request) (Result, error),
+) {
+	call(s, route, right, func(ctx context.Context, caller access.Caller, request Request) (result Result, err error) {
+		err = s.guard.DB.Read(ctx, func(tx *db.Tx) error {
+			current, err := s.guard.Cache.Current(tx)
+			if err == nil {
+				result, err = query(catalogue.Reading{Catalogue: current, Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())}, request)
+			}
+			return err
+		})
+		return result, err
+	})
+}
+
+// call routes a request that has no key and no verdict.
+func call[Request, Result any](s *Server, route api.Call[Request, Result], right ledger.Rights,
+	answer func(context.Context, access.Caller, Request) (Result, error),
+) {
+	decode := decoder[Request](s.schemas)
+	s.handle(route.Method+" "+route.Path, right, func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
+		if caller.Actor, err = s.actor(r, caller, nil, func() api.Digest { return api.Reading }); err != nil {
+			return err
+		}
+		if !caller.May(right) {
+			return errForbidden
+		}
+		sent := readURL(r, route.Path)
+		if route.Method == http.MethodPost {
+			if _, sent, err = readBody(w, r); err != nil {
+				return err
+			}
+		}
+		request, err := decode(sent)
+		if err != nil {
+			return err
+		}
+		result, err := answer(r.Context(), caller, request)
+		if err != nil {
+			return err
+		}
+		body, err := json.Marshal(result)
+		if err == nil {
+			write(w, http.StatusOK, string(body))
+		}
+		return err
+	})
+}

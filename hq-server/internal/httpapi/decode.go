@@ -1,0 +1,110 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// Otherwise {"count":1,"COUNT":-7} passes the schema and decodes as -7.
+func init() { huma.ValidateStrictCasing = true }
+
+// fields is a request as it was sent: a JSON object.
+type fields = map[string]any
+
+func readBody(w http.ResponseWriter, r *http.Request) (body []byte, sent fields, err error) {
+	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, nil, api.NewProblem(api.TooLarge, "the body is over the limit of 1 MiB")
+	}
+	if err != nil {
+		return nil, nil, api.NewProblem(api.TooSlow, "the body did not arrive")
+	}
+	// The parser's own error may quote the body, and the body may hold a PIN.
+	if json.Unmarshal(body, &sent) != nil || sent == nil {
+		return nil, nil, api.BadField("body", "is not a JSON object")
+	}
+	dropNulls(sent)
+	return body, sent, nil
+}
+
+// dropNulls makes a null field the same as one that was left out.
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case fields:
+		for name, field := range value {
+			if dropNulls(field); field == nil {
+				delete(value, name)
+			}
+		}
+	case []any:
+		for _, item := range value {
+			dropNulls(item)
+		}
+	}
+}
+
+func readURL(r *http.Request, pattern string) fields {
+	sent := fields{}
+	for name, values := range r.URL.Query() {
+		if values[0] != "" {
+			sent[name] = values[0]
+		}
+	}
+	for segment := range strings.SplitSeq(pattern, "/") {
+		if name := strings.Trim(segment, "{}"); name != segment {
+			sent[name] = r.PathValue(name)
+		}
+	}
+	return sent
+}
+
+// decoder checks fields against a type's schema, and builds the request from
+// what it checked. Decoding the body itself would let a name given twice bring
+// in a value that the schema never saw.
+func decoder[Request any](schemas huma.Registry) func(fields) (Request, error) {
+	schema := schemas.Schema(reflect.TypeFor[Request](), false, "")
+	return func(sent fields) (request Request, err error) {
+		var found huma.ValidateResult
+		huma.Validate(schemas, schema, huma.NewPathBuffer(make([]byte, 0, 32), 0), huma.ModeWriteToServer, sent, &found)
+		if len(found.Errors) > 0 {
+			return request, invalid(found.Errors[0])
+		}
+		checked, err := json.Marshal(sent)
+		if err == nil {
+			err = json.Unmarshal(checked, &request)
+		}
+		if err != nil {
+			return request, invalid(err)
+		}
+		if whole, has := any(request).(interface{ Check() error }); has {
+			return request, whole.Check()
+		}
+		return request, nil
+	}
+}
+
+// invalid names the field and never repeats its value.
+func invalid(err error) *api.Problem {
+	if wrongType, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return api.BadField(wrongType.Field, "has the wrong type, or is too large")
+	}
+	detail, is := errors.AsType[*huma.ErrorDetail](err)
+	if !is {
+		return api.BadField("at", "is not an RFC 3339 time") // times are the only text that is parsed further
+	}
+	var missing string
+	if _, err := fmt.Sscanf(detail.Message, "expected required property %s", &missing); err == nil {
+		return api.BadField(strings.TrimPrefix(detail.Location+"."+missing, "."), "is required")
+	}
+	return api.BadField(fmt.Sprintf("%.100s", cmp.Or(detail.Location, "body")), "is not valid: %s", detail.Message)
+}

@@ -1,0 +1,156 @@
+// Package httpapi is HQ's HTTP interface: one table of routes, and the checks
+// that every request passes on its way to the journal.
+package httpapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/access"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/feed"
+	"example.com/punchcard/hq-server/internal/journal"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// A Server answers HQ's routes.
+type Server struct {
+	http.ServeMux
+	// Patterns lists the routes that need a token.
+	Patterns []string
+
+	guard     *access.Guard
+	journal   *journal.Journal
+	log       *slog.Logger
+	schemas   huma.Registry
+	needs     feed.Needs
+	badTokens *strikes[string] // by address
+	badCards  *strikes[ledger.TokenID]
+}
+
+// New makes the handler.
+func New(guard *access.Guard, writer *journal.Journal, log *slog.Logger) *Server {
+	s := &Server{
+		guard: guard, journal: writer, log: log, needs: feed.Needs{},
+		schemas:   huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer),
+		badTokens: newStrikes[string](100, time.Second),
+		badCards:  newStrikes[ledger.TokenID](30, 5*time.Second),
+	}
+	s.route()
+	s.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { write(w, http.StatusOK, `{}`) })
+	s.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		if err := guard.DB.Read(r.Context(), func(tx *db.Tx) error { return tx.Exec(`SELECT 1 FROM chain`) }); err != nil {
+			s.fail(w, r, err)
+			return
+		}
+		write(w, http.StatusOK, `{}`)
+	})
+	s.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		s.fail(w, r, api.NewProblem(api.NotFound, "there is no such route"))
+	})
+	return s
+}
+
+type operatorKey struct{}
+
+// AsOperator marks a request that was made inside this process, by someone who
+// has the database. Nothing that comes over a network can be so marked.
+func AsOperator(r *http.Request) *http.Request {
+	return r.WithContext(context.WithValue(r.Context(), operatorKey{}, true))
+}
+
+// handle adds a route. Before the body is read, it turns away any caller who
+// could not have the right whoever signed the request.
+func (s *Server) handle(pattern string, right ledger.Rights, answer func(http.ResponseWriter, *http.Request, access.Caller) error) {
+	s.Patterns = append(s.Patterns, pattern)
+	staffMay := access.RightsOf(api.Owner)&right == right
+	s.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		caller, err := s.authenticate(r)
+		if err == nil && !caller.May(right) && (caller.Source != api.FromDesk || !staffMay) {
+			err = errForbidden
+		}
+		if err == nil {
+			err = answer(w, r, caller)
+		}
+		if err != nil {
+			s.fail(w, r, err)
+		}
+	})
+}
+
+var errForbidden = api.NewProblem(api.Forbidden, "this caller does not have the right to do this")
+
+// authenticate slows guessing by address, but never turns away a token that it
+// knows: desks may share an address with a revoked one.
+func (s *Server) authenticate(r *http.Request) (access.Caller, error) {
+	if r.Context().Value(operatorKey{}) != nil {
+		return access.Operator(), nil
+	}
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		secret = ""
+	}
+	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	struckOut := s.badTokens.out(address)
+	caller, err := s.guard.Authenticate(r.Context(), api.Secret(secret), !struckOut)
+	if _, turnedAway := errors.AsType[*api.Problem](err); turnedAway && struckOut {
+		err = api.NewProblem(api.RateLimited, "too many wrong tokens from this address")
+	} else if turnedAway {
+		s.badTokens.add(address)
+	}
+	caller.Address = address
+	return caller, err
+}
+
+// actor is the caller, with the rights of whoever signed for it at a desk.
+func (s *Server) actor(r *http.Request, caller access.Caller, at *api.Instant, digest func() api.Digest) (ledger.Actor, error) {
+	if caller.Source != api.FromDesk {
+		return caller.Actor, nil
+	}
+	if at == nil {
+		at = new(api.InstantOf(s.guard.Now()))
+	}
+	return s.guard.AtDesk(r.Context(), caller, access.Signed{
+		Request: digest(), At: *at,
+		Staff: api.Signature(r.Header.Get(api.StaffHeader)), Approver: api.Signature(r.Header.Get(api.ApproverHeader)),
+	})
+}
+
+// fail never shows a caller an error that was not written for one.
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	problem, meant := errors.AsType[*api.Problem](err)
+	if !meant {
+		if r.Context().Err() == nil {
+			s.log.Error("no answer", "route", r.Pattern, "error", err)
+		}
+		problem = api.NewProblem(api.Unavailable, "HQ could not answer; send the same request again")
+	}
+	switch problem.Status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	body, _ := json.Marshal(problem) // a Problem always marshals
+	write(w, problem.Status, string(body))
+}
+
+func write(w http.ResponseWriter, status int, body string) {
+	contentType := "application/json"
+	if status >= http.StatusBadRequest {
+		contentType = api.ProblemType
+	}
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body) // a caller who has gone will ask again
+}

@@ -1,0 +1,51 @@
+package httpapi
+
+import (
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/time/rate"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// strikes counts each caller's wrong guesses, and forgives them one at a time.
+type strikes[Caller comparable] struct {
+	allowed int
+	forgive time.Duration
+	callers *lru.Cache[Caller, *rate.Limiter]
+}
+
+func newStrikes[Caller comparable](allowed int, forgive time.Duration) *strikes[Caller] {
+	callers, _ := lru.New[Caller, *rate.Limiter](1 << 14) // fails only for a size below 1
+	return &strikes[Caller]{allowed, forgive, callers}
+}
+
+func (s *strikes[Caller]) add(caller Caller) {
+	s.callers.ContainsOrAdd(caller, rate.NewLimiter(rate.Every(s.forgive), s.allowed))
+	if guesses, kept := s.callers.Get(caller); kept {
+		guesses.Allow()
+	}
+}
+
+func (s *strikes[Caller]) out(caller Caller) bool {
+	guesses, struck := s.callers.Peek(caller)
+	return struck && guesses.Tokens() < 1
+}
+
+// throttled stops a token from trying card numbers until one exists. Known
+// cards wait too, or the wait would tell them apart. The owner has nothing to guess.
+func throttled[Request, Result any](s *Server, lookUp func(catalogue.Reading, Request) (Result, error)) func(catalogue.Reading, Request) (Result, error) {
+	return func(r catalogue.Reading, request Request) (result Result, err error) {
+		if s.badCards.out(r.Actor.Token) && !r.Actor.May(ledger.MayAudit) {
+			return result, api.NewProblem(api.RateLimited, "too many unknown cards; wait a few seconds")
+		}
+		result, err = lookUp(r, request)
+		if matches, searched := any(result).(api.Page[api.Card]); err != nil || (searched && len(matches.Items) == 0) {
+			s.badCards.add(r.Actor.Token)
+		}
+		return result, err
+	}
+}

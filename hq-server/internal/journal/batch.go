@@ -1,0 +1,201 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// A batch is one transaction under the ledger's lock. The lock is why it can
+// number its own rows, and why what it has read stays true until it commits.
+type batch struct {
+	tx    *db.Tx
+	cache *catalogue.Cache
+	view  *ledger.View
+	now   api.Instant
+	head  head
+}
+
+// A head is where the ledger ends. The key tells two histories of one length
+// apart, as after a restore.
+type head struct {
+	last    ledger.OperationID
+	lastKey api.Key
+	edition api.Edition
+}
+
+// begin takes up the previous batch's view, and drops it if the database shows
+// that another process has written since. Asking costs no round trip, because
+// the batch's first rows come with the answer.
+func (j *Journal) begin(tx *db.Tx, previous *batch, requests []*request) (*batch, error) {
+	b := &batch{tx: tx, cache: j.catalogue, view: &ledger.View{Catalogue: j.catalogue.Last()}, now: api.InstantOf(j.now())}
+	if previous != nil {
+		b.view = previous.view.Next()
+	}
+	for _, r := range requests {
+		b.view.Record(r.Key)
+	}
+	// An edit may change what a rule would load.
+	if !slices.ContainsFunc(requests, func(r *request) bool { return r.Edit != nil }) {
+		b.rehearse(requests)
+	}
+	b.view.Missed()
+	err := tx.Run(append(loads(b.view), db.Query(func(row db.Row) error {
+		return row.Scan(&b.head.edition, &b.head.last, &b.head.lastKey, &b.view.LastLot)
+	}, `SELECT edition, last, COALESCE((SELECT key FROM operations WHERE id = last), ''), (SELECT COALESCE(MAX(id), 0) FROM lots)
+		FROM chain, (SELECT COALESCE(MAX(id), 0) AS last FROM operations) AS head WHERE id = 1`))...)
+	if err != nil {
+		return nil, err
+	}
+	if previous != nil && b.head != previous.head {
+		return j.begin(tx, nil, requests)
+	}
+	b.view.Catalogue, err = b.cache.At(tx, b.head.edition)
+	return b, err
+}
+
+// run does the edits before the rules. Nobody has had an answer yet, so any
+// order is fair, and in this one no SQL changes a row that the view holds.
+func (b *batch) run(requests []*request) error {
+	var rules []*request
+	for _, r := range requests {
+		if r.Rule != nil {
+			rules = append(rules, r)
+		} else if err := b.edit(r); err != nil {
+			return err
+		}
+	}
+	if err := b.decide(rules); err != nil {
+		return err
+	}
+	b.tx.Finally(stores(b.view)...)
+	return nil
+}
+
+func (b *batch) edit(r *request) error {
+	if b.replay(r) {
+		return nil
+	}
+	op, err := b.operation(r)
+	var result Result
+	if err == nil {
+		result, err = r.Edit(catalogue.Edit{Catalogue: b.view.Catalogue, Tx: b.tx, Op: op})
+	}
+	if err := b.record(r, op, result, ledger.Effects{}, err); err != nil {
+		return err
+	}
+	b.view.Catalogue, err = b.cache.Current(b.tx)
+	return err
+}
+
+// decide runs each rule in turn. When one asks for rows that are not loaded,
+// the rules after it are rehearsed to learn what they will ask for too, so a
+// whole batch is loaded in two or three round trips.
+func (b *batch) decide(requests []*request) error {
+	for len(requests) > 0 {
+		r := requests[0]
+		if b.replay(r) {
+			requests = requests[1:]
+			continue
+		}
+		op, result, effects, err := b.try(r)
+		if !b.view.Missed() {
+			if err := b.record(r, op, result, effects, err); err != nil {
+				return err
+			}
+			requests = requests[1:]
+			continue
+		}
+		b.rehearse(requests[1:])
+		b.view.Missed()
+		if err := b.tx.Run(loads(b.view)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) rehearse(requests []*request) {
+	for _, r := range requests {
+		if _, decided := b.view.Record(r.Key); !decided {
+			_, _, _, _ = b.try(r)
+		}
+	}
+}
+
+func (b *batch) try(r *request) (op ledger.Operation, result Result, effects ledger.Effects, err error) {
+	if op, err = b.operation(r); err == nil {
+		result, effects, err = r.Rule(b.view, op)
+		b.view.Prepare(effects)
+	}
+	return op, result, effects, err
+}
+
+func (b *batch) operation(r *request) (ledger.Operation, error) {
+	op := ledger.Operation{ID: b.head.last + 1, Key: r.Key, Kind: r.Kind, At: *cmp.Or(r.At, &b.now), Received: b.now, Actor: r.Actor}
+	op.Day = b.view.Calendar.Day(op.At)
+	branch, err := b.view.Branches.Find(r.Branch)
+	op.Branch = cmp.Or(branch, r.Actor.Home)
+	if !op.May(r.Needs) {
+		return op, api.NewProblem(api.NeedsManager, "nobody at this desk has the right to do this")
+	}
+	return op, err
+}
+
+// replay answers a key that has a verdict. A key sent twice at once finds it
+// too, since the view holds the batch's own verdicts.
+func (b *batch) replay(r *request) bool {
+	first, decided := b.view.Record(r.Key)
+	r.answer, r.fault = Answer{}, nil
+	sameCaller := first.Token == r.Actor.Token && first.Staff == r.Actor.Staff && first.Unverified == r.Actor.Unverified
+	switch {
+	case !decided:
+	case len(first.Fingerprint) > 0 && !bytes.Equal(first.Fingerprint, r.Fingerprint):
+		r.fault = api.NewProblem(api.KeyReused, "this key belongs to a different request")
+	case !sameCaller && (!r.Actor.May(r.Needs) || !r.Actor.Reaches(first.Branch)):
+		r.fault = api.NewProblem(api.Forbidden, "this caller could not have made that request")
+	default:
+		r.answer = Answer{first.Status, first.Body, true}
+	}
+	return decided
+}
+
+// record turns what a command decided into its verdict.
+func (b *batch) record(r *request, op ledger.Operation, result Result, effects ledger.Effects, outcome error) error {
+	var body []byte
+	var err error
+	problem, isProblem := errors.AsType[*api.Problem](outcome)
+	switch {
+	case isProblem && problem.IsRefusal():
+		problem.ID, r.answer.Status = op.Key, http.StatusConflict
+		body, err = json.Marshal(problem)
+	case isProblem:
+		r.fault = problem
+		return nil
+	case outcome != nil:
+		return outcome
+	default:
+		if r.answer.Status = http.StatusCreated; result.IsDuplicate() {
+			r.answer.Status = http.StatusOK
+		}
+		body, err = json.Marshal(result)
+	}
+	r.answer.Body = string(body)
+	stored := ledger.Record{Operation: op, Fingerprint: r.Fingerprint, Status: r.answer.Status, Body: r.answer.Body}
+	if secret, hasSecret := result.(interface{ Forget() }); hasSecret && outcome == nil {
+		secret.Forget()
+		body, err = json.Marshal(secret)
+		stored.Body = string(body)
+	}
+	last := b.view.Apply(stored, effects)
+	b.head.last, b.head.lastKey = last.ID, last.Key
+	return err
+}

@@ -1,0 +1,113 @@
+// Package journal is the write path. It gathers requests into batches, decides
+// each in memory and commits them together. It knows kinds of row, never kinds
+// of operation.
+package journal
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+const (
+	maxQueue = 4096
+	maxBatch = 512
+)
+
+// A Result is an accepted operation's verdict.
+type Result interface{ IsDuplicate() bool }
+
+// A Command is a request that is ready to run. It has a Rule or an Edit. Either
+// refuses by returning an [api.Problem].
+type Command struct {
+	Key         api.Key
+	Kind        api.Kind
+	Fingerprint []byte
+	At          *api.Instant
+	Branch      api.BranchCode
+	Actor       ledger.Actor
+	Needs       ledger.Rights
+
+	// Rule moves value. It is pure, and may be run many times.
+	Rule func(*ledger.View, ledger.Operation) (Result, ledger.Effects, error)
+	// Edit is plain SQL. It must refuse before it writes.
+	Edit func(catalogue.Edit) (Result, error)
+}
+
+// An Answer is a verdict.
+type Answer struct {
+	Status   int
+	Body     string
+	Replayed bool
+}
+
+// A Journal runs commands, one batch at a time.
+type Journal struct {
+	db        *db.DB
+	catalogue *catalogue.Cache
+	now       func() time.Time
+	log       *slog.Logger
+
+	mu      sync.RWMutex // keeps Submit from sending on a closed queue
+	closed  bool
+	queue   chan *request
+	stopped chan struct{}
+}
+
+type request struct {
+	Command
+	answer Answer
+	fault  error
+	done   chan struct{}
+}
+
+// Start begins taking commands.
+func Start(database *db.DB, cache *catalogue.Cache, now func() time.Time, log *slog.Logger) *Journal {
+	j := &Journal{db: database, catalogue: cache, now: now, log: log, queue: make(chan *request, maxQueue), stopped: make(chan struct{})}
+	go j.run()
+	return j
+}
+
+// Close answers the commands that are queued, and takes no more.
+func (j *Journal) Close() {
+	j.mu.Lock()
+	j.closed = true
+	close(j.queue)
+	j.mu.Unlock()
+	<-j.stopped
+}
+
+// Submit returns a command's verdict once it is on disk. An error means that
+// there is no verdict to give; a caller that gives up does not stop the command.
+func (j *Journal) Submit(ctx context.Context, command Command) (Answer, error) {
+	r := &request{Command: command, done: make(chan struct{})}
+	if !j.enqueue(r) {
+		return Answer{}, api.NewProblem(api.Unavailable, "HQ is too busy; send the same request again")
+	}
+	select {
+	case <-r.done:
+		return r.answer, r.fault
+	case <-ctx.Done():
+		return Answer{}, ctx.Err()
+	}
+}
+
+func (j *Journal) enqueue(r *request) bool {
+	j.mu.RLock()
+	defer j.mu.RUnlock()
+	if j.closed {
+		return false
+	}
+	select {
+	case j.queue <- r:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,84 @@
+package ledger
+
+import (
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/calendar"
+)
+
+// Catalogue is what changes rarely and is small enough to keep in memory. It is
+// never changed: an edit makes a new edition.
+type Catalogue struct {
+	Chain    api.Chain
+	Calendar calendar.Calendar
+	Settings api.Settings
+	Edition  api.Edition
+	Branches Index[BranchID, api.BranchCode, api.Branch]
+	Services Index[ServiceID, api.ServiceCode, api.Service]
+	Products Index[TermsID, api.ProductCode, api.Product]
+	Staff    Index[StaffID, api.StaffCode, api.Staff]
+	Tokens   Index[TokenID, api.TokenName, api.Token]
+}
+
+// An Index holds things that have both an id and a code.
+type Index[ID ~int64, Code ~string, Thing any] struct {
+	noun    string
+	unknown api.Code
+	codes   []Code
+	ids     map[Code]ID
+	things  map[ID]Thing
+}
+
+// NewIndex takes what to call a thing that is missing, and the refusal's code.
+func NewIndex[ID ~int64, Code ~string, Thing any](noun string, unknown api.Code) Index[ID, Code, Thing] {
+	return Index[ID, Code, Thing]{noun, unknown, nil, map[Code]ID{}, map[ID]Thing{}}
+}
+
+// Add makes a thing the one with its code. An earlier one keeps its id.
+func (x *Index[ID, Code, Thing]) Add(id ID, code Code, thing Thing) {
+	if x.ids[code] == 0 {
+		x.codes = append(x.codes, code)
+	}
+	x.ids[code], x.things[id] = id, thing
+}
+
+// Find refuses an unknown code. The empty code gives id zero.
+func (x *Index[ID, Code, Thing]) Find(code Code) (ID, error) {
+	if x.ids[code] == 0 && code != "" {
+		return 0, api.NewProblem(x.unknown, "there is no %s %q", x.noun, code)
+	}
+	return x.ids[code], nil
+}
+
+// Free refuses a code that is in use.
+func (x *Index[ID, Code, Thing]) Free(code Code) error {
+	if x.ids[code] != 0 {
+		return api.NewProblem(api.CodeTaken, "there is already a %s %q", x.noun, code)
+	}
+	return nil
+}
+
+// ID is zero for an unknown code.
+func (x *Index[ID, Code, Thing]) ID(code Code) ID { return x.ids[code] }
+
+// Get is the zero thing for an unknown id.
+func (x *Index[ID, Code, Thing]) Get(id ID) Thing { return x.things[id] }
+
+// All lists each code's thing, oldest code first.
+func (x *Index[ID, Code, Thing]) All() []Thing {
+	all := make([]Thing, len(x.codes))
+	for i, code := range x.codes {
+		all[i] = x.things[x.ids[code]]
+	}
+	return all
+}
+
+// Describe gives an actor's ids their names.
+func (c *Catalogue) Describe(actor Actor) api.Actor {
+	return api.Actor{
+		Source:     actor.Source,
+		Token:      c.Tokens.Get(actor.Token).Name,
+		Staff:      c.Staff.Get(actor.Staff).Code,
+		Approver:   c.Staff.Get(actor.Approver).Code,
+		Unverified: actor.Unverified,
+	}
+}

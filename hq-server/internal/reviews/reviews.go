@@ -1,0 +1,74 @@
+// Package reviews keeps what went wrong after the member had left, until a
+// manager says how it ended.
+package reviews
+
+import (
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/ledger/packs"
+)
+
+// Open takes a review from a desk.
+func Open(_ *ledger.View, op ledger.Operation, review api.Review) (api.Saved, ledger.Effects, error) {
+	return op.Saved(), ledger.Effects{Review: &review}, nil
+}
+
+// Resolve ends a review without a charge.
+func Resolve(view *ledger.View, op ledger.Operation, request api.Resolve) (api.Resolution, ledger.Effects, error) {
+	ending, err := end(view, op, request.Review)
+	return api.Resolution{Verdict: op.Verdict(), Resolve: request}, ledger.Effects{Claims: ending}, err
+}
+
+// Charge redeems visits for a review, and ends it only if that is accepted.
+func Charge(view *ledger.View, op ledger.Operation, request api.ChargeReview) (api.Redemption, ledger.Effects, error) {
+	ending, err := end(view, op, request.Review)
+	if err != nil {
+		return api.Redemption{}, ledger.Effects{}, err
+	}
+	result, effects, err := packs.Redeem(view, op, request.Redeem)
+	if err == nil {
+		effects.Claims = append(effects.Claims, ending...)
+	}
+	return result, effects, err
+}
+
+func end(view *ledger.View, op ledger.Operation, key api.Key) ([]ledger.Claim, error) {
+	review, claim := view.Review(key), view.Claim(ledger.ReviewClaim(key))
+	if review.Operation == 0 || !op.Reaches(review.Branch) {
+		return nil, api.NewProblem(api.UnknownOperation, "there is no such review at your branches")
+	}
+	if claim.Turn > 0 {
+		return nil, api.NewProblem(api.ReviewEnded, "a manager has already dealt with this review")
+	}
+	return []ledger.Claim{claim.PassTo(op.ID, op.Key)}, nil
+}
+
+type row struct {
+	api.OpenReview
+	position int64
+	branch   ledger.BranchID
+	token    ledger.TokenID
+}
+
+func (r *row) fields() []any {
+	return []any{&r.position, &r.ID, &r.branch, &r.token, &db.JSON{Of: &r.Review}}
+}
+
+// List is a page of open reviews.
+func List(r catalogue.Reading, query api.ReviewQuery) (api.Page[api.OpenReview], error) {
+	branch, err := r.Branch(query.Branch)
+	if err != nil {
+		return api.Page[api.OpenReview]{}, err
+	}
+	rows, err := db.All(r.Tx, (*row).fields, `
+		SELECT id, key, r.branch_id, token_id, fields FROM reviews r CROSS JOIN operations
+		WHERE id = operation_id AND operation_id > $1 AND (r.branch_id = $2 OR $2 = 0)
+			AND NOT EXISTS (SELECT 1 FROM claims WHERE claims.kind = 'review' AND ref = key)
+		ORDER BY operation_id LIMIT $3`, query.After.Position(), branch, catalogue.PageSize+1)
+	return catalogue.PageOf(rows, func(row row) (api.OpenReview, int64) {
+		row.Branch, row.Desk = r.Branches.Get(row.branch).Code, r.Tokens.Get(row.token).Name
+		return row.OpenReview, row.position
+	}), err
+}
