@@ -11,7 +11,23 @@ const (
 	keyRule        = "8 to 128 characters of A-Z a-z 0-9 _ . : -"
 )
 
-var keyPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]+$`)
+var (
+	keyPattern   = regexp.MustCompile(`^[A-Za-z0-9_.:-]+$`)
+	phonePattern = regexp.MustCompile(`^[0-9+() .-]{0,32}$`)
+	codePattern  = regexp.MustCompile(`^[^\pC\pZ]+$`)
+	pinPattern   = regexp.MustCompile(`^[0-9]{4,12}$`)
+)
+
+// Valid reports whether HQ would take the number.
+func (p Phone) Valid() bool { return phonePattern.MatchString(string(p)) }
+
+// Valid reports whether HQ would take the code.
+func (c BranchCode) Valid() bool {
+	return codePattern.MatchString(string(c)) && len([]rune(c)) <= MaxNumber
+}
+
+// Valid reports whether HQ would take the PIN.
+func (p PIN) Valid() bool { return pinPattern.MatchString(string(p)) }
 
 // Each value type states its own limits, so no route can forget them.
 
@@ -24,7 +40,7 @@ func text(most int, pattern, meaning string) *huma.Schema {
 }
 
 func code() *huma.Schema {
-	return text(MaxNumber, `^[^\pC\pZ]+$`, "a code without spaces")
+	return text(MaxNumber, codePattern.String(), "a code without spaces")
 }
 
 func oneOf(choices ...any) *huma.Schema { return &huma.Schema{Type: huma.TypeString, Enum: choices} }
@@ -46,7 +62,7 @@ func (Scope) Schema(huma.Registry) *huma.Schema {
 }
 
 func (Method) Schema(huma.Registry) *huma.Schema {
-	return oneOf("cash", "card", "wechat", "alipay", "other")
+	return oneOf("cash", "card", "wechat", "alipay", "voucher")
 }
 
 func (Key) Schema(huma.Registry) *huma.Schema {
@@ -74,10 +90,10 @@ func (Order) Schema(huma.Registry) *huma.Schema {
 }
 
 func (Phone) Schema(huma.Registry) *huma.Schema {
-	return text(32, `^[0-9+() .-]*$`, "a phone number")
+	return text(32, phonePattern.String(), "a phone number")
 }
 
-func (PIN) Schema(huma.Registry) *huma.Schema { return text(12, `^[0-9]{4,}$`, "4 to 12 digits") }
+func (PIN) Schema(huma.Registry) *huma.Schema { return text(12, pinPattern.String(), "4 to 12 digits") }
 
 func (Cursor) Schema(huma.Registry) *huma.Schema {
 	return text(18, `^[0-9]*$`, `the "next" of an earlier page`)

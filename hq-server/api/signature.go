@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Digest identifies one request, to the byte.
@@ -21,6 +22,9 @@ func DigestOf(kind Kind, key Key, body []byte) Digest {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", kind, key, body))
 	return Digest(base64.RawURLEncoding.EncodeToString(sum[:]))
 }
+
+// SessionFor is how long a sign-in lasts.
+const SessionFor = 16 * time.Hour
 
 // A Session is someone at a desk. Without a secret it only claims a name,
 // which is all that a desk can do while HQ is out of reach. The secret stays

@@ -104,10 +104,14 @@ func (p Phone) Masked() Phone {
 // Masked keeps a name's first character, and its last if it has more than two.
 func (n Name) Masked() Name {
 	letters := []rune(strings.TrimSpace(string(n)))
-	if len(letters) <= 2 {
-		return Name(letters[:min(1, len(letters))]) + "*"
+	switch len(letters) {
+	case 0:
+		return ""
+	case 1, 2:
+		return Name(letters[:1]) + "*"
+	default:
+		return Name(letters[:1]) + "*" + Name(letters[len(letters)-1:])
 	}
-	return Name(letters[:1]) + "*" + Name(letters[len(letters)-1:])
 }
 
 // Day is a business day, as YYYY-MM-DD. Days sort as text.

@@ -49,7 +49,7 @@ type Payment struct {
 type Method string
 
 // Methods lists the ways to pay, the default first.
-var Methods = []Method{"cash", "card", "wechat", "alipay", "other"}
+var Methods = []Method{"cash", "card", "wechat", "alipay", "voucher"}
 
 // Sale is the result of [Sell].
 type Sale struct {

@@ -16,11 +16,8 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-const (
-	// trustFor bounds how long another process's revocation can go unnoticed.
-	trustFor   = time.Second
-	sessionFor = 16 * time.Hour
-)
+// trustFor bounds how long another process's revocation can go unnoticed.
+const trustFor = time.Second
 
 // A Guard identifies callers, nearly always from memory.
 type Guard struct {
@@ -173,7 +170,7 @@ func (g *Guard) AtDesk(ctx context.Context, desk Caller, signed Signed) (ledger.
 func (d *directory) verify(signature api.Signature, signed Signed, branch api.BranchCode) (ledger.StaffID, bool) {
 	code, since := signature.Claims()
 	id := d.Staff.ID(code)
-	if person := d.Staff.Get(id); d.pins[id] == "" || !canSignIn(person, branch) || signed.At > since.Add(sessionFor) {
+	if person := d.Staff.Get(id); d.pins[id] == "" || !canSignIn(person, branch) || signed.At > since.Add(api.SessionFor) {
 		return id, false
 	}
 	expected := d.session(id, since, branch).Sign(signed.Request)

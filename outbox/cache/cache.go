@@ -1,0 +1,111 @@
+// Package cache is a desk's copy of the catalogue and of the chain's members,
+// for when HQ is out of reach. It only advises: HQ decides everything, and a
+// cache that cannot be read is thrown away.
+package cache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox/internal/vault"
+)
+
+// DefaultLimit is how many members a desk keeps.
+const DefaultLimit = 50_000
+
+const (
+	stateKey     = "state"
+	catalogueKey = "catalogue"
+	cardPrefix   = "card/"
+)
+
+// A Cache is safe for concurrent use.
+type Cache struct {
+	file    *vault.Vault
+	limit   int
+	wake    chan struct{}
+	changed chan struct{}
+
+	mu        sync.Mutex
+	catalogue *api.Catalogue
+	state     state
+}
+
+// state is how far the copy has got.
+type state struct {
+	Desk     string      `json:"desk"`     // a hash of the enrolment that it was copied under
+	Position api.Cursor  `json:"position"` // in HQ's operations
+	Older    api.Cursor  `json:"older"`    // where the first fill goes on; empty when it is done
+	AsOf     api.Instant `json:"as_of"`
+}
+
+// Open opens the cache in a folder whose outbox is open.
+func Open(dir string, limit int) (*Cache, error) {
+	path := filepath.Join(dir, "cache.db")
+	file, err := vault.Open(path)
+	if errors.Is(err, vault.ErrDamaged) {
+		if err = os.Remove(path); err == nil {
+			file, err = vault.Open(path)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	// What does not parse, as after an upgrade, is copied again.
+	catalogue, _, _ := vault.Read[api.Catalogue](file, catalogueKey)
+	copied, _, _ := vault.Read[state](file, stateKey)
+	return &Cache{file: file, limit: limit, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1), catalogue: &catalogue, state: copied}, nil
+}
+
+// Close closes the cache, once [Cache.Run] has returned.
+func (c *Cache) Close() error { return c.file.Close() }
+
+// Catalogue is the last one seen. Its edition is empty if there has been none.
+func (c *Cache) Catalogue() *api.Catalogue {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.catalogue
+}
+
+// Changed receives when there is a new catalogue. It has one listener.
+func (c *Cache) Changed() <-chan struct{} { return c.changed }
+
+// AsOf is a time before which every operation is in the copy.
+func (c *Cache) AsOf() api.Instant {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.state.AsOf
+}
+
+func keyOf(card api.CardNumber) string { return cardPrefix + string(card.Folded()) }
+
+// Card finds a member by card.
+func (c *Cache) Card(number api.CardNumber) (api.Card, bool) {
+	copied, found, err := vault.Read[api.Copy](c.file, keyOf(number))
+	return copied.Card, found && err == nil
+}
+
+// Find matches a whole card number or the last four digits of a phone number,
+// which is all that the copy knows.
+func (c *Cache) Find(text string) (matches []api.Card) {
+	if card, found := c.Card(api.CardNumber(text)); found {
+		matches = append(matches, card)
+	}
+	digits := api.Phone(text).Digits()
+	if len(digits) < 4 {
+		return matches
+	}
+	_ = vault.Each(c.file, cardPrefix, func(key string, copied struct{ Phone string }) { // a part of the matches is still of use
+		if strings.HasSuffix(copied.Phone, digits[len(digits)-4:]) && key != keyOf(api.CardNumber(text)) && len(matches) < api.MaxMatches {
+			matches = append(matches, api.Card{Number: api.CardNumber(strings.TrimPrefix(key, cardPrefix))})
+		}
+	})
+	for i, match := range matches {
+		matches[i], _ = c.Card(match.Number)
+	}
+	return matches
+}

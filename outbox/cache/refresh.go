@@ -1,0 +1,138 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/outbox/internal/vault"
+)
+
+const refreshEvery = 15 * time.Second
+
+// Run keeps the copy fresh until ctx ends.
+func (c *Cache) Run(ctx context.Context, box *outbox.Outbox) {
+	var refreshed time.Time
+	for ticks := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		case <-c.wake:
+			refreshed = time.Time{}
+		}
+		status := box.Status()
+		if status.Reachable() && (time.Since(refreshed) > refreshEvery || status.Edition != c.Catalogue().Edition) && c.Refresh(ctx, box) == nil {
+			refreshed = time.Now()
+		}
+	}
+}
+
+// Wake asks for a refresh soon.
+func (c *Cache) Wake() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Refresh brings the copy up to date. Only one may run at a time.
+func (c *Cache) Refresh(ctx context.Context, box *outbox.Outbox) error {
+	hq, began := box.Client(), box.Now()
+	// A new enrolment may be with another branch, or another chain.
+	desk := string(box.Enrolment().Token.Derive("cache"))
+	if c.state.Desk != desk || box.Status().Edition != c.Catalogue().Edition {
+		if err := c.copyCatalogue(ctx, hq); err != nil {
+			return err
+		}
+	}
+	if c.state.Desk != desk {
+		if err := cmp.Or(c.trim(0), c.keep(nil, state{Desk: desk})); err != nil {
+			return err
+		}
+	}
+	for c.state.Position == "" || (c.state.Older != "" && c.members() < c.limit) {
+		page, err := ask(ctx, hq, api.GetRecentMembers, api.After{After: c.state.Older})
+		if err == nil {
+			err = c.keep(page.Items, state{desk, cmp.Or(c.state.Position, page.Position), page.Next, cmp.Or(c.state.AsOf, began)})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for more := true; more; {
+		page, err := ask(ctx, hq, api.GetMemberChanges, api.After{After: c.state.Position})
+		next := state{Desk: desk, Position: page.Position, AsOf: began}
+		if more = page.Next != ""; more {
+			next.AsOf = c.state.AsOf
+		}
+		if err == nil {
+			err = c.keep(page.Items, next)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func ask[Request, Result any](ctx context.Context, hq *client.Client, call api.Call[Request, Result], request Request) (Result, error) {
+	ctx, stop := context.WithTimeout(ctx, 30*time.Second)
+	defer stop()
+	return client.Ask(ctx, hq, call, request)
+}
+
+func (c *Cache) copyCatalogue(ctx context.Context, hq *client.Client) error {
+	catalogue, err := ask(ctx, hq, api.GetCatalogue, api.Nothing{})
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.catalogue = &catalogue
+	c.mu.Unlock()
+	select {
+	case c.changed <- struct{}{}:
+	default:
+	}
+	return vault.Write(c.file, map[string]api.Catalogue{catalogueKey: catalogue})
+}
+
+// keep stores copies before the state that says they are there.
+func (c *Cache) keep(copies []api.Copy, next state) error {
+	records := map[string]api.Copy{}
+	for _, copied := range copies {
+		records[keyOf(copied.Number)] = copied
+	}
+	if len(records) > 0 {
+		if err := vault.Write(c.file, records); err != nil {
+			return err
+		}
+	}
+	if err := vault.Write(c.file, map[string]state{stateKey: next}); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.state = next
+	c.mu.Unlock()
+	if c.members() > c.limit+c.limit/10 { // the slack makes trimming rare
+		return c.trim(c.limit)
+	}
+	return nil
+}
+
+func (c *Cache) members() int { return c.file.Len() - len([]string{stateKey, catalogueKey}) }
+
+// trim drops all but the most recently active members.
+func (c *Cache) trim(keep int) error {
+	active := map[string]int64{}
+	if err := vault.Each(c.file, cardPrefix, func(key string, copied struct{ Active int64 }) { active[key] = copied.Active }); err != nil {
+		return err
+	}
+	keys := slices.SortedFunc(maps.Keys(active), func(a, b string) int { return cmp.Compare(active[b], active[a]) })
+	return vault.Write[api.Copy](c.file, nil, keys[min(keep, len(keys)):]...)
+}

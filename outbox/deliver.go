@@ -1,0 +1,188 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+)
+
+// inFlight is how much of a backlog is sent at once.
+const inFlight = 32
+
+// Run keeps in touch with HQ and delivers entries until ctx ends.
+func (o *Outbox) Run(ctx context.Context) {
+	c := courier{Outbox: o, attempts: map[api.Key]*attempt{}, outcomes: make(chan outcome, inFlight)}
+	defer c.working.Wait()
+	c.working.Go(func() { o.watch(ctx) })
+	for {
+		var due <-chan time.Time
+		if next := c.dispatch(ctx); !next.IsZero() {
+			due = time.After(time.Until(next))
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case first := <-c.outcomes:
+			outcomes := []outcome{first}
+			for len(c.outcomes) > 0 {
+				outcomes = append(outcomes, <-c.outcomes)
+			}
+			c.settle(outcomes)
+		case <-o.wake:
+		case <-due:
+		}
+	}
+}
+
+// SendNow cuts every wait short. One courier does all the sending, so this
+// cannot send an entry that is already on its way.
+func (o *Outbox) SendNow() {
+	o.mu.Lock()
+	o.retryNow = true
+	o.mu.Unlock()
+	signal(o.wake)
+	signal(o.redial)
+}
+
+// The courier is the desk's only retry loop.
+type courier struct {
+	*Outbox
+	attempts map[api.Key]*attempt
+	flying   int
+	outcomes chan outcome
+	working  sync.WaitGroup
+}
+
+type attempt struct {
+	flying bool
+	pause  *backoff.ExponentialBackOff
+	next   time.Time
+}
+
+type outcome struct {
+	entry   Entry
+	verdict client.Verdict
+	err     error
+}
+
+// dispatch sends each card's oldest queued entry, and reports the refusals that
+// nobody saw. It returns when to look again, if anything is waiting for a time.
+func (c *courier) dispatch(ctx context.Context) (next time.Time) {
+	c.mu.Lock()
+	online, hq, retryNow := c.status.Link == Online, c.client, c.retryNow
+	c.retryNow = false
+	c.mu.Unlock()
+	waitFor := func(t time.Time) {
+		if next.IsZero() || t.Before(next) {
+			next = t
+		}
+	}
+	cards, members := map[api.CardNumber]bool{}, map[api.Key]bool{}
+	var unseen []api.Key
+	for _, entry := range c.Entries() {
+		if entry.Review == ReviewPending {
+			if waitFor(time.Now().Add(time.Second)); !c.Attended(entry.Key) {
+				unseen = append(unseen, entry.Key)
+			}
+		}
+		if entry.State != Queued {
+			continue
+		}
+		card := entry.Card.Folded()
+		behind := cards[card] || members[entry.Member]
+		cards[card], members[entry.Member] = card != "", entry.Member != ""
+		switch tried := c.attempts[entry.Key]; {
+		case behind, tried != nil && tried.flying:
+		case tried != nil && !retryNow && time.Now().Before(tried.next):
+			waitFor(tried.next)
+		// A backlog waits for the line. A swipe that someone is watching gets one try at once.
+		case online && c.flying < inFlight, tried == nil && c.Attended(entry.Key):
+			c.send(ctx, hq, *entry)
+		case tried != nil:
+			tried.next = time.Time{}
+		}
+	}
+	c.report(unseen)
+	return next
+}
+
+func (c *courier) send(ctx context.Context, hq *client.Client, entry Entry) {
+	if c.attempts[entry.Key] == nil {
+		c.attempts[entry.Key] = &attempt{pause: newBackoff(time.Second, time.Minute)}
+	}
+	c.attempts[entry.Key].flying = true
+	c.flying++
+	c.working.Go(func() {
+		limited, stop := context.WithTimeout(ctx, callLimit)
+		defer stop()
+		verdict, err := hq.Send(limited, entry.Operation)
+		select {
+		case c.outcomes <- outcome{entry, verdict, err}:
+		case <-ctx.Done():
+		}
+	})
+}
+
+// neverTaken is the faults that sending again cannot cure.
+var neverTaken = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+
+// settle stores verdicts. A refusal and its pending review are one record, so
+// no crash can hide one. An entry whose verdict cannot be stored stays queued.
+func (c *courier) settle(outcomes []outcome) {
+	var settled []Entry
+	for _, o := range outcomes {
+		c.flying--
+		tried := c.attempts[o.entry.Key]
+		tried.flying, tried.next = false, time.Now().Add(tried.pause.NextBackOff())
+		entry := o.entry
+		fault, fromHQ := errors.AsType[*api.Problem](o.err)
+		switch refusal := o.verdict.Refusal(); {
+		case fromHQ && slices.Contains(neverTaken, fault.Status):
+			entry.State, entry.Problem = Parked, fault
+		case o.err != nil:
+			continue
+		case refusal != nil:
+			entry.State, entry.Problem = Refused, refusal
+		default:
+			entry.State, entry.Result = Confirmed, o.verdict.Body
+		}
+		if entry.Settled = c.Now(); entry.Failed() && entry.Kind != api.Reviews.Kind {
+			entry.Review = ReviewPending
+		}
+		settled = append(settled, entry)
+	}
+	if len(settled) == 0 {
+		return
+	}
+	c.saving.Lock()
+	defer c.saving.Unlock()
+	if c.store(settled...) == nil {
+		for _, entry := range settled {
+			delete(c.attempts, entry.Key)
+		}
+	}
+}
+
+func (c *courier) report(keys []api.Key) {
+	if len(keys) == 0 {
+		return
+	}
+	c.saving.Lock()
+	defer c.saving.Unlock()
+	var entries []Entry
+	for _, key := range keys {
+		if entry, _ := c.Entry(key); entry.Review == ReviewPending {
+			entry.Review = ReviewReported
+			entries = append(entries, entry, entry.report())
+		}
+	}
+	_ = c.store(entries...) // if this fails they stay pending, and are tried again
+}

@@ -1,0 +1,89 @@
+package outbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+)
+
+// An Enrolment is who the desk is. It has its own file, so that the outbox holds no token.
+type Enrolment struct {
+	api.Credentials
+	Desk   api.TokenName  `json:"desk"`
+	Branch api.BranchCode `json:"branch"`
+}
+
+func (o *Outbox) enrolmentPath() string { return filepath.Join(o.dir, "enrolment.json") }
+
+func (o *Outbox) loadEnrolment() error {
+	text, err := os.ReadFile(o.enrolmentPath())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var enrolment Enrolment
+	_ = json.Unmarshal(text, &enrolment) // a desk that cannot read it asks for a new code
+	o.use(enrolment)
+	return nil
+}
+
+func (o *Outbox) use(enrolment Enrolment) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.enrolment, o.client = enrolment, client.Through(o.options.Transport(enrolment.Address), enrolment.Credentials)
+	if o.status.Link, o.status.Alarm = Connecting, ""; enrolment.Token == "" {
+		o.status.Link = NotEnrolled
+	}
+}
+
+// Enrol trades a one-time code for the desk's token. The queue is kept, and HQ
+// refuses a code for any branch but the queue's.
+func (o *Outbox) Enrol(ctx context.Context, code string) error {
+	credentials, err := api.ParseCode(code)
+	if err != nil {
+		return err
+	}
+	var request api.Enrol
+	for _, entry := range o.Entries() {
+		if entry.State == Queued || entry.Review == ReviewPending {
+			request.QueuedAt = entry.Branch
+		}
+	}
+	desk, err := client.Do(ctx, client.Through(o.options.Transport(credentials.Address), credentials), api.Enrolments, request)
+	if err != nil {
+		return err
+	}
+	if desk.Secret == "" { // net/http sent it again by itself, and this is the replay
+		return api.NewProblem(api.Unauthorized, "this enrolment code has been used")
+	}
+	credentials.Token = desk.Secret
+	enrolment := Enrolment{credentials, desk.Name, desk.Branch}
+	text, err := json.Marshal(enrolment)
+	if err == nil {
+		err = writeFile(o.enrolmentPath(), text)
+	}
+	if err == nil {
+		o.use(enrolment)
+		o.SendNow()
+	}
+	return err
+}
+
+// Enrolment is zero until the desk has enrolled.
+func (o *Outbox) Enrolment() Enrolment {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.enrolment
+}
+
+// Client is for look-ups. Operations go through [Outbox.Add].
+func (o *Outbox) Client() *client.Client {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.client
+}

@@ -1,0 +1,84 @@
+package outbox
+
+import (
+	"encoding/json"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+)
+
+// State is how far an entry has got.
+type State string
+
+// Only a verdict confirms or refuses. A parked entry is one that HQ will never take.
+const (
+	Queued    State = "queued"
+	Confirmed State = "confirmed"
+	Refused   State = "refused"
+	Parked    State = "parked"
+)
+
+// Review is what became of a refused or parked entry.
+type Review string
+
+// A pending review goes to the manager unless the cashier acknowledges it in time.
+const (
+	ReviewPending      Review = "pending"
+	ReviewAcknowledged Review = "acknowledged"
+	ReviewReported     Review = "reported"
+)
+
+// An Entry is one operation that the desk accepted.
+type Entry struct {
+	client.Operation
+	api.Who                // entries about one card or member are delivered in order
+	Name    api.Name       `json:"name,omitempty"` // masked
+	Branch  api.BranchCode `json:"branch"`
+	At      api.Instant    `json:"at"`
+
+	Number  uint64          `json:"number"` // in the order of saving
+	State   State           `json:"state"`
+	Settled api.Instant     `json:"settled,omitempty"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Problem *api.Problem    `json:"problem,omitempty"`
+	Review  Review          `json:"review,omitempty"`
+}
+
+// Cashier is who the entry says it is by.
+func (e Entry) Cashier() api.StaffCode {
+	code, _ := e.Staff.Claims()
+	return code
+}
+
+// Failed reports that the entry has not happened, and never will.
+func (e Entry) Failed() bool { return e.State == Refused || e.State == Parked }
+
+// About reports whether the entry is about a card or a member.
+func (e Entry) About(who api.Who) bool {
+	if e.Member != "" && who.Member != "" {
+		return e.Member == who.Member
+	}
+	return e.Card != "" && e.Card.Folded() == who.Card.Folded()
+}
+
+// Read gives an entry's request, and its result if it is confirmed, provided
+// that it took this route.
+func Read[Request, Result any](e Entry, route api.Route[Request, Result]) (request Request, result Result, is bool) {
+	if e.Kind != route.Kind {
+		return request, result, false
+	}
+	// What does not parse is left zero: the request was made here, and the result was parsed on arrival.
+	_ = json.Unmarshal([]byte(e.Body), &request)
+	_ = json.Unmarshal(e.Result, &result)
+	return request, result, true
+}
+
+// report is the entry that brings a failed one to the manager. Its key follows
+// from the failed one's, so no recovery can report it twice.
+func (e Entry) report() Entry {
+	op := client.Prepare(api.Reviews, api.Review{
+		Operation: e.Key, Kind: e.Kind, Happened: e.At, Card: e.Card, Name: e.Name, Staff: e.Cashier(), Request: e.Body, Problem: *e.Problem,
+	})
+	op.Key = e.Key + ":review"
+	return Entry{Operation: op, Branch: e.Branch, At: e.At, State: Queued}
+}

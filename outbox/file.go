@@ -1,0 +1,170 @@
+package outbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox/internal/vault"
+)
+
+// File is the outbox's name in its folder.
+const File = "outbox.db"
+
+const (
+	format      = 1
+	headerKey   = "header"
+	entryPrefix = "entry/"
+	keepSettled = 35 * 24 * time.Hour
+)
+
+// The header is what the outbox knows of itself and of HQ's clock.
+type header struct {
+	Format  int           `json:"format"`
+	ID      string        `json:"id"`
+	Run     int64         `json:"run"`
+	Offset  time.Duration `json:"offset"` // HQ's clock less the desk's
+	Pulse   api.Pulse     `json:"pulse"`
+	Damaged string        `json:"damaged,omitempty"` // the file that was set aside, until HQ knows
+}
+
+func (o *Outbox) load() error {
+	path := filepath.Join(o.dir, File)
+	file, err := vault.Open(path)
+	if errors.Is(err, vault.ErrDamaged) {
+		if err = rebuild(path); err == nil {
+			file, err = vault.Open(path)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("opening %s: %w", path, err)
+	}
+	o.file = file
+	if o.header, _, err = vault.Read[header](file, headerKey); err != nil {
+		return err
+	}
+	if o.header.Format > format {
+		return fmt.Errorf("%s is from a newer Punchcard (format %d; this one knows %d)", path, o.header.Format, format)
+	}
+	o.status.Damaged = o.header.Damaged
+	var entries []Entry
+	if err := vault.Each(file, entryPrefix, func(_ string, entry Entry) { entries = append(entries, entry) }); err != nil {
+		return err
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Number, b.Number) })
+	o.remember(entries)
+	if err := o.loadEnrolment(); err != nil {
+		return err
+	}
+	return o.changeHeader(func(h *header) { h.Format, h.ID, h.Run = format, cmp.Or(h.ID, uuid.NewString()), h.Run+1 })
+}
+
+// rebuild keeps a copy of a damaged file, and replaces it with what can be read.
+func rebuild(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	records := vault.Salvage(data)
+	var salvaged header
+	_ = json.Unmarshal(records[headerKey], &salvaged) // without one, this is a new outbox
+	salvaged.Damaged = path + time.Now().Format(".damaged-20060102-150405")
+	if records[headerKey], err = json.Marshal(salvaged); err != nil {
+		return err
+	}
+	if err := writeFile(salvaged.Damaged, data); err != nil {
+		return err
+	}
+	return vault.Create(path, records)
+}
+
+func writeFile(path string, data []byte) error {
+	return vault.Replace(path, func(draft string) error {
+		file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(data)
+		return errors.Join(err, file.Sync(), file.Close())
+	})
+}
+
+func (o *Outbox) changeHeader(change func(*header)) error {
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	o.mu.Lock()
+	change(&o.header)
+	changed := o.header
+	o.mu.Unlock()
+	return vault.Write(o.file, map[string]header{headerKey: changed})
+}
+
+// store puts entries on disk together, and only then lets anyone see them. The
+// caller holds o.saving.
+func (o *Outbox) store(entries ...Entry) error {
+	records, last := map[string]Entry{}, uint64(0)
+	if len(o.entries) > 0 {
+		last = o.entries[len(o.entries)-1].Number
+	}
+	for i := range entries {
+		if entries[i].Number == 0 {
+			last++
+			entries[i].Number = last
+		}
+		records[entryPrefix+string(entries[i].Key)] = entries[i]
+	}
+	if err := vault.Write(o.file, records); err != nil {
+		return err
+	}
+	o.remember(entries)
+	signal(o.wake)
+	signal(o.changed)
+	return nil
+}
+
+func (o *Outbox) remember(entries []Entry) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, entry := range entries {
+		if was := o.byKey[entry.Key]; was == nil {
+			o.entries = append(o.entries, &entry)
+		} else {
+			o.entries[slices.Index(o.entries, was)] = &entry
+			o.status.count(was, -1)
+		}
+		o.byKey[entry.Key] = &entry
+		o.status.count(&entry, 1)
+	}
+}
+
+// prune drops what was settled over 35 days before the last time that HQ gave.
+// The desk's own clock could be years out.
+func (o *Outbox) prune(now api.Instant) error {
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	old := func(e *Entry) bool {
+		return e.State != Queued && e.Review != ReviewPending && e.Settled < now.Add(-keepSettled)
+	}
+	var keys []string
+	o.mu.Lock()
+	for _, entry := range o.entries {
+		if old(entry) {
+			keys = append(keys, entryPrefix+string(entry.Key))
+			delete(o.byKey, entry.Key)
+		}
+	}
+	o.entries = slices.DeleteFunc(o.entries, old)
+	o.mu.Unlock()
+	if len(keys) == 0 {
+		return nil
+	}
+	return vault.Write[Entry](o.file, nil, keys...)
+}

@@ -1,0 +1,140 @@
+package vault
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bbolterrors "go.etcd.io/bbolt/errors"
+)
+
+// A sealed record can be found and trusted without bbolt's pages. It is stored
+// as: marker, checksum (4), length of the rest (4), commit (8), key, NUL, JSON.
+type sealed struct {
+	key    string
+	commit uint64
+	text   []byte
+}
+
+const marker = "\xffPCv1\x00" // cannot occur in JSON
+
+func seal(record sealed) []byte {
+	rest := append(append(append(binary.BigEndian.AppendUint64(nil, record.commit), record.key...), 0), record.text...)
+	head := binary.BigEndian.AppendUint32([]byte(marker), crc32.ChecksumIEEE(rest))
+	return append(binary.BigEndian.AppendUint32(head, uint32(len(rest))), rest...)
+}
+
+// unseal reads the record that data starts with.
+func unseal(data []byte) (record sealed, whole bool) {
+	data, marked := bytes.CutPrefix(data, []byte(marker))
+	if !marked || len(data) < 16 {
+		return record, false
+	}
+	sum, length, rest := binary.BigEndian.Uint32(data), uint64(binary.BigEndian.Uint32(data[4:])), data[8:]
+	if length < 8 || length > uint64(len(rest)) || crc32.ChecksumIEEE(rest[:length]) != sum {
+		return record, false
+	}
+	key, text, _ := bytes.Cut(rest[8:length], []byte{0})
+	return sealed{string(key), binary.BigEndian.Uint64(rest), text}, true
+}
+
+// Salvage finds the newest whole copy of each record anywhere in a file's
+// bytes. bbolt leaves earlier copies in its free pages, so some may be old.
+func Salvage(data []byte) map[string]json.RawMessage {
+	records, commits := map[string]json.RawMessage{}, map[string]uint64{}
+	for at := bytes.Index(data, []byte(marker)); at >= 0; at = bytes.Index(data, []byte(marker)) {
+		if record, whole := unseal(data[at:]); whole && record.commit >= commits[record.key] {
+			records[record.key], commits[record.key] = record.text, record.commit
+		}
+		data = data[at+1:]
+	}
+	return records
+}
+
+func verify(path string) (err error) {
+	if err := verifyMetaPages(path); err != nil {
+		return err
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("%w: %v", ErrDamaged, panicked)
+		}
+	}()
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: time.Second})
+	if errors.Is(err, bbolterrors.ErrTimeout) || errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	if err == nil {
+		defer db.Close()
+		err = db.View(verifyRecords)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return nil
+}
+
+func verifyRecords(tx *bbolt.Tx) error {
+	records := tx.Bucket(bucket)
+	if records == nil {
+		return errors.New("its records are gone")
+	}
+	count := uint64(0)
+	err := records.ForEach(func(key, value []byte) error {
+		if record, whole := unseal(value); !whole || record.key != string(key) || count == records.Sequence() {
+			return errors.New("a record is not as it was written")
+		}
+		count++
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if count != records.Sequence() {
+		return errors.New("some records are gone")
+	}
+	for fault := range tx.Check() {
+		err = fault
+	}
+	return err
+}
+
+// verifyMetaPages checks both of bbolt's meta pages, where it would settle for
+// one, and that the file is as long as they say. After a 16-byte page header
+// each has its page size at 8, its page count at 40 and its checksum at 56.
+func verifyMetaPages(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	var pageSize uint64
+	for page := range uint64(2) {
+		meta := make([]byte, 64)
+		if _, err := file.ReadAt(meta, int64(page*pageSize+16)); err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		sum := fnv.New64a()
+		sum.Write(meta[:56])
+		pageSize = uint64(binary.NativeEndian.Uint32(meta[8:]))
+		if sum.Sum64() != binary.NativeEndian.Uint64(meta[56:]) || binary.NativeEndian.Uint64(meta[40:])*pageSize > uint64(size) {
+			return fmt.Errorf("%w: it was cut short, or its first pages were altered", ErrDamaged)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+// Package vault is a bbolt file of checksummed JSON records. bbolt alone would
+// open a file cut to nothing as new, pass an altered value, and silently drop
+// the last commit if its meta page were damaged.
+package vault
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"go.etcd.io/bbolt"
+)
+
+// ErrDamaged means that the file is not as it was written. See [Salvage].
+var ErrDamaged = errors.New("the file is damaged")
+
+var bucket = []byte("records")
+
+// A Vault is an open file. It is safe for concurrent use.
+type Vault struct{ db *bbolt.DB }
+
+// Open checks every record, and makes the file if it is missing.
+func Open(path string) (*Vault, error) {
+	err := verify(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = Create(path, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second})
+	return &Vault{db}, err
+}
+
+// Create puts a file with these records at path, whole or not at all.
+func Create(path string, records map[string]json.RawMessage) error {
+	return Replace(path, func(draft string) error {
+		db, err := bbolt.Open(draft, 0o600, &bbolt.Options{Timeout: time.Second})
+		if err != nil {
+			return err
+		}
+		return errors.Join(Write(&Vault{db}, records), db.Close())
+	})
+}
+
+// Replace has a synced file written under another name, and moves it to path.
+func Replace(path string, write func(draft string) error) error {
+	draft := path + ".new"
+	if err := os.RemoveAll(draft); err != nil {
+		return err
+	}
+	if err := write(draft); err != nil {
+		return err
+	}
+	if err := os.Rename(draft, path); err != nil || runtime.GOOS == "windows" { // which cannot sync a folder
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// Close waits for writes in hand.
+func (v *Vault) Close() error { return v.db.Close() }
+
+// Write stores and deletes records in one transaction, and returns once it is on disk.
+func Write[Record any](v *Vault, put map[string]Record, remove ...string) error {
+	return v.db.Update(func(tx *bbolt.Tx) error {
+		records, err := tx.CreateBucketIfNotExists(bucket)
+		if err != nil {
+			return err
+		}
+		count := records.Sequence() // kept so that a lost page is noticed
+		for key, record := range put {
+			text, err := json.Marshal(record)
+			if err != nil {
+				return err
+			}
+			if records.Get([]byte(key)) == nil {
+				count++
+			}
+			if err := records.Put([]byte(key), seal(sealed{key, uint64(tx.ID()), text})); err != nil {
+				return err
+			}
+		}
+		for _, key := range remove {
+			if records.Get([]byte(key)) != nil {
+				count--
+			}
+			if err := records.Delete([]byte(key)); err != nil {
+				return err
+			}
+		}
+		return records.SetSequence(count)
+	})
+}
+
+// Read finds one record.
+func Read[Record any](v *Vault, key string) (record Record, found bool, err error) {
+	err = v.db.View(func(tx *bbolt.Tx) error {
+		value := tx.Bucket(bucket).Get([]byte(key))
+		if found = value != nil; !found {
+			return nil
+		}
+		return decode(value, &record)
+	})
+	return record, found, err
+}
+
+// Each visits the records whose keys have a prefix, in the order of their keys.
+func Each[Record any](v *Vault, prefix string, visit func(key string, record Record)) error {
+	return v.db.View(func(tx *bbolt.Tx) error {
+		cursor := tx.Bucket(bucket).Cursor()
+		for key, value := cursor.Seek([]byte(prefix)); len(key) >= len(prefix) && string(key[:len(prefix)]) == prefix; key, value = cursor.Next() {
+			var record Record
+			if err := decode(value, &record); err != nil {
+				return err
+			}
+			visit(string(key), record)
+		}
+		return nil
+	})
+}
+
+// Len is the number of records.
+func (v *Vault) Len() (n int) {
+	_ = v.db.View(func(tx *bbolt.Tx) error { // fails only once the vault is closed
+		n = int(tx.Bucket(bucket).Sequence())
+		return nil
+	})
+	return n
+}
+
+func decode[Record any](value []byte, into *Record) error {
+	record, whole := unseal(value)
+	if !whole {
+		return fmt.Errorf("%w: a record fails its checksum", ErrDamaged)
+	}
+	return json.Unmarshal(record.text, into)
+}

@@ -1,0 +1,174 @@
+package outbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+)
+
+// Link is the state of the line to HQ.
+type Link string
+
+// The states of the line.
+const (
+	NotEnrolled Link = "not_enrolled"
+	Connecting  Link = "connecting"
+	Online      Link = "online"
+	Offline     Link = "offline"
+	Revoked     Link = "revoked"
+	Impostor    Link = "impostor" // the server lacks HQ's pinned key
+)
+
+// Status is what the status line shows.
+type Status struct {
+	Link    Link
+	Queued  int
+	Alarm   api.Alarm // what HQ has noticed about this outbox
+	Damaged string    // the damaged file that was set aside
+	Today   api.Day   // as HQ last said
+	Edition api.Edition
+}
+
+// Reachable reports whether it is worth waiting for HQ.
+func (s Status) Reachable() bool { return s.Link == Online || s.Link == Connecting }
+
+func (s *Status) count(entry *Entry, by int) {
+	if entry.State == Queued {
+		s.Queued += by
+	}
+}
+
+// Status is the outbox's state now.
+func (o *Outbox) Status() Status {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	status := o.status
+	status.Today, status.Edition = o.header.Pulse.Today, o.header.Pulse.Edition
+	return status
+}
+
+// Now is the time by HQ's clock: the desk's own plus the last offset seen, and
+// never earlier than the last time that HQ gave.
+func (o *Outbox) Now() api.Instant {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return max(api.InstantOf(o.options.Clock().Add(o.header.Offset)), o.header.Pulse.Now)
+}
+
+// Together these notice a dead line within 2 seconds.
+const (
+	pulseEvery = 900 * time.Millisecond
+	pulseLate  = time.Second
+	callLimit  = 10 * time.Second
+)
+
+// watch asks for HQ's pulse, backing off while there is none.
+func (o *Outbox) watch(ctx context.Context) {
+	pause := newBackoff(pulseEvery/2, 3*time.Second)
+	var checkedIn checkIn
+	for wait := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		case <-o.redial:
+		}
+		if wait = pause.NextBackOff(); o.Status().Link != NotEnrolled && o.pulse(ctx) {
+			pause.Reset()
+			wait, checkedIn = pulseEvery, o.checkIn(ctx, checkedIn)
+		}
+	}
+}
+
+func newBackoff(first, longest time.Duration) *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.3}
+}
+
+// patiently makes a call, and marks the line as down if it is slow. It goes on
+// waiting, so that a slow line still gets its work done.
+func patiently[Request, Result any](ctx context.Context, o *Outbox, hq *client.Client, call api.Call[Request, Result], request Request) (Result, error) {
+	ctx, stop := context.WithTimeout(ctx, callLimit/2)
+	defer stop()
+	defer time.AfterFunc(pulseLate, func() { o.setLink(hq, Offline) }).Stop()
+	return client.Ask(ctx, hq, call, request)
+}
+
+func (o *Outbox) pulse(ctx context.Context) (online bool) {
+	hq, asked := o.Client(), time.Now()
+	pulse, err := patiently(ctx, o, hq, api.GetPulse, api.Nothing{})
+	if err != nil {
+		o.setLink(hq, linkAfter(err))
+		return false
+	}
+	offset := pulse.Now.Time().Add(time.Since(asked) / 2).Sub(o.options.Clock())
+	o.mu.Lock()
+	known := o.header
+	o.mu.Unlock()
+	if (offset-known.Offset).Abs() > time.Second || pulse.Now.Apart(known.Pulse.Now) > time.Minute ||
+		pulse.Today != known.Pulse.Today || pulse.Edition != known.Pulse.Edition {
+		// If the disk is full, memory still has them.
+		_ = errors.Join(o.changeHeader(func(h *header) { h.Offset, h.Pulse = offset, pulse }), o.prune(pulse.Now))
+		signal(o.changed)
+	}
+	o.setLink(hq, Online)
+	return true
+}
+
+func linkAfter(err error) Link {
+	if problem, is := errors.AsType[*api.Problem](err); is && problem.Code == api.Unauthorized {
+		return Revoked
+	}
+	if errors.Is(err, client.ErrWrongCertificate) {
+		return Impostor
+	}
+	return Offline
+}
+
+// setLink ignores news from before the desk enrolled again.
+func (o *Outbox) setLink(from *client.Client, link Link) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if from == o.client && link != o.status.Link {
+		o.status.Link, o.retryNow = link, link == Online
+		signal(o.wake)
+		signal(o.changed)
+	}
+}
+
+type checkIn struct {
+	with   *client.Client
+	at     time.Time
+	queued int
+}
+
+// checkIn reports to HQ every half minute, and sooner when there is news.
+func (o *Outbox) checkIn(ctx context.Context, last checkIn) checkIn {
+	o.mu.Lock()
+	now := checkIn{o.client, time.Now(), o.status.Queued}
+	report := api.CheckIn{
+		Outbox: o.header.ID, Run: o.header.Run, RunID: o.runID, Damaged: o.header.Damaged != "",
+		Queued: now.queued, Version: cmp.Or(o.options.Version, "unknown"), Clock: api.InstantOf(o.options.Clock()),
+	}
+	o.mu.Unlock()
+	if now.with == last.with && now.queued == last.queued && now.at.Sub(last.at) < 30*time.Second {
+		return last
+	}
+	desk, err := patiently(ctx, o, now.with, api.CheckIns, report)
+	if err != nil {
+		return last
+	}
+	if report.Damaged {
+		_ = o.changeHeader(func(h *header) { h.Damaged = "" }) // at worst HQ is told twice
+	}
+	o.mu.Lock()
+	o.status.Alarm = desk.Alarm
+	o.mu.Unlock()
+	signal(o.changed)
+	return now
+}

@@ -1,0 +1,163 @@
+// Package outbox is the desk's side of the promise: an operation is saved
+// before it is sent, and is sent under the same key until HQ gives a verdict.
+package outbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/uuid"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox/internal/vault"
+)
+
+// ErrInUse means that another desk has the folder open.
+var ErrInUse = errors.New("another desk is using this folder")
+
+// attendFor is how long after a swipe the member is taken to be at the counter.
+const attendFor = 2 * time.Minute
+
+// Options are all optional.
+type Options struct {
+	Version   api.Name
+	Clock     func() time.Time                    // the desk's own, which may be wrong
+	Transport func(api.Address) http.RoundTripper // see [client.Transport]
+}
+
+// An Outbox is a desk's folder, open. It is safe for concurrent use, and none
+// of its readers waits for the disk or the network.
+type Outbox struct {
+	dir     string
+	options Options
+	lock    *flock.Flock
+	file    *vault.Vault
+	runID   string
+	wake    chan struct{} // delivery has something to look at
+	redial  chan struct{} // the line should be tried now
+	changed chan struct{}
+
+	saving sync.Mutex // held from reading an entry or the header to storing its next state
+
+	mu        sync.Mutex
+	header    header
+	entries   []*Entry // by number; a change replaces the entry
+	byKey     map[api.Key]*Entry
+	attended  map[api.Key]time.Time
+	enrolment Enrolment
+	client    *client.Client
+	status    Status
+	retryNow  bool
+}
+
+// Open opens a desk's folder, making it if need be. A damaged outbox is set
+// aside and rebuilt from what can be read; [Status] then says so.
+func Open(dir string, options Options) (*Outbox, error) {
+	if options.Clock == nil {
+		options.Clock = time.Now
+	}
+	if options.Transport == nil {
+		options.Transport = client.Transport
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	o := &Outbox{
+		dir: dir, options: options, runID: uuid.NewString(),
+		wake: make(chan struct{}, 1), redial: make(chan struct{}, 1), changed: make(chan struct{}, 1),
+		byKey: map[api.Key]*Entry{}, attended: map[api.Key]time.Time{}, lock: flock.New(filepath.Join(dir, "desk.lock")),
+	}
+	if locked, err := o.lock.TryLock(); !locked {
+		return nil, cmp.Or(err, fmt.Errorf("%w: %s", ErrInUse, dir))
+	}
+	if err := o.load(); err != nil {
+		return nil, errors.Join(err, o.Close())
+	}
+	return o, nil
+}
+
+// Close closes the folder, once [Outbox.Run] has returned.
+func (o *Outbox) Close() (err error) {
+	if o.file != nil {
+		err = o.file.Close()
+	}
+	return errors.Join(err, o.lock.Unlock())
+}
+
+// Add saves an entry and starts sending it. After an error nothing is sent.
+// The caller is taken to be showing it to the cashier until it calls
+// [Outbox.Acknowledge] or [Outbox.Leave].
+func (o *Outbox) Add(entry Entry) error {
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	o.mu.Lock()
+	entry.State, entry.Branch, entry.Name = Queued, o.enrolment.Branch, entry.Name.Masked()
+	o.attended[entry.Key] = time.Now().Add(attendFor)
+	o.mu.Unlock()
+	return o.store(entry)
+}
+
+// Acknowledge says that the cashier saw a refusal with the member still there,
+// so no manager needs to. If it comes too late, the review stands.
+func (o *Outbox) Acknowledge(key api.Key) error {
+	defer o.Leave(key)
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	entry, _ := o.Entry(key)
+	if entry.State != Refused || entry.Review != ReviewPending || !o.Attended(key) {
+		return nil
+	}
+	entry.Review = ReviewAcknowledged
+	return o.store(entry)
+}
+
+// Leave says that nobody is looking at an entry any more.
+func (o *Outbox) Leave(key api.Key) {
+	o.mu.Lock()
+	delete(o.attended, key)
+	o.mu.Unlock()
+	signal(o.wake)
+}
+
+// Attended reports whether the entry's member is taken to be at the counter.
+func (o *Outbox) Attended(key api.Key) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return time.Now().Before(o.attended[key])
+}
+
+// Entry finds an entry by its key.
+func (o *Outbox) Entry(key api.Key) (Entry, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if entry := o.byKey[key]; entry != nil {
+		return *entry, true
+	}
+	return Entry{}, false
+}
+
+// Entries lists all entries, oldest first. They must not be changed.
+func (o *Outbox) Entries() []*Entry {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Clone(o.entries)
+}
+
+// Changed receives when an entry or the status has changed. It has one listener.
+func (o *Outbox) Changed() <-chan struct{} { return o.changed }
+
+func signal(listener chan<- struct{}) {
+	select {
+	case listener <- struct{}{}:
+	default:
+	}
+}
