@@ -1,0 +1,62 @@
+package counter
+
+import (
+	"cmp"
+	"strconv"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/flow"
+	"example.com/punchcard/tui/kit"
+)
+
+// redeem is the cashier's one key press. Online, HQ is the judge of everything.
+// What the desk asks first is what HQ cannot know yet, or cannot be asked.
+func (s *memberScreen) redeem(chosen offer) {
+	visits, err := strconv.Atoi(s.visits.Value())
+	if err != nil || visits < 1 {
+		s.Notice, s.fields.Focus = s.T("error.visits"), 0
+		return
+	}
+	swipe := api.Redeem{Who: whoIs(s.card), Where: s.Here(), Service: chosen.service, Count: api.Visits(visits), Order: api.Order(s.order.Value())}
+	if s.done.Chosen > 0 {
+		swipe.Performer = s.performers[s.done.Chosen-1].Code
+	}
+	if limit := s.Cache.Catalogue().Settings.UnconfirmedPerCard; limit > 0 && s.balance.unconfirmed >= limit {
+		s.Notice = s.T("redeem.capped", "N", s.balance.unconfirmed)
+		s.Bell()
+		return
+	}
+	repeats := s.repeats(swipe.Service)
+	swipe.Again = flow.Shown(repeats)
+	record := func() {
+		s.Home()
+		swipe.When = s.Now()
+		flow.Submit(s.Desk, flow.Draft(s.Desk, api.Redemptions, swipe, swipe.Who, s.card.Name))
+	}
+	doubts := flow.Refusal(s.Desk, repeats)[1:]
+	if s.source == fromCache && !chosen.covers(swipe.Count) {
+		doubts = append(doubts, s.T("redeem.looks_empty", "Service", s.ServiceName(chosen.service), "N", max(chosen.left, 0)))
+	}
+	switch {
+	case len(doubts) == 0:
+		record()
+	case len(repeats.Earlier) > 0:
+		s.Choose(s.T("repeat.question"), doubts, kit.Answer(s.T("repeat.no"), s.Home), kit.Answer(s.T("repeat.yes"), record))
+	default:
+		s.Choose(s.T("redeem.anyway_question"), doubts, kit.Answer(s.T("repeat.no"), nil), kit.Answer(s.T("redeem.anyway"), record))
+	}
+}
+
+// repeats is this desk's own recent swipes of the service, as HQ would list them.
+func (s *memberScreen) repeats(service api.ServiceCode) *api.Problem {
+	repeats := &api.Problem{Code: api.PossibleRepeat}
+	for _, entry := range about(s.Desk, s.card) {
+		swipe, visit, is := outbox.Read(entry, api.Redemptions)
+		hqWillNotSay := entry.State == outbox.Queued || (entry.State == outbox.Confirmed && (s.source != fromHQ || !s.Reachable()))
+		if is && hqWillNotSay && swipe.Service == service && entry.At.Apart(s.Outbox.Now()) <= api.RepeatWindow && !flow.Undone(s.Desk, entry.Key) {
+			repeats.Earlier = append(repeats.Earlier, api.Earlier{ID: cmp.Or(visit.Original, entry.Key), At: entry.At, Branch: entry.Branch})
+		}
+	}
+	return repeats
+}

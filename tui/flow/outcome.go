@@ -1,0 +1,176 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/kit"
+)
+
+type phase int
+
+const (
+	saving phase = iota
+	notSaved
+	sending
+	// watched means that the verdict came while the member was at the counter.
+	watched
+	// recorded means that the cashier was told "queued", or is looking back.
+	recorded
+)
+
+// An Outcome shows one entry: confirmed, refused or queued.
+type Outcome struct {
+	kit.Base
+	entry outbox.Entry
+	name  api.Name // whole, while the outbox has it masked
+	phase phase
+}
+
+// Show opens an entry that was submitted earlier.
+func Show(d *kit.Desk, entry outbox.Entry) {
+	d.Open(&Outcome{Base: kit.Base{Desk: d}, entry: entry, name: entry.Name, phase: recorded})
+}
+
+// Start implements [kit.Screen].
+func (s *Outcome) Start() { s.Refresh() }
+
+// Refresh implements [kit.Screen].
+func (s *Outcome) Refresh() {
+	entry, saved := s.Outbox.Entry(s.entry.Key)
+	if !saved || s.phase == saving {
+		return
+	}
+	settledNow := entry.State != s.entry.State && entry.State != outbox.Queued
+	s.entry = entry
+	if !settledNow {
+		return
+	}
+	s.Cache.Wake()
+	if entry.Failed() {
+		s.Bell()
+		s.Pause()
+	}
+	if s.phase == sending {
+		s.phase = watched
+		s.printFirst()
+	}
+}
+
+// stopWaiting lets the member go. From now on a refusal is for a manager.
+func (s *Outcome) stopWaiting() {
+	if s.Refresh(); s.phase == sending {
+		s.phase = recorded
+		s.Outbox.Leave(s.entry.Key)
+		s.printFirst()
+	}
+}
+
+// Leave implements [kit.Screen].
+func (s *Outcome) Leave() {
+	if s.phase != watched || s.entry.Review != outbox.ReviewAcknowledged {
+		s.Outbox.Leave(s.entry.Key)
+	}
+}
+
+func (s *Outcome) answerable() bool {
+	return s.phase == watched && s.entry.State == outbox.Refused && s.Outbox.Attended(s.entry.Key)
+}
+
+// done closes the screen. Pressing a key on a refusal is what acknowledges it.
+func (s *Outcome) done() {
+	if key := s.entry.Key; s.answerable() {
+		s.entry.Review = outbox.ReviewAcknowledged
+		// If this cannot be stored, the manager gets a review that was not needed.
+		kit.Background(s.Desk, func(context.Context) (struct{}, error) { return struct{}{}, s.Outbox.Acknowledge(key) }, func(struct{}, error) {})
+	}
+	s.Back()
+	s.Pause()
+}
+
+// Actions implements [kit.Screen].
+func (s *Outcome) Actions() []kit.Action {
+	actions := []kit.Action{{Key: "enter", Label: s.T("key.done"), Do: s.done}, {Key: "esc", Do: s.done}}
+	switch {
+	case s.phase == saving || s.phase == sending:
+		return nil
+	case s.answerable() && s.offersAgain():
+		actions[0].Label = s.T("repeat.no")
+		return append(actions, kit.Action{Key: "f3", Label: s.T("repeat.yes"), Do: func() {
+			s.done()
+			Submit(s.Desk, again(s.Desk, s.entry, s.name))
+		}})
+	case s.answerable() && s.entry.Problem.Code == api.NeedsManager:
+		return append(actions, kit.Action{Key: "f3", Label: s.T("approve.title"), Do: func() {
+			s.done()
+			op := client.Operation{Key: client.NewKey(), Kind: s.entry.Kind, Body: s.entry.Body}
+			approve(s.Desk, outbox.Entry{Operation: op, Who: s.entry.Who, Name: s.name, At: s.entry.At})
+		}})
+	case s.phase == notSaved || s.entry.Failed():
+		return actions
+	}
+	actions = append(actions, kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { s.Open(&receiptScreen{Base: s.Base, entry: s.entry}) }})
+	return append(actions, corrections(s.Desk, s.entry, s.name)...)
+}
+
+func (s *Outcome) offersAgain() bool {
+	code := s.entry.Problem.Code
+	return code == api.PossibleRepeat || code == api.OrderReversed
+}
+
+// Draw implements [kit.Screen].
+func (s *Outcome) Draw(p *kit.Page) {
+	entry := s.entry
+	left, caption := visitsLeft(s.Desk, entry)
+	var advice []string
+	switch {
+	case s.phase == notSaved:
+		p.Banner(kit.Cross, s.T("state.not_saved"), "", "")
+		advice = []string{s.T("outcome.not_saved")}
+	case s.phase == saving || s.phase == sending:
+		p.Banner(kit.Dots, s.T("state.sending"), "", "")
+	case entry.State == outbox.Queued:
+		p.Banner(kit.Hourglass, s.T("state.queued"), "", s.T("outcome.unconfirmed"))
+		advice = []string{s.T("outcome.queued")}
+	case entry.Failed():
+		p.Banner(kit.Cross, StateOf(s.Desk, entry), "", s.T("outcome.nothing_taken"))
+		advice = Refusal(s.Desk, entry.Problem)
+		if s.answerable() && s.offersAgain() {
+			advice = append(advice[1:], s.T("repeat.question"))
+		} else if !s.answerable() && entry.Review != outbox.ReviewAcknowledged {
+			advice = append(advice, s.T("outcome.for_manager"))
+		}
+	default:
+		p.Banner(kit.Tick, StateOf(s.Desk, entry), left, caption)
+	}
+	for _, line := range advice {
+		p.Text(kit.Strong, line)
+	}
+	if len(advice) > 0 {
+		p.Gap()
+	}
+	p.Line(kit.Join(string(s.name), string(cardOf(entry)), s.When(entry.At, s.Outbox.Now())))
+	p.Line(Describe(s.Desk, entry)...)
+	if Undone(s.Desk, entry.Key) {
+		p.Warn(s.T("outcome.undone"))
+	}
+}
+
+// visitsLeft is a confirmed entry's balance, as a number and as a sentence.
+func visitsLeft(d *kit.Desk, entry outbox.Entry) (number, sentence string) {
+	visit, redeemed := redemptionOf(entry)
+	if _, reversal, is := outbox.Read(entry, api.Reversals); is {
+		visit.Remaining = reversal.Remaining
+	}
+	switch {
+	case visit.Remaining != nil:
+		return fmt.Sprint(*visit.Remaining), d.T("outcome.left", "N", *visit.Remaining)
+	case redeemed && entry.State == outbox.Confirmed:
+		return "", d.T("unlimited")
+	default:
+		return "", ""
+	}
+}

@@ -1,0 +1,113 @@
+package tui
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/kit"
+)
+
+const (
+	minWidth, minHeight = 60, 20
+	maxPage             = 120 // wider lines are hard to follow
+)
+
+// View puts the top screen between the desk's name and its keys and status.
+func (r *Root) View() tea.View {
+	view := tea.View{AltScreen: true, WindowTitle: "Punchcard"}
+	if r.width < minWidth || r.height < minHeight {
+		small := kit.Page{Width: max(r.width, 2)}
+		small.Line(r.T("too_small"))
+		view.Content = strings.Join(small.Lines, "\n")
+		return view
+	}
+	width := min(r.width-2, maxPage)
+	margin := strings.Repeat(" ", (r.width-width)/2)
+	foot := kit.Page{Width: width}
+	for _, warning := range r.warnings() {
+		foot.Warn(warning)
+	}
+	foot.Lines = append(foot.Lines, r.help(width)...)
+	const head = 2
+	page := kit.Page{Width: width, Height: max(0, r.height-head-len(foot.Lines)-1)}
+	r.Top().Draw(&page)
+	for page.Room() > 0 {
+		page.Gap()
+	}
+	lines := []string{r.header(), ""}
+	for _, line := range append(page.Lines[:page.Height], foot.Lines...) {
+		lines = append(lines, margin+line)
+	}
+	view.Content = strings.Join(append(lines, r.statusLine()), "\n")
+	if view.Cursor = page.Cursor; view.Cursor != nil {
+		view.Cursor.X, view.Cursor.Y = view.Cursor.X+len(margin), view.Cursor.Y+head
+	}
+	return view
+}
+
+// spread puts one text at each end of the screen's width.
+func (r *Root) spread(left, right string) string {
+	right = kit.Fit(right, min(kit.Width(right), r.width/2)) + " "
+	return kit.Fit(" "+left, r.width-kit.Width(right)) + right
+}
+
+func (r *Root) header() string {
+	who := string(r.Session.Staff.Name)
+	if who != "" && r.Session.Secret == "" {
+		who += " (" + r.T("unverified") + ")"
+	}
+	where := kit.Join(string(r.chain.Name), r.BranchName(r.Here().Branch))
+	if r.chain.Name == "" {
+		where = "Punchcard"
+	}
+	return kit.Inverse.Render(r.spread(where, kit.Join(who, r.Words.Clock(r.Outbox.Now()))))
+}
+
+func (r *Root) statusLine() string {
+	status := r.Outbox.Status()
+	style := kit.Inverse
+	if !status.Reachable() && status.Link != outbox.NotEnrolled {
+		style = kit.Unsure
+	}
+	return style.Render(r.spread(kit.Join(r.T("link."+string(status.Link)), r.T("status.queued", "N", status.Queued)), string(r.Outbox.Enrolment().Desk)))
+}
+
+// warnings that last are kept to the first screen, where there is room.
+func (r *Root) warnings() []string {
+	warnings, status := []string{r.Notice}, r.Outbox.Status()
+	if !r.AtHome() {
+		return warnings
+	}
+	if status.Damaged != "" {
+		warnings = append(warnings, r.T("alarm.damaged_here", "Path", status.Damaged))
+	} else if status.Alarm != "" {
+		warnings = append(warnings, r.T("alarm."+string(status.Alarm)))
+	}
+	if r.reviews.open > 0 {
+		warnings = append(warnings, r.T("review.waiting", "N", r.reviews.open))
+	}
+	if r.Session.Staff.Code != "" && r.Session.Secret == "" && status.Link == outbox.Online {
+		warnings = append(warnings, r.T("sign_in.back_online"))
+	}
+	return warnings
+}
+
+// help never parts a key from its label.
+func (r *Root) help(width int) []string {
+	lines := []string{""}
+	for _, action := range append(r.Top().Actions(), r.everywhere()...) {
+		if action.Key == "" || action.Label == "" {
+			continue
+		}
+		item := kit.Strong.Render(keyName(action.Key)) + " " + strings.TrimRight(kit.Fit(action.Label, width/2), " ")
+		last := &lines[len(lines)-1]
+		if joined := kit.Join(*last, item); kit.Width(joined) <= width {
+			*last = joined
+		} else {
+			lines = append(lines, item)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,214 @@
+// Package kit is what screens are made of: the desk that they share, a page to
+// draw on, and lists, dialogs and forms.
+package kit
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/outbox/cache"
+	"example.com/punchcard/tui/reader"
+	"example.com/punchcard/tui/words"
+)
+
+// A Screen is one thing on the desk's stack. Only the top one is called.
+type Screen interface {
+	// Start is called each time the screen comes to the top.
+	Start()
+	// Refresh is called when the outbox has changed, and every few seconds.
+	Refresh()
+	// Leave is called when the screen is closed.
+	Leave()
+	// Input gets the keys that are no action's, and typed text.
+	Input(tea.KeyPressMsg)
+	// Swiped reports whether the screen has a use for a swipe other than a look-up.
+	Swiped(reader.Swipe) bool
+	// Actions drive the keys, their help and the menu.
+	Actions() []Action
+	Draw(*Page)
+}
+
+// Base is a screen that does nothing but go back.
+type Base struct{ *Desk }
+
+func (Base) Start()                   {}
+func (Base) Refresh()                 {}
+func (Base) Leave()                   {}
+func (Base) Input(tea.KeyPressMsg)    {}
+func (Base) Swiped(reader.Swipe) bool { return false }
+func (b Base) Actions() []Action      { return []Action{b.BackAction()} }
+
+// An Action is something that the cashier can do now. One without a key is only
+// in the menu, and one with nothing to do is only help.
+type Action struct {
+	Key   string // never a plain letter or digit, which a reader could type
+	Label string
+	Do    func()
+}
+
+// A Desk is what all screens share. It belongs to the UI loop: work that waits
+// goes through [Background].
+type Desk struct {
+	*words.Words
+	Context  context.Context
+	Outbox   *outbox.Outbox
+	Cache    *cache.Cache
+	Dir      string
+	Settings Settings
+	Clock    func() time.Time // times keys, never operations
+
+	Session api.Session
+	Notice  string // shown until the next key
+
+	stack     []Screen
+	commands  []tea.Cmd
+	deafUntil time.Time
+}
+
+// Top is the screen that is showing.
+func (d *Desk) Top() Screen { return d.stack[len(d.stack)-1] }
+
+// Open puts a screen on top.
+func (d *Desk) Open(screen Screen) { d.stack = append(d.stack, screen) }
+
+// Back closes the top screen, unless it is the last.
+func (d *Desk) Back() {
+	if len(d.stack) > 1 {
+		d.Top().Leave()
+		d.stack = d.stack[:len(d.stack)-1]
+	}
+}
+
+// BackAction is Esc.
+func (d *Desk) BackAction() Action { return Action{"esc", d.T("key.back"), d.Back} }
+
+// Home closes all screens but the first.
+func (d *Desk) Home() {
+	for len(d.stack) > 1 {
+		d.Back()
+	}
+}
+
+// AtHome reports whether the first screen is showing.
+func (d *Desk) AtHome() bool { return len(d.stack) == 1 }
+
+// Reset starts the stack again with one screen.
+func (d *Desk) Reset(first Screen) {
+	d.Home()
+	d.stack = []Screen{first}
+}
+
+// IsOpen reports whether a screen is still on the stack, for an answer that comes late.
+func (d *Desk) IsOpen(screen Screen) bool { return slices.Contains(d.stack, screen) }
+
+// Pause ignores Enter for a moment, so that a double press cannot answer a
+// screen that nobody has read.
+func (d *Desk) Pause() { d.deafUntil = d.Clock().Add(300 * time.Millisecond) }
+
+// Paused reports whether Enter is being ignored.
+func (d *Desk) Paused() bool { return d.Clock().Before(d.deafUntil) }
+
+// Then is a message that the root runs on the UI loop.
+type Then func()
+
+// Run queues a command.
+func (d *Desk) Run(command tea.Cmd) { d.commands = append(d.commands, command) }
+
+// Commands hands over what has been queued.
+func (d *Desk) Commands() (commands []tea.Cmd) {
+	commands, d.commands = d.commands, nil
+	return commands
+}
+
+// After calls then on the UI loop, later.
+func (d *Desk) After(wait time.Duration, then func()) {
+	d.Run(tea.Tick(wait, func(time.Time) tea.Msg { return Then(then) }))
+}
+
+// Bell rings the terminal's bell.
+func (d *Desk) Bell() { d.Run(tea.Raw("\a")) }
+
+// Background does work off the UI loop, and hands its result back on it.
+func Background[Result any](d *Desk, work func(context.Context) (Result, error), then func(Result, error)) {
+	d.Run(func() tea.Msg {
+		result, err := work(d.Context)
+		return Then(func() { then(result, err) })
+	})
+}
+
+// How long a call may take: a member at the counter is served from the cache
+// rather than kept waiting.
+const (
+	Briefly   = 1500 * time.Millisecond
+	Patiently = 8 * time.Second
+)
+
+// Ask calls HQ as whoever is signed in.
+func Ask[Request, Result any](d *Desk, limit time.Duration, call api.Call[Request, Result], request Request, then func(Result, error)) {
+	hq, reachable := d.Outbox.Client().As(d.Session), d.Reachable()
+	Background(d, func(ctx context.Context) (result Result, err error) {
+		if !reachable && limit == Briefly {
+			return result, client.ErrNotHQ
+		}
+		ctx, stop := context.WithTimeout(ctx, limit)
+		defer stop()
+		return client.Ask(ctx, hq, call, request)
+	}, then)
+}
+
+// Reachable reports whether HQ was answering a moment ago.
+func (d *Desk) Reachable() bool { return d.Outbox.Status().Reachable() }
+
+// IsManager reports whether a manager or the owner has signed in with a PIN.
+// It only saves asking: HQ checks every right.
+func (d *Desk) IsManager() bool {
+	return d.Session.Secret != "" && d.Session.Staff.Role.AtLeast(api.Manager)
+}
+
+// Here is the desk's branch, for a request.
+func (d *Desk) Here() api.Where { return api.Where{Branch: d.Outbox.Enrolment().Branch} }
+
+// Now is HQ's time, for a request.
+func (d *Desk) Now() api.When { return api.When{At: new(d.Outbox.Now())} }
+
+// nameOf falls back on the code, for what is newer than the desk's catalogue.
+func nameOf[Thing any, Code ~string](things []Thing, code Code, parts func(Thing) (Code, api.Name)) string {
+	for _, thing := range things {
+		if its, name := parts(thing); its == code {
+			return string(cmp.Or(name, api.Name(code)))
+		}
+	}
+	return string(code)
+}
+
+// BranchName is a branch's name.
+func (d *Desk) BranchName(code api.BranchCode) string {
+	return nameOf(d.Cache.Catalogue().Branches, code, func(b api.Branch) (api.BranchCode, api.Name) { return b.Code, b.Name })
+}
+
+// ServiceName is a service's name.
+func (d *Desk) ServiceName(code api.ServiceCode) string {
+	return nameOf(d.Cache.Catalogue().Services, code, func(s api.Service) (api.ServiceCode, api.Name) { return s.Code, s.Name })
+}
+
+// ProductName is a product's name.
+func (d *Desk) ProductName(code api.ProductCode) string {
+	return nameOf(d.Cache.Catalogue().Products, code, func(p api.Product) (api.ProductCode, api.Name) { return p.Code, p.Name })
+}
+
+// StaffName is someone's name.
+func (d *Desk) StaffName(code api.StaffCode) string {
+	return nameOf(d.Cache.Catalogue().Staff, code, func(s api.Staff) (api.StaffCode, api.Name) { return s.Code, s.Name })
+}
+
+// Staff lists those at this branch who have a role or a higher one.
+func (d *Desk) Staff(role api.Role) []api.Staff {
+	return slices.DeleteFunc(slices.Clone(d.Cache.Catalogue().Staff), func(s api.Staff) bool { return !s.Role.AtLeast(role) })
+}

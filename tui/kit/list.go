@@ -1,0 +1,132 @@
+package kit
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"example.com/punchcard/tui/words"
+)
+
+// A List is the place of the cursor in some rows. It is -1 while none is chosen.
+type List struct{ At int }
+
+// Move follows a key, and keeps the cursor within the rows.
+func (l *List) Move(key tea.KeyPressMsg, rows int) {
+	step := map[string]int{"up": -1, "down": 1, "pgup": -10, "pgdown": 10}[key.String()]
+	if step != 0 {
+		l.At = max(0, min(l.At+step, rows-1))
+	}
+}
+
+// Chosen is the item under the cursor.
+func Chosen[Item any](l List, items []Item) (item Item, chosen bool) {
+	if l.At < 0 || l.At >= len(items) {
+		return item, false
+	}
+	return items[l.At], true
+}
+
+// Table adds as many items as fit in height lines, around the list's cursor.
+// Only those are asked for their cells, so a long list costs nothing.
+func Table[Item any](p *Page, l List, height int, head []string, items []Item, cells func(Item) []string) {
+	var rows [][]string
+	if head != nil {
+		rows, height = append(rows, head), height-1
+	}
+	height = max(height, 1)
+	first := max(0, min(l.At-height/2, len(items)-height))
+	last := min(first+height, len(items))
+	for _, item := range items[first:last] {
+		rows = append(rows, cells(item))
+	}
+	for i, line := range Columns(rows, p.Width-2) {
+		switch item := first + i - (len(rows) - (last - first)); {
+		case item < first:
+			line = Quiet.Render("  " + line)
+		case item == l.At:
+			line = Inverse.Render(Fit("> "+line, p.Width))
+		case item == first && first > 0, item == last-1 && last < len(items):
+			line = ": " + line // there is more this way
+		default:
+			line = "  " + line
+		}
+		p.Lines = append(p.Lines, line)
+	}
+}
+
+// Columns lines cells up, narrowing the widest column until all fit.
+func Columns(rows [][]string, width int) (lines []string) {
+	const gap = "  "
+	if len(rows) == 0 {
+		return nil
+	}
+	widths := make([]int, len(rows[0]))
+	total := len(gap) * (len(widths) - 1)
+	for i := range widths {
+		for _, row := range rows {
+			widths[i] = max(widths[i], min(Width(words.Plain(row[i])), width))
+		}
+		total += widths[i]
+	}
+	for ; total > width && slices.Max(widths) > 1; total-- {
+		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i := range row {
+			cells[i] = Fit(row[i], widths[i])
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(cells, gap), " "))
+	}
+	return lines
+}
+
+// An Option is one answer in a [Dialog].
+type Option struct {
+	Cells []string
+	Do    func()
+}
+
+// Answer is an option with one cell.
+func Answer(label string, do func()) Option { return Option{[]string{label}, do} }
+
+// A Dialog asks for one of some options. The first should be the safe one.
+type Dialog struct {
+	Base
+	title   string
+	lines   []string
+	options []Option
+	list    List
+}
+
+// Choose opens a dialog. It closes before the chosen option runs.
+func (d *Desk) Choose(title string, lines []string, options ...Option) {
+	d.Open(&Dialog{Base: Base{d}, title: title, lines: lines, options: options})
+}
+
+// Input implements [Screen].
+func (g *Dialog) Input(key tea.KeyPressMsg) { g.list.Move(key, len(g.options)) }
+
+// Actions implements [Screen].
+func (g *Dialog) Actions() []Action {
+	return []Action{g.UpDown(), {"enter", g.T("key.choose"), func() {
+		g.Back()
+		if option, chosen := Chosen(g.list, g.options); chosen && option.Do != nil {
+			option.Do()
+		}
+	}}, g.BackAction()}
+}
+
+// Draw implements [Screen].
+func (g *Dialog) Draw(p *Page) {
+	p.Title(g.title)
+	if p.Line(g.lines...); len(g.lines) > 0 {
+		p.Gap()
+	}
+	Table(p, g.list, p.Room(), nil, g.options, func(o Option) []string { return o.Cells })
+}
+
+// UpDown is the help for a list's keys.
+func (d *Desk) UpDown() Action { return Action{Key: d.T("key.up_down"), Label: d.T("key.move")} }

@@ -1,0 +1,142 @@
+package manager
+
+import (
+	"slices"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/flow"
+	"example.com/punchcard/tui/kit"
+)
+
+type reviewsScreen struct{ pager[api.OpenReview] }
+
+// Reviews opens the refusals that came after the member had left.
+func Reviews(d *kit.Desk) {
+	s := &reviewsScreen{}
+	s.Desk, s.branch = d, d.Here().Branch
+	s.fetch = func(after api.Cursor, then func(api.Page[api.OpenReview], error)) {
+		kit.Ask(d, kit.Patiently, api.GetReviews, api.ReviewQuery{Branch: s.branch, After: after}, then)
+	}
+	open(d, s)
+}
+
+func (s *reviewsScreen) Actions() (actions []kit.Action) {
+	if review, chosen := kit.Chosen(s.list, s.Items); chosen {
+		actions = append(actions, s.UpDown(), kit.Action{Key: "enter", Label: s.T("review.decide"), Do: func() { decide(s.Desk, review) }})
+	}
+	return append(actions, s.branchActions()...)
+}
+
+func (s *reviewsScreen) Draw(p *kit.Page) {
+	p.Title(kit.Join(s.T("review.title"), s.BranchName(s.branch)))
+	head := []string{s.T("field.time"), s.T("field.member"), s.T("field.card"), s.T("field.what"), s.T("field.by")}
+	s.draw(p, s.T("review.empty"), head, func(r api.OpenReview) []string {
+		return []string{s.When(r.Happened, s.Outbox.Now()), string(r.Name), string(r.Card), flow.Describe(s.Desk, entryOf(r))[0], s.StaffName(r.Staff)}
+	}, func(r api.OpenReview) []string { return flow.Refusal(s.Desk, &r.Problem) })
+}
+
+func entryOf(review api.OpenReview) outbox.Entry {
+	return outbox.Entry{Operation: client.Operation{Key: review.Operation, Kind: review.Kind, Body: review.Request}}
+}
+
+// decide offers every way to end a review. None leaves without a record.
+func decide(d *kit.Desk, review api.OpenReview) {
+	who := api.Who{Card: review.Card}
+	resolve := func(ending api.Resolve) {
+		ending.When, ending.Review = d.Now(), review.ID
+		flow.Submit(d, flow.Draft(d, api.Resolutions, ending, who, review.Name))
+	}
+	lines := slices.Concat([]string{kit.Join(d.Stamp(review.Happened), string(review.Name), string(review.Card), d.StaffName(review.Staff), string(review.Desk))},
+		flow.Describe(d, entryOf(review)), flow.Refusal(d, &review.Problem))
+	options := []kit.Option{kit.Answer(d.T("review.later"), nil)}
+	swipe, isSwipe := flow.SwipeOf(entryOf(review))
+	settled := d.T("review.put_right")
+	if isSwipe {
+		settled = d.T("review.same_service")
+	}
+	options = append(options, kit.Answer(settled, func() { resolve(api.Resolve{As: api.AlreadySettled}) }))
+	// HQ lets a desk charge only at its own branch.
+	if isSwipe && review.Branch == d.Here().Branch {
+		swipe.Again = append(swipe.Again, flow.Shown(&review.Problem)...)
+		if len(review.Problem.Earlier) > 0 && review.Problem.Code != api.OrderConflict {
+			options = append(options, kit.Answer(d.T("review.charge_again"), func() { charge(d, review, swipe, review.Name) }))
+		}
+		options = append(options, kit.Answer(d.T("review.other_pack"), func() { chooseCard(d, review, swipe) }))
+	}
+	d.Choose(d.T("review.title"), lines, append(options,
+		kit.Answer(d.T("review.other_payment"), func() { otherPayment(d, lines[:2], resolve) }),
+		kit.Answer(d.T("review.write_off"), func() {
+			flow.AskReason(d, d.T("review.write_off"), lines[:2], func(reason api.Name) { resolve(api.Resolve{As: api.WrittenOff, Reason: reason}) })
+		}))...)
+}
+
+func charge(d *kit.Desk, review api.OpenReview, swipe api.Redeem, name api.Name) {
+	flow.Submit(d, flow.Draft(d, api.ReviewCharges, api.ChargeReview{Redeem: swipe, Review: review.ID}, swipe.Who, name))
+}
+
+// chooseCard asks whose pack pays, since the card itself may have been the mistake.
+func chooseCard(d *kit.Desk, review api.OpenReview, swipe api.Redeem) {
+	number := kit.Text(d.T("field.card"), api.MaxNumber).Suggest(string(review.Card))
+	number.TakesCard = true
+	form := d.NewForm(d.T("review.other_pack"), d.T("key.next"), number)
+	form.Submit = func() {
+		if number.Value() == "" {
+			form.Reject(number, d.T("error.card"))
+			return
+		}
+		form.Wait()
+		kit.Ask(d, kit.Patiently, api.GetCard, api.CardQuery{Number: api.CardNumber(number.Value())}, func(card api.Card, err error) {
+			switch options := packOptions(d, review, swipe, card); {
+			case err != nil:
+				form.Reject(number, d.Explain(err))
+			case len(options) == 0:
+				form.Reject(number, d.T("review.no_pack", "Service", d.ServiceName(swipe.Service)))
+			case d.Top() == form:
+				d.Back()
+				d.Choose(d.T("review.other_pack"), []string{kit.Join(string(card.Name), string(card.Number))}, options...)
+			}
+		})
+	}
+	d.Open(form)
+}
+
+// packOptions charge today, because the pack may have been sold since the visit.
+func packOptions(d *kit.Desk, review api.OpenReview, swipe api.Redeem, card api.Card) (options []kit.Option) {
+	for _, pack := range card.Packs {
+		for _, item := range pack.Items {
+			if !slices.Contains(item.Services, swipe.Service) || !pack.ValidOn(d.Outbox.Status().Today) || (item.Remaining != nil && *item.Remaining < swipe.Visits()) {
+				continue
+			}
+			left := d.T("unlimited")
+			if item.Remaining != nil {
+				left = d.T("outcome.left", "N", *item.Remaining)
+			}
+			options = append(options, kit.Option{Cells: []string{string(pack.Name), left, string(pack.LastDay)}, Do: func() {
+				swipe.Who, swipe.When, swipe.Pack = api.Who{Card: card.Number, Member: card.Member}, d.Now(), pack.ID
+				if review.Problem.Code == api.OrderConflict {
+					swipe.Order = ""
+				}
+				charge(d, review, swipe, card.Name)
+			}})
+		}
+	}
+	return options
+}
+
+func otherPayment(d *kit.Desk, lines []string, resolve func(api.Resolve)) {
+	amount, method := kit.Text(d.T("field.amount"), 14), flow.MethodField(d)
+	form := d.NewForm(d.T("review.other_payment"), d.T("key.confirm"), amount, method)
+	form.Lines = lines
+	form.Submit = func() {
+		paid, valid := d.ParseMoney(amount.Value())
+		if !valid || paid == 0 {
+			form.Reject(amount, d.T("error.amount"))
+			return
+		}
+		d.Back()
+		resolve(api.Resolve{As: api.OtherPayment, Paid: &api.Payment{With: api.Methods[method.Chosen], Amount: paid}})
+	}
+	d.Open(form)
+}

@@ -1,0 +1,79 @@
+package reader
+
+import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// A Fault is why a swipe gave no card.
+type Fault string
+
+// The faults.
+const (
+	Unreadable  Fault = "unreadable"
+	BankCard    Fault = "bank_card"
+	WrongLayout Fault = "wrong_layout"
+)
+
+// A Swipe is what a reader sent, and the card or the fault that it was read as.
+type Swipe struct {
+	Raw   string // empty for a bank card, whose number must go nowhere
+	Card  api.CardNumber
+	Fault Fault
+}
+
+var (
+	// A payment card's number and its field separator, which a Chinese input method turns into dots.
+	bankCard   = regexp.MustCompile(`\d{13,19}(=\d{4}|\^|\.\.)`)
+	track      = regexp.MustCompile(`([%;+])([^%;+?]*)\?`)
+	cardNumber = regexp.MustCompile(`^[\pL\pN][\pL\pN ./_-]{0,63}$`)
+	// Under AZERTY the digit keys give these, and - and _ for 6 and 8.
+	azerty = regexp.MustCompile(`^\D*([àéèç&"'(§]|^[-_]|[-_]$)\D*$|[àéèç§]`)
+	// A bank card under AZERTY is still a bank card.
+	azertyBankCard = regexp.MustCompile(`[àéèç&"'(_-]{13}`)
+)
+
+// Decode reads a card number as a reader sends it, or as a person types it. It
+// never tries variants: what is not clearly one number is a fault.
+func Decode(raw string) Swipe {
+	text := strings.TrimSpace(fold(raw))
+	switch {
+	case bankCard.MatchString(text):
+		return Swipe{Fault: BankCard}
+	case azertyBankCard.MatchString(text):
+		return Swipe{Fault: WrongLayout}
+	case azerty.MatchString(text):
+		return Swipe{Raw: raw, Fault: WrongLayout}
+	case framed(text):
+		text = bestTrack(text)
+	}
+	if !cardNumber.MatchString(text) {
+		return Swipe{Raw: raw, Fault: Unreadable}
+	}
+	return Swipe{Raw: raw, Card: api.CardNumber(text)}
+}
+
+// framed reports whether text starts as a magnetic track does.
+func framed(text string) bool { return strings.IndexAny(fold(text), "%;") == 0 }
+
+// fold undoes an input method's full-width characters.
+func fold(text string) string { return norm.NFKC.String(text) }
+
+// bestTrack is the number on track 2, or failing that on track 1. Track 3 may
+// start like track 2, so only the first such track counts.
+func bestTrack(text string) (number string) {
+	for _, found := range track.FindAllStringSubmatch(text, -1) {
+		data, _, _ := strings.Cut(strings.ReplaceAll(found[2], "^", "="), "=")
+		if readable := data != "E" && data != ""; readable && found[1] != "+" {
+			number = data
+		}
+		if found[1] == ";" {
+			break
+		}
+	}
+	return number
+}

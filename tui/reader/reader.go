@@ -1,0 +1,120 @@
+// Package reader tells a card reader from a person. Both are keyboards, but a
+// reader types a key every 8 to 16 ms and a person takes over 80. Text is held
+// back until it is clear which it was, so no screen ever sees a reader's keys.
+package reader
+
+import (
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	fast    = 40 * time.Millisecond  // no person types this quickly for long
+	hiccup  = 250 * time.Millisecond // a reader or a busy machine may pause this long
+	stalled = time.Second            // a magnetic track that has not ended by now never will
+)
+
+// Poll is how often to call [Reader.Tick] while keys are held.
+const Poll = 15 * time.Millisecond
+
+// An Event is a swipe, or else keys that a person typed.
+type Event struct {
+	Swipe *Swipe
+	Typed string // Enter is \r and Tab is \t
+}
+
+// A Reader is given every printable key, Enter and Tab.
+type Reader struct {
+	held       []rune
+	fastGaps   int
+	first      time.Time
+	last       time.Time
+	typedAt    time.Time // of the last text that was passed on
+	swipeEnded time.Time
+}
+
+func isEnd(key rune) bool { return key == '\r' || key == '\n' || key == '\t' }
+
+// Key takes one key.
+func (r *Reader) Key(key rune, now time.Time) (events []Event) {
+	events = r.Tick(now)
+	switch {
+	case len(r.held) > 0:
+		if now.Sub(r.last) < fast {
+			r.fastGaps++
+		}
+	case key == '\n', isEnd(key) && now.Sub(r.swipeEnded) < hiccup:
+		return events // the late half of a reader's CR LF
+	case isEnd(key):
+		return append(events, Event{Typed: string(key)})
+	default:
+		r.first = now
+	}
+	r.held, r.last = append(r.held, key), now
+	return events
+}
+
+// Due is when the held keys will be let go. It is zero while nothing is held.
+func (r *Reader) Due() time.Time {
+	if len(r.held) == 0 {
+		return time.Time{}
+	}
+	text := string(r.held)
+	switch ended := isEnd(r.held[len(r.held)-1]); {
+	case framed(text) && r.machine() && !ended && !secondTrackEnded(text):
+		return r.last.Add(stalled)
+	case framed(text) && (!ended || !secondTrackEnded(text)), // some readers send Enter after each track
+		r.machine() && !ended && !unicode.Is(unicode.Han, r.held[0]):
+		return r.last.Add(hiccup)
+	default:
+		return r.last.Add(fast)
+	}
+}
+
+func secondTrackEnded(text string) bool {
+	tracks := track.FindAllStringSubmatch(fold(text), -1)
+	return len(tracks) > 0 && tracks[len(tracks)-1][1] != "%"
+}
+
+// machine reports whether most of the held keys came too quickly for a person.
+func (r *Reader) machine() bool { return r.fastGaps > 0 && 3*r.fastGaps >= 2*(len(r.held)-1) }
+
+// Tick lets go of the held keys if nothing has followed them in time.
+func (r *Reader) Tick(now time.Time) []Event {
+	if now.Before(r.Due()) {
+		return nil
+	}
+	return r.Flush()
+}
+
+// Flush lets go of the held keys, as before a key that no reader sends.
+func (r *Reader) Flush() []Event {
+	if len(r.held) == 0 {
+		return nil
+	}
+	raw, machine := string(r.held), r.machine()
+	r.held, r.fastGaps = nil, 0
+	swipe := Decode(raw)
+	// An input method also sends a name all at once, but never with Enter behind it.
+	ended := strings.ContainsFunc(raw, isEnd) && utf8.RuneCountInString(strings.TrimSpace(raw)) > 1
+	if swipe.Fault != BankCard && (!machine || (!ended && !framed(raw))) {
+		r.typedAt = r.last
+		return []Event{{Typed: strings.ReplaceAll(raw, "\n", "")}}
+	}
+	// Its first key may have been passed on as a person's, and the rest would be another card.
+	if swipe.Card != "" && r.first.Sub(r.typedAt) < hiccup && !framed(raw) {
+		swipe.Card, swipe.Fault = "", Unreadable
+	}
+	r.swipeEnded = r.last
+	return []Event{{Swipe: &swipe}}
+}
+
+// Pasted is a paste, which is a swipe only if it holds magnetic tracks.
+func Pasted(text string) Event {
+	if swipe := Decode(text); framed(text) || swipe.Fault == BankCard {
+		return Event{Swipe: &swipe}
+	}
+	return Event{Typed: strings.Join(strings.Fields(text), " ")}
+}

@@ -1,0 +1,138 @@
+// Package receipt lays out slips, and sends them to ESC/POS printers.
+package receipt
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"example.com/punchcard/tui/words"
+)
+
+// Paper is a roll's width in millimetres.
+type Paper int
+
+// The usual rolls.
+const (
+	Narrow Paper = 58
+	Wide   Paper = 80
+)
+
+// Columns is how many characters fit in the printers' usual font. A Chinese
+// character takes two.
+func (p Paper) Columns() int {
+	if p == Wide {
+		return 48
+	}
+	return 32
+}
+
+// A Slip is a centred heading, then sections with a rule between them.
+type Slip struct {
+	Heading  []string
+	Sections [][]string
+}
+
+// Lines lays the slip out.
+func (s Slip) Lines(paper Paper) (lines []string) {
+	wrap := func(text string) []string {
+		return strings.Split(ansi.Wrap(words.Plain(text), paper.Columns(), ""), "\n")
+	}
+	for _, text := range s.Heading {
+		for _, line := range wrap(text) {
+			lines = append(lines, strings.Repeat(" ", (paper.Columns()-ansi.StringWidth(line))/2)+line)
+		}
+	}
+	for _, section := range s.Sections {
+		lines = append(lines, strings.Repeat("-", paper.Columns()))
+		for _, text := range section {
+			lines = append(lines, wrap(text)...)
+		}
+	}
+	return lines
+}
+
+// Text is the slip as a file that Notepad opens.
+func (s Slip) Text(paper Paper) []byte {
+	return []byte("\ufeff" + strings.Join(s.Lines(paper), "\r\n") + "\r\n")
+}
+
+const (
+	reset      = "\x1b@"              // ESC @
+	chinese    = "\x1c&"              // FS &: bytes above 127 come in pairs
+	feedAndCut = "\x1bd\x04\x1dV\x01" // ESC d 4, GS V 1; a printer without a cutter ignores the second
+)
+
+// ESCPOS is the slip for a receipt printer, in GBK.
+func (s Slip) ESCPOS(paper Paper) []byte {
+	gbk, _ := encoding.ReplaceUnsupported(simplifiedchinese.GBK.NewEncoder()).String(strings.Join(s.Lines(paper), "\n") + "\n")
+	return []byte(reset + chinese + strings.ReplaceAll(gbk, string(rune(encoding.ASCIISub)), "?") + feedAndCut)
+}
+
+// A Printer is where slips go.
+type Printer struct {
+	Target string `json:"target"` // tcp://host:port, or a device or file; empty for none
+	Paper  Paper  `json:"paper"`
+}
+
+const patience = 5 * time.Second
+
+// printing has room for one job, because a write to a dead device cannot be
+// stopped, and jobs left waiting behind it would all come out hours later.
+var printing = make(chan struct{}, 1)
+
+// Print tries once, and gives up after a few seconds.
+func (p Printer) Print(ctx context.Context, slip Slip) error {
+	ctx, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	select {
+	case printing <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	done := make(chan error, 1)
+	go func() {
+		defer func() { <-printing }()
+		device, err := p.open(ctx)
+		if err == nil {
+			if err = ctx.Err(); err == nil {
+				_, err = device.Write(slip.ESCPOS(p.Paper))
+			}
+			err = errors.Join(err, device.Close())
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (p Printer) open(ctx context.Context) (io.WriteCloser, error) {
+	address, networked := strings.CutPrefix(p.Target, "tcp://")
+	if !networked {
+		flags := os.O_WRONLY | os.O_APPEND
+		if !strings.HasPrefix(p.Target, "/dev/") { // an unplugged device must not become a file
+			flags |= os.O_CREATE
+		}
+		return os.OpenFile(p.Target, flags, 0o600)
+	}
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		address += ":9100"
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return conn, conn.SetDeadline(time.Now().Add(patience))
+}
