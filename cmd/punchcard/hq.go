@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
+	"example.com/punchcard/client"
 	hq "example.com/punchcard/hq-server"
 	"example.com/punchcard/hq-server/api"
 )
@@ -19,10 +22,11 @@ type database struct {
 type initCommand struct {
 	database
 	output
-	Name     api.Name `required:"" help:"The chain's name."`
-	Timezone string   `required:"" placeholder:"Asia/Shanghai" help:"The time zone of the business day, for all branches."`
-	Cutoff   string   `default:"04:00" help:"When the business day begins."`
-	Currency string   `required:"" placeholder:"CNY" help:"The currency's ISO 4217 code."`
+	Name     api.Name         `required:"" help:"The chain's name."`
+	Timezone string           `required:"" placeholder:"Asia/Shanghai" help:"The time zone of the business day, for all branches."`
+	Cutoff   string           `default:"04:00" help:"When the business day begins."`
+	Currency string           `required:"" placeholder:"CNY" help:"The currency's ISO 4217 code."`
+	Branch   []api.BranchCode `help:"Open these branches too, each named by its code."`
 }
 
 func (c initCommand) Run(ctx context.Context) error {
@@ -30,8 +34,30 @@ func (c initCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.say(map[string]api.Secret{"token": token},
-		"The owner's token may do everything, and is shown only now:\n\n    %s\n\nNext: punchcard serve", token)
+	if err := c.say(map[string]api.Secret{"token": token}, "The owner's token may do everything, and is shown only now:\n\n%s", token); err != nil || len(c.Branch) == 0 {
+		return err
+	}
+	ledger, err := hq.Open(ctx, c.DB, hq.Options{})
+	if err != nil {
+		return err
+	}
+	defer ledger.Close()
+	for _, code := range c.Branch {
+		if _, err := client.Do(ctx, client.Through(ledger, api.Credentials{}), api.Branches, api.Branch{Code: code, Name: api.Name(code)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Validate runs before anything is made.
+func (c initCommand) Validate() error {
+	for i, code := range c.Branch {
+		if !code.Valid() || slices.Contains(c.Branch[:i], code) {
+			return fmt.Errorf("--branch %q: give each branch once, as a short code without spaces", code)
+		}
+	}
+	return nil
 }
 
 type serveCommand struct {
@@ -61,4 +87,19 @@ func (c serveCommand) Run(ctx context.Context) error {
 	}
 	slog.Info("HQ is serving", "url", listener.URL, "pin", listener.Pin)
 	return listener.Serve(ctx)
+}
+
+type reconcileCommand struct{ connection }
+
+func (*reconcileCommand) Run(o *owner) error {
+	books, err := client.Ask(o.ctx, o.hq, api.GetReconciliation, api.Nothing{})
+	if err != nil {
+		return err
+	}
+	if len(books.Differences) == 0 {
+		return o.say(books.Differences, "The books agree.")
+	}
+	return errors.Join(errors.New("the books do not agree"), list(o.output, books.Differences, "FIGURE\tOF\tSTORED\tCOMPUTED", func(d api.Difference) []any {
+		return []any{d.Figure, d.Subject, fmt.Sprint(d.Stored), fmt.Sprint(d.Computed)}
+	}))
 }

@@ -5,25 +5,57 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"example.com/punchcard/hq-server/api"
 )
 
 type commands struct {
-	Init  initCommand  `cmd:"" group:"HQ" help:"Make a chain in a new database, and print the owner's token."`
-	Serve serveCommand `cmd:"" group:"HQ" help:"Run HQ."`
+	Demo demoCommand `cmd:"" group:"Try it" help:"Run HQ, a sample chain and a desk, with no set-up."`
+
+	Desk   deskCommand   `cmd:"" group:"At a branch" help:"Run the cashier's desk. It enrols on its first run."`
+	Outbox outboxCommand `cmd:"" group:"At a branch" help:"List or export a stopped desk's queue."`
+
+	Init      initCommand      `cmd:"" group:"At HQ" help:"Make a chain in a new database, and print the owner's token."`
+	Serve     serveCommand     `cmd:"" group:"At HQ" help:"Run HQ."`
+	Reconcile reconcileCommand `cmd:"" group:"At HQ" help:"Check the books. Exits with 1 if they do not agree."`
+
+	Branch   branchCommand   `cmd:"" group:"For the owner" help:"Add, rename and list branches."`
+	Service  serviceCommand  `cmd:"" group:"For the owner" help:"Add, edit and list services."`
+	Product  productCommand  `cmd:"" group:"For the owner" help:"Add, edit and list the packs on sale."`
+	Staff    staffCommand    `cmd:"" group:"For the owner" help:"Add, edit and list staff, and set their PINs."`
+	Desks    desksCommand    `cmd:"" group:"For the owner" help:"Enrol, revoke and list desks."`
+	Token    tokenCommand    `cmd:"" group:"For the owner" help:"Add, rotate, revoke and list tokens."`
+	Settings settingsCommand `cmd:"" group:"For the owner" help:"Show or change the settings of all desks."`
+	Audit    auditCommand    `cmd:"" group:"For the owner" help:"Print every change to the catalogue, staff, tokens and settings."`
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	closers := []func(){stop}
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
 	parsed := kong.Parse(&commands{},
 		kong.Name("punchcard"),
 		kong.Description("Prepaid cards for a chain: one service is charged once, and nothing the desk accepted is lost."),
 		kong.DefaultEnvars("PUNCHCARD"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(&closers),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 	)
-	parsed.FatalIfErrorf(parsed.Run())
+	err := parsed.Run()
+	for _, closer := range slices.Backward(closers) {
+		closer()
+	}
+	parsed.FatalIfErrorf(err)
+}
+
+func version() api.Name {
+	build, _ := debug.ReadBuildInfo() // every binary built with modules has it
+	return api.Name(build.Main.Version)
 }

@@ -4,6 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"reflect"
+	"strings"
+
+	"example.com/punchcard/tui/kit"
+	"example.com/punchcard/tui/words"
 )
 
 type output struct {
@@ -17,4 +22,31 @@ func (o output) say(result any, format string, args ...any) error {
 	}
 	_, err := fmt.Printf(format+"\n", args...)
 	return err
+}
+
+// list prints items as JSON, or as a table under a tab-separated heading.
+func list[Item any](o output, items []Item, heading string, cells func(Item) []any) error {
+	rows := [][]string{strings.Split(heading, "\t")}
+	for _, item := range items {
+		var row []string
+		for _, value := range cells(item) {
+			row = append(row, cell(value))
+		}
+		rows = append(rows, row)
+	}
+	return o.say(append([]Item{}, items...), "%s", strings.Join(kit.Columns(rows, 1000), "\n"))
+}
+
+// cell leaves a zero value blank.
+func cell(value any) string {
+	switch v := reflect.ValueOf(value); {
+	case v.IsZero():
+		return ""
+	case v.Kind() == reflect.Bool:
+		return "yes"
+	case v.Kind() == reflect.Slice:
+		return words.Plain(strings.Trim(fmt.Sprint(value), "[]"))
+	default:
+		return words.Plain(fmt.Sprint(value))
+	}
 }
