@@ -201,3 +201,9 @@ func (c *Chain) Code(branch api.BranchCode) string {
 func Swipe(card api.CardNumber, order api.Order) api.Redeem {
 	return api.Redeem{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Service: "facial", Order: order}
 }
+
+// Use replaces the owner's token.
+func (c *Chain) Use(token api.Secret) {
+	c.Credentials.Token = token
+	c.Owner = client.New(c.Credentials)
+}

@@ -92,7 +92,7 @@ func verifyRecords(tx *bbolt.Tx) error {
 	}
 	count := uint64(0)
 	err := records.ForEach(func(key, value []byte) error {
-		if record, whole := unseal(value); !whole || record.key != string(key) || count == records.Sequence() {
+		if record, whole := unseal(value); !whole || record.key != string(key) || len(seal(record)) != len(value) || count == records.Sequence() {
 			return errors.New("a record is not as it was written")
 		}
 		count++
@@ -103,6 +103,23 @@ func verifyRecords(tx *bbolt.Tx) error {
 	}
 	if count != records.Sequence() {
 		return errors.New("some records are gone")
+	}
+	return verifyPages(tx)
+}
+
+func verifyPages(tx *bbolt.Tx) (err error) {
+	// Check would believe a page that claims to run on for gigabytes.
+	for id, pages := 2, int(tx.Size())/tx.DB().Info().PageSize; id < pages; id++ {
+		page, err := tx.Page(id)
+		if err != nil {
+			return err
+		}
+		if page.Type != "free" {
+			id += page.OverflowCount
+		}
+		if id >= pages || (page.Type != "free" && page.Type != "leaf" && page.Type != "branch" && page.Type != "freelist") {
+			return errors.New("a page is not as it was written")
+		}
 	}
 	for fault := range tx.Check() {
 		err = fault
