@@ -58,10 +58,10 @@ func (r *Root) header() string {
 	if who != "" && r.Session.Secret == "" {
 		who += " (" + r.T("unverified") + ")"
 	}
-	where := kit.Join(string(r.chain.Name), r.BranchName(r.Here().Branch))
 	if r.chain.Name == "" {
-		where = "Punchcard"
+		return kit.Inverse.Render(r.spread("Punchcard", ""))
 	}
+	where := kit.Join(string(r.chain.Name), r.BranchName(r.Here().Branch))
 	return kit.Inverse.Render(r.spread(where, kit.Join(who, r.Words.Clock(r.Outbox.Now()))))
 }
 

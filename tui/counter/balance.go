@@ -23,7 +23,8 @@ func (o offer) covers(visits api.Visits) bool { return o.unlimited || o.left >= 
 // is only advice: HQ decides.
 type balance struct {
 	offers      []offer
-	unconfirmed int // swipes in the queue
+	adjusted    bool // the desk has done something since
+	unconfirmed int  // swipes in the queue
 }
 
 func balanceOf(d *kit.Desk, card api.Card, asOf api.Instant) (b balance) {
@@ -37,6 +38,7 @@ func balanceOf(d *kit.Desk, card api.Card, asOf api.Instant) (b balance) {
 	for _, entry := range about(d, card) {
 		if entry.State == outbox.Queued || (entry.State == outbox.Confirmed && entry.Settled > asOf) {
 			b.apply(d, entry, 1)
+			b.adjusted = true
 		}
 		if entry.State == outbox.Queued && entry.Kind == api.Redemptions.Kind && !flow.Undone(d, entry.Key) {
 			b.unconfirmed++

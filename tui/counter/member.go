@@ -184,6 +184,9 @@ func (s *memberScreen) Draw(p *kit.Page) {
 	p.Gap()
 	if rows := s.packRows(); len(rows) > 0 && p.Room() > 1 {
 		head := []string{s.T("field.pack"), s.T("field.service"), s.T("field.left"), s.T("field.valid")}
+		if s.balance.adjusted {
+			head[2] = s.T("member.left_before")
+		}
 		kit.Table(p, kit.List{At: -1}, p.Room(), head, rows, func(row []string) []string { return row })
 	}
 }

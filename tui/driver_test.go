@@ -1,0 +1,210 @@
+package tui_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"example.com/punchcard/hq-server/api"
+	. "example.com/punchcard/hq-server/hqtest"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui"
+	"example.com/punchcard/tui/kit"
+	"example.com/punchcard/tui/words"
+)
+
+func TestMain(m *testing.M) { Main(m) }
+
+const (
+	card  api.CardNumber = "0012345"
+	today api.Day        = "2027-01-15"
+
+	enter, esc, tab, down, right = tea.KeyEnter, tea.KeyEscape, tea.KeyTab, tea.KeyDown, tea.KeyRight
+)
+
+// A person is at the keyboard of a real desk, which has a real line to a real HQ.
+type person struct {
+	*tui.Root
+	*Line
+	hq       *Chain
+	hands    Clock // times the keys
+	messages chan tea.Msg
+	bells    int
+}
+
+// newDesk's chain has one member with 10 facials, the cashier amy and the manager meg.
+func newDesk(t *testing.T, language words.Language) *person {
+	t.Parallel()
+	c := New(t, SQLite(t), Shanghai)
+	c.Member(card, "ten")
+	c.Hire("amy", api.Cashier, "east")
+	c.Hire("meg", api.Manager, "east", "west")
+	p := &person{hq: c, Line: c.Line(), messages: make(chan tea.Msg, 1000)}
+	p.hands.Set("2000-01-01T00:00:00Z")
+	var err error
+	p.Root, err = tui.Open(t.Context(), tui.Options{
+		Dir: t.TempDir(), Settings: kit.Settings{Language: language}, Clock: p.hands.Now, Outbox: outbox.Options{Clock: c.Now},
+	})
+	Check(t, err)
+	t.Cleanup(p.Close)
+	p.run(p.Init())
+	return p
+}
+
+// atTheCounter is a desk at which amy has signed in.
+func atTheCounter(t *testing.T) *person {
+	p := newDesk(t, words.English)
+	p.enrol()
+	p.signIn(0)
+	return p
+}
+
+func (p *person) enrol() {
+	p.send(tea.PasteMsg{Content: p.Code("east") + "\n"})
+	p.press(enter)
+	p.see(p.T("sign_in.title"))
+	p.sync()
+}
+
+// signIn is for the nth on the list.
+func (p *person) signIn(nth int) {
+	p.hq.Helper()
+	p.choose(nth)
+	p.say(string(PIN))
+	p.see(p.T("home.title"))
+}
+
+func (p *person) switchToManager() {
+	p.press(tea.KeyF7)
+	p.signIn(1)
+}
+
+// sync waits until the desk's cache has all that HQ has.
+func (p *person) sync() {
+	p.hq.Pass(time.Millisecond)
+	edition := Ask(p.hq, api.GetCatalogue, api.Nothing{}).Edition
+	p.Cache.Wake()
+	p.until("the cache is fresh", func() bool { return p.Cache.AsOf() >= p.Outbox.Now() && p.Cache.Catalogue().Edition == edition })
+}
+
+func (p *person) cut() {
+	p.Break(Cut)
+	p.Outbox.SendNow()
+	p.see(p.T("link.offline"))
+}
+
+func (p *person) mend() {
+	p.Mend()
+	p.Outbox.SendNow()
+	p.see(p.T("link.online") + "   " + p.T("status.queued", "N", 0))
+}
+
+func (p *person) run(command tea.Cmd) {
+	if command != nil {
+		go func() { p.messages <- command() }()
+	}
+}
+
+func (p *person) send(message tea.Msg) {
+	switch message := message.(type) {
+	case tea.BatchMsg:
+		for _, command := range message {
+			p.run(command)
+		}
+	case tea.RawMsg:
+		p.bells++
+	default:
+		_, command := p.Update(message)
+		p.run(command)
+		p.View()
+	}
+}
+
+func (p *person) keys(text string, pace time.Duration) {
+	p.hands.Pass(time.Second)
+	for _, letter := range text {
+		key := tea.KeyPressMsg{Code: letter}
+		if letter == '\n' {
+			key = tea.KeyPressMsg{Code: 'j', Mod: tea.ModCtrl}
+		} else if letter >= ' ' && letter < tea.KeyExtended {
+			key.Text = string(letter)
+		}
+		p.send(key)
+		p.hands.Pass(pace)
+	}
+}
+
+func (p *person) press(keys ...rune) {
+	for _, key := range keys {
+		p.hands.Pass(time.Second)
+		p.send(tea.KeyPressMsg{Code: key})
+	}
+}
+
+// say types text as a person does, and then Enter.
+func (p *person) say(text string) { p.keys(text+"\r", 120*time.Millisecond) }
+
+func (p *person) choose(nth int) {
+	for range nth {
+		p.press(down)
+	}
+	p.press(enter)
+}
+
+// menu picks an action by its label.
+func (p *person) menu(label string) {
+	p.hq.Helper()
+	p.press(tea.KeyF2)
+	for i := 0; i < 20 && !strings.Contains(p.screen(), "> "+label); i++ {
+		p.press(down)
+	}
+	p.see("> " + label)
+	p.press(enter)
+}
+
+// swipe sends a reader's burst, and waits until the desk has acted on it.
+func (p *person) swipe(burst string) {
+	before := p.Top()
+	p.keys(burst, 8*time.Millisecond)
+	p.hands.Pass(time.Second)
+	screen := p.screen()
+	p.until("the swipe is read", func() bool {
+		return (p.Top() != before || p.screen() != screen) && !strings.Contains(p.screen(), p.T("asking"))
+	})
+}
+
+// redeem is the usual case: a swipe and one key.
+func (p *person) redeem(number api.CardNumber, outcome string) {
+	p.hq.Helper()
+	p.swipe(string(number) + "\r")
+	p.press(enter)
+	p.see(outcome)
+}
+
+func (p *person) screen() string { return ansi.Strip(p.View().Content) }
+
+func (p *person) until(what string, happened func() bool) {
+	p.hq.Helper()
+	for giveUp := time.After(30 * time.Second); !happened(); {
+		select {
+		case message := <-p.messages:
+			p.send(message)
+		case <-time.After(5 * time.Millisecond):
+		case <-giveUp:
+			p.hq.Fatalf("never happened: %s\n%s", what, p.screen())
+		}
+	}
+}
+
+func (p *person) see(texts ...string) {
+	p.hq.Helper()
+	for _, text := range texts {
+		p.until("the screen shows "+text, func() bool { return strings.Contains(p.screen(), text) })
+	}
+}
+
+func (p *person) topScreen() string { return reflect.TypeOf(p.Top()).String() }

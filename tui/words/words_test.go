@@ -1,0 +1,81 @@
+package words
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/hqtest"
+)
+
+// fieldsOf gives each message's id and the fields that it uses.
+func fieldsOf(t *testing.T, l Language) map[string][]string {
+	var tree map[string]any
+	meta, err := toml.DecodeFS(files, string(l)+".toml", &tree)
+	hqtest.Check(t, err)
+	fields := map[string][]string{}
+	for _, key := range meta.Keys() {
+		message := tree[key[0]]
+		if len(key) > 1 {
+			message = message.(map[string]any)[key[1]]
+		}
+		if text, is := message.(string); is {
+			fields[key.String()] = slices.Sorted(slices.Values(regexp.MustCompile(`{{\.\w+}}`).FindAllString(text, -1)))
+		}
+	}
+	return fields
+}
+
+func TestEveryMessageThatIsUsedIsInBothLanguages(t *testing.T) {
+	english := fieldsOf(t, English)
+	hqtest.Equal(t, fieldsOf(t, Chinese), english)
+	used := map[string]bool{}
+	hqtest.Check(t, filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		for _, call := range regexp.MustCompile(`\.T\("([\w.]*\w)"`).FindAllSubmatch(source, -1) {
+			used[string(call[1])] = true
+		}
+		return err
+	}))
+	for _, method := range api.Methods {
+		used["pay."+string(method)] = true
+	}
+	hqtest.Equal(t, len(used) > 150, true)
+	for id := range maps.Keys(used) {
+		if _, has := english[id]; !has {
+			t.Errorf("%s has no wording", id)
+		}
+	}
+}
+
+func TestNoRawErrorReachesACashier(t *testing.T) {
+	w := New(Chinese, hqtest.Shanghai)
+	hqtest.Equal(t, w.Explain(errors.New("dial tcp: refused")), w.T("error.unreachable"))
+	hqtest.Equal(t, w.Explain(api.NewProblem("from_the_future", "detail")), w.T("error.unknown"))
+}
+
+func TestMoneyIsNeverGuessedOrRounded(t *testing.T) {
+	yuan, yen := New(English, hqtest.Shanghai), New(English, api.Chain{Currency: "JPY"})
+	for text, want := range map[string]api.Money{"150": 150_00, " 150.5 ": 150_50, "１５０。５０": 150_50, "0": 0} {
+		got, valid := yuan.ParseMoney(text)
+		hqtest.Equal(t, []any{got, valid}, []any{want, true})
+	}
+	for _, text := range []string{"", "1,500", "1.505", "-1", "1e3", "NaN", "10000000000.01", "99999999999999999999"} {
+		_, valid := yuan.ParseMoney(text)
+		hqtest.Equal(t, valid, false)
+	}
+	_, valid := yen.ParseMoney("1.5")
+	hqtest.Equal(t, []any{valid, yen.Money(1500), yuan.Money(5), yuan.Money(0)}, []any{false, "1500", "0.05", "0.00"})
+}
