@@ -97,8 +97,8 @@ func (c Chain) Catalogue(ctx context.Context, hq *client.Client) error {
 
 // History adds the members, sells them packs a month ago, and replays their visits in order.
 func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) error {
-	const days, slots = 30, 20 // half-hours from 10:00
-	opening := now.Truncate(24 * time.Hour).Add(2 * time.Hour).AddDate(0, 0, 1-days) // 10:00 in Shanghai
+	const days, slots = 30, 20                                                   // half-hours from 10:00
+	opening := now.Truncate(24*time.Hour).Add(2*time.Hour).AddDate(0, 0, 1-days) // 10:00 in Shanghai
 	random, branches, products := rand.New(rand.NewPCG(1, 2)), c.branches(), c.products()
 	var members, sales []client.Operation
 	visits := make([][]client.Operation, days*slots)
