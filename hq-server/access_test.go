@@ -105,6 +105,8 @@ func TestAClaimedNameGetsACashiersRightsAndAMark(t *testing.T) {
 		c.Pass(4 * time.Hour)
 		accepted(c, counter.As(meg), api.Redemptions, Swipe(card, ""))
 		Equal(c, c.Redemptions(today)[1].Actor, api.Actor{Source: api.FromDesk, Token: "east-1", Staff: "meg", Unverified: true})
+		accepted(c, counter.As(picked), api.Reversals, reverse(c.Redemptions(today)[1].ID))
+		Equal(c, *c.Redemptions(today)[1].ReversedBy, c.Redemptions(today)[1].Actor)
 	})
 }
 

@@ -180,11 +180,19 @@ func TestASaleIsAllOrNothing(t *testing.T) {
 func TestEditingAProductLeavesSoldPacksAlone(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		edited := api.Product{Code: "ten", Name: "5 massages", Price: 800_00, Items: []api.Item{{Services: []api.ServiceCode{"massage"}, Visits: 5}}}
+		before := Ask(c, api.GetCatalogue, api.Nothing{}).Products[0].Version
 		Do(c, api.ProductEdits, edited)
 		Equal(c, c.Sell(card, "ten").Total, 800_00)
 		Equal(c, *Do(c, api.Redemptions, Swipe(card, "")).Remaining, 9)
 		packs := Ask(c, api.GetCard, api.CardQuery{Number: card}).Packs
 		Equal(c, []api.Name{packs[0].Name, packs[1].Name}, []api.Name{"10 facials", "5 massages"})
+
+		// A desk that was cut off sells what it showed, and a manager is told.
+		shown := sale(api.SaleLine{Product: "ten", Version: before})
+		refused(c, c.Owner, api.Sales, shown, api.ProductRetired)
+		late := accepted(c, desk(c, "east"), api.Sales, shown)
+		Equal(c, []any{late.Total, late.Packs[0].Name}, []any{api.Money(1000_00), api.Name("10 facials")})
+		Equal(c, Ask(c, api.GetReviews, api.ReviewQuery{}).Items[0].Problem.Code, api.OldTerms)
 
 		edited.Retired = true
 		Do(c, api.ProductEdits, edited)
@@ -216,6 +224,18 @@ func TestChangingTheServiceIsOneOperation(t *testing.T) {
 		refused(c, counter, api.ServiceChanges, api.ChangeService{Operation: right.ID, Service: "facial"}, api.NeedsManager)
 		Do(c, api.Reversals, reverse(right.ID))
 		Equal(c, c.Left(card), 1)
+	})
+}
+
+func TestChangingToAServiceThatIsChargedAlreadyIsAReversal(t *testing.T) {
+	withCard(t, func(c *Chain) {
+		c.Sell(card, c.Product(api.Product{Items: []api.Item{{Services: []api.ServiceCode{"massage"}, Visits: 3}}}))
+		massage := Swipe(card, "SO-1")
+		massage.Service = "massage"
+		Do(c, api.Redemptions, massage)
+		change := api.ChangeService{Operation: Do(c, api.Redemptions, Swipe(card, "SO-1")).ID, Service: "massage"}
+		refused(c, desk(c, "east"), api.ServiceChanges, change, api.NeedsManager)
+		Equal(c, []any{Do(c, api.ServiceChanges, change).Duplicate, c.Left(card)}, []any{true, api.Visits(12)})
 	})
 }
 

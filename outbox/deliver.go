@@ -154,7 +154,7 @@ func (c *courier) settle(outcomes []outcome) {
 		default:
 			entry.State, entry.Result = Confirmed, o.verdict.Body
 		}
-		if entry.Settled = c.Now(); entry.Failed() && entry.Kind != api.Reviews.Kind {
+		if entry.Settled = c.Now(); entry.Failed() && c.needsReview(entry) {
 			entry.Review = ReviewPending
 		}
 		settled = append(settled, entry)
@@ -169,20 +169,4 @@ func (c *courier) settle(outcomes []outcome) {
 			delete(c.attempts, entry.Key)
 		}
 	}
-}
-
-func (c *courier) report(keys []api.Key) {
-	if len(keys) == 0 {
-		return
-	}
-	c.saving.Lock()
-	defer c.saving.Unlock()
-	var entries []Entry
-	for _, key := range keys {
-		if entry, _ := c.Entry(key); entry.Review == ReviewPending {
-			entry.Review = ReviewReported
-			entries = append(entries, entry, entry.report())
-		}
-	}
-	_ = c.store(entries...) // if this fails they stay pending, and are tried again
 }

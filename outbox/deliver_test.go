@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -232,5 +233,30 @@ func TestABacklogOfManyCardsArrivesWholeAndInOrder(t *testing.T) {
 		}
 		d.drain()
 		Equal(c, []int{len(c.Redemptions(today)), len(underReview(c))}, []int{100, 0})
+	})
+}
+
+func TestAProxysJSONDoesNotSetTheClock(t *testing.T) {
+	withDesk(t, func(c *Chain, d *desk) {
+		d.Break(answering(http.StatusOK, "application/json", `{"login":"required"}`))
+		d.await(outbox.Offline)
+		Equal(c, d.Now().Apart(c.Instant()) < time.Minute, true)
+	})
+}
+
+func TestOneServiceHasOneReviewAsTheCashierLastMeantIt(t *testing.T) {
+	withDesk(t, func(c *Chain, d *desk) {
+		d.cut()
+		changed, undone := d.swipe("nobody"), d.swipe("..")
+		add(d, api.ServiceChanges, api.ChangeService{Operation: changed, Service: "massage"}, api.Who{Card: "nobody"})
+		add(d, api.Reversals, api.Reverse{Operation: undone, Reason: "r"}, api.Who{Card: ".."})
+		d.drain()
+		add(d, api.ReviewCharges, api.ChargeReview{Review: changed + ":review", Redeem: Swipe("nobody", "")}, api.Who{})
+		d.drain()
+		got := map[api.Key][2]bool{}
+		for _, review := range Ask(c, api.GetReviews, api.ReviewQuery{}).Items {
+			got[review.Operation] = [2]bool{strings.Contains(review.Request, "massage"), review.Undone}
+		}
+		Equal(c, got, map[api.Key][2]bool{changed: {true, false}, undone: {false, true}})
 	})
 }

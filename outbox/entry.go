@@ -73,12 +73,11 @@ func Read[Request, Result any](e Entry, route api.Route[Request, Result]) (reque
 	return request, result, true
 }
 
-// report is the entry that brings a failed one to the manager. Its key follows
-// from the failed one's, so no recovery can report it twice.
-func (e Entry) report() Entry {
-	op := client.Prepare(api.Reviews, api.Review{
-		Operation: e.Key, Kind: e.Kind, Happened: e.At, Card: e.Card, Name: e.Name, Staff: e.Cashier(), Request: e.Body, Problem: *e.Problem,
-	})
-	op.Key = e.Key + ":review"
-	return Entry{Operation: op, Branch: e.Branch, At: e.At, State: Queued}
+// Corrects is the operation that an entry undoes, changes or annotates, if any.
+func (e Entry) Corrects() api.Key {
+	var request struct{ Operation api.Key }
+	if e.Kind == api.Reversals.Kind || e.Kind == api.ServiceChanges.Kind || e.Kind == api.Performers.Kind {
+		_ = json.Unmarshal([]byte(e.Body), &request) // it was made here
+	}
+	return request.Operation
 }

@@ -102,7 +102,7 @@ func patiently[Request, Result any](ctx context.Context, o *Outbox, hq *client.C
 func (o *Outbox) pulse(ctx context.Context) (online bool) {
 	hq, asked := o.Client(), time.Now()
 	pulse, err := patiently(ctx, o, hq, api.GetPulse, api.Nothing{})
-	if err != nil {
+	if err != nil || pulse.Edition == "" { // a proxy may answer with JSON of its own
 		o.setLink(hq, linkAfter(err))
 		return false
 	}

@@ -271,3 +271,18 @@ func TestALockedDeskKeepsTheSwipeAndOfflineTakesANameOnTrust(t *testing.T) {
 	p.see("This is for a manager who has signed in with a PIN")
 	Equal(t, p.hq.Redemptions(today)[0].Unverified, true)
 }
+
+func TestASlowOrStalledReadersEnterConfirmsNothing(t *testing.T) {
+	p := atTheCounter(t)
+	p.hq.Member("7", "ten")
+	p.swipe("0012345\r")
+	p.keys("7654321\r", 60*time.Millisecond)
+	p.see("张三   0012345")
+	p.keys("0012345", 8*time.Millisecond)
+	p.hands.Pass(400 * time.Millisecond)
+	p.send(tea.KeyPressMsg{Code: enter})
+	p.see("Redeem Facial")
+	p.swipe("7\r")
+	p.see("张三   7 ")
+	Equal(t, len(p.Outbox.Entries()), 0)
+}

@@ -26,6 +26,7 @@ func (r *Root) View() tea.View {
 	width := min(r.width-2, maxPage)
 	margin := strings.Repeat(" ", (r.width-width)/2)
 	foot := kit.Page{Width: width}
+	foot.Gap()
 	for _, warning := range r.warnings() {
 		foot.Warn(warning)
 	}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -51,6 +52,14 @@ func (r *Root) deliver(events []reader.Event) {
 		if event.Swipe != nil {
 			r.swiped(*event.Swipe)
 		}
+		// Text where none is taken is a reader that is slow or has stalled, and its Enter is on the way.
+		if strings.Trim(event.Typed, "\r\t ") != "" && !r.takesText() {
+			if event.Doubtful {
+				r.swiped(reader.Decode(event.Typed))
+			}
+			r.PauseFor(time.Second)
+			continue
+		}
 		for _, letter := range event.Typed {
 			if letter == '\r' || letter == '\t' {
 				r.press(tea.KeyPressMsg{Code: letter})
@@ -59,6 +68,13 @@ func (r *Root) deliver(events []reader.Event) {
 			}
 		}
 	}
+}
+
+func (r *Root) takesText() bool {
+	r.startTop()
+	page := kit.Page{Width: minWidth, Height: minHeight}
+	r.Top().Draw(&page)
+	return page.Cursor != nil
 }
 
 func (r *Root) swiped(swipe reader.Swipe) {

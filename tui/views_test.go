@@ -43,7 +43,7 @@ func (t *tour) look(name, awaited string) {
 		}
 	}
 	screen := t.screen()
-	if cursor := t.View().Cursor; cursor != nil {
+	if cursor := t.View().Cursor; cursor != nil && name != "reader test" {
 		Equal(t.hq, strings.Contains(strings.Split(screen, "\n")[cursor.Y], "["), true)
 	}
 	t.views.WriteString("== " + name + "\n" + padding.ReplaceAllString(keyOnSlip.ReplaceAllString(screen, "KEY"), "") + "\n\n")

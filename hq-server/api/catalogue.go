@@ -73,7 +73,11 @@ type Product struct {
 	ValidMonths int         `json:"valid_months,omitempty" minimum:"1" maximum:"1200"`
 	Items       []Item      `json:"items" minItems:"1" maxItems:"20" nullable:"false"`
 	Retired     bool        `json:"retired,omitempty"`
+	Version     Version     `json:"version,omitempty" doc:"HQ sets it, anew at each edit."`
 }
+
+// Version identifies a product's terms as they were at some time.
+type Version int64
 
 // An Item is one line of a product.
 type Item struct {

@@ -45,17 +45,18 @@ type Actor struct {
 
 // DayRow is one accepted redemption in a day's list.
 type DayRow struct {
-	ID        Key         `json:"id"`
-	At        Instant     `json:"at"`
-	Branch    BranchCode  `json:"branch"`
-	Card      CardNumber  `json:"card"`
-	Name      Name        `json:"name"`
-	Service   ServiceCode `json:"service"`
-	Count     Visits      `json:"count"`
-	Value     Money       `json:"value" doc:"The share of the price paid that the redemption used."`
-	Order     Order       `json:"order,omitempty"`
-	Performer StaffCode   `json:"performer,omitempty"`
-	Reversed  bool        `json:"reversed"`
+	ID         Key         `json:"id"`
+	At         Instant     `json:"at"`
+	Branch     BranchCode  `json:"branch"`
+	Card       CardNumber  `json:"card"`
+	Name       Name        `json:"name"`
+	Service    ServiceCode `json:"service"`
+	Count      Visits      `json:"count"`
+	Value      Money       `json:"value" doc:"The share of the price paid that the redemption used."`
+	Order      Order       `json:"order,omitempty"`
+	Performer  StaffCode   `json:"performer,omitempty"`
+	Reversed   bool        `json:"reversed"`
+	ReversedBy *Actor      `json:"reversed_by,omitempty"`
 	Actor
 }
 

@@ -16,19 +16,23 @@ type ReviewQuery struct {
 	Branch BranchCode `json:"branch,omitempty" doc:"The default is the caller's own, or all if it has none."`
 }
 
-// UnapprovedDiscount is the code of a review that HQ opens itself.
-const UnapprovedDiscount Code = "unapproved_discount"
+// The codes of reviews that HQ opens itself, for sales that it has accepted.
+const (
+	UnapprovedDiscount Code = "unapproved_discount"
+	OldTerms           Code = "old_terms"
+)
 
 // A Review is something that went wrong after the member had left.
 type Review struct {
 	Operation Key        `json:"operation"`
 	Kind      Kind       `json:"kind" maxLength:"64"`
 	Happened  Instant    `json:"happened"`
-	Card      CardNumber `json:"card,omitempty"`
-	Name      Name       `json:"name,omitempty"`
+	Card      CardNumber `json:"card,omitempty" pattern:"^" maxLength:"1000" doc:"As it was sent, which may be what was wrong."`
+	Name      Name       `json:"name,omitempty" pattern:"^"`
 	Staff     StaffCode  `json:"staff,omitempty"`
 	Request   string     `json:"request" maxLength:"65536" doc:"The operation's body, as JSON text."`
 	Problem   Problem    `json:"problem"`
+	Undone    bool       `json:"undone,omitempty" doc:"The cashier had queued its undo."`
 }
 
 // OpenReview is a review that waits for a manager.

@@ -35,6 +35,7 @@ type Sell struct {
 // A SaleLine is some packs of one product.
 type SaleLine struct {
 	Product ProductCode `json:"product"`
+	Version Version     `json:"version,omitempty" doc:"The terms that the member was shown. The default is the current ones."`
 	Count   int         `json:"count,omitempty" minimum:"1" maximum:"20"`
 	Price   *Money      `json:"price,omitempty" doc:"The price of each. The default is the list price."`
 }

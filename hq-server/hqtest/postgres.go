@@ -30,9 +30,21 @@ func Main(m *testing.M) {
 		stopServer()
 	}
 	if skipped.Load() {
-		fmt.Println("The PostgreSQL half was skipped:", errNotInstalled)
+		announce(fmt.Sprintln("The PostgreSQL half was skipped:", errNotInstalled))
 	}
 	os.Exit(code)
+}
+
+// announce goes around `go test ./...`, which hides what a passing package prints.
+func announce(text string) {
+	for _, path := range []string{fmt.Sprintf("/proc/%d/fd/2", os.Getppid()), "/dev/tty"} {
+		if seen, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
+			defer seen.Close()
+			_, _ = seen.WriteString(text)
+			return
+		}
+	}
+	fmt.Print(text)
 }
 
 var (

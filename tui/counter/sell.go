@@ -37,7 +37,7 @@ func takePayment(d *kit.Desk, card api.Card, product api.Product) {
 		d.Back()
 		sale := api.Sell{
 			Who: whoIs(card), Where: d.Here(),
-			Lines: []api.SaleLine{{Product: product.Code, Price: &paid}}, Pay: []api.Payment{{With: api.Methods[method.Chosen], Amount: paid}},
+			Lines: []api.SaleLine{{Product: product.Code, Version: product.Version, Price: &paid}}, Pay: []api.Payment{{With: api.Methods[method.Chosen], Amount: paid}},
 		}
 		record := func() { recordSale(d, card, sale, paid < product.Price) }
 		if !justSold(d, card, sale) {

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
@@ -12,8 +11,7 @@ import (
 // Undone reports whether this desk has undone or replaced an entry, or has queued that.
 func Undone(d *kit.Desk, key api.Key) bool {
 	return slices.ContainsFunc(d.Outbox.Entries(), func(later *outbox.Entry) bool {
-		corrects := later.Kind == api.Reversals.Kind || later.Kind == api.ServiceChanges.Kind
-		return corrects && !later.Failed() && strings.Contains(later.Body, `"operation":"`+string(key)+`"`)
+		return later.Kind != api.Performers.Kind && !later.Failed() && later.Corrects() == key
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 
 // StateOf is an entry's state in a word.
 func StateOf(d *kit.Desk, entry outbox.Entry) string {
-	if visit, _ := redemptionOf(entry); visit.Duplicate {
+	if visit, _ := redemptionOf(entry); visit.Duplicate && entry.Kind != api.ServiceChanges.Kind { // which did give a visit back
 		return d.T("state.duplicate")
 	}
 	return d.T("state." + string(entry.State))

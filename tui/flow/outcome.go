@@ -140,7 +140,7 @@ func (s *Outcome) Draw(p *kit.Page) {
 		advice = Refusal(s.Desk, entry.Problem)
 		if s.answerable() && s.offersAgain() {
 			advice = append(advice[1:], s.T("repeat.question"))
-		} else if !s.answerable() && entry.Review != outbox.ReviewAcknowledged {
+		} else if !s.answerable() && entry.Review != "" && entry.Review != outbox.ReviewAcknowledged {
 			advice = append(advice, s.T("outcome.for_manager"))
 		}
 	default:

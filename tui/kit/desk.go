@@ -110,7 +110,10 @@ func (d *Desk) IsOpen(screen Screen) bool { return slices.Contains(d.stack, scre
 
 // Pause ignores Enter for a moment, so that a double press cannot answer a
 // screen that nobody has read.
-func (d *Desk) Pause() { d.deafUntil = d.Clock().Add(300 * time.Millisecond) }
+func (d *Desk) Pause() { d.PauseFor(300 * time.Millisecond) }
+
+// PauseFor ignores Enter for longer.
+func (d *Desk) PauseFor(wait time.Duration) { d.deafUntil = d.Clock().Add(wait) }
 
 // Paused reports whether Enter is being ignored.
 func (d *Desk) Paused() bool { return d.Clock().Before(d.deafUntil) }

@@ -65,15 +65,15 @@ func (s *dayScreen) cells(row api.DayRow) []string {
 	if row.Reversed {
 		marks = append(marks, s.T("day.reversed"))
 	}
-	if row.Unverified {
+	if row.Unverified || (row.Reversed && row.ReversedBy.Unverified) {
 		marks = append(marks, s.T("unverified"))
 	}
-	by := cmp.Or(string(row.Token), s.T("day.hq"))
-	if row.Staff != "" {
-		by = s.StaffName(row.Staff)
-	}
 	what := s.T("entry.visits", "Service", s.ServiceName(row.Service), "N", row.Count)
-	return []string{s.Words.Clock(row.At), string(row.Name), what, fmt.Sprintf("%8s", s.Money(row.Value)), by, strings.Join(marks, " ")}
+	return []string{s.Words.Clock(row.At), string(row.Name), what, fmt.Sprintf("%8s", s.Money(row.Value)), s.nameOf(row.Actor), strings.Join(marks, " ")}
+}
+
+func (s *dayScreen) nameOf(actor api.Actor) string {
+	return cmp.Or(s.StaffName(actor.Staff), string(actor.Token), s.T("day.hq"))
 }
 
 func (s *dayScreen) details(row api.DayRow) []string {
@@ -83,6 +83,9 @@ func (s *dayScreen) details(row api.DayRow) []string {
 	}
 	if row.Performer != "" {
 		parts = append(parts, s.T("entry.performer", "Name", s.StaffName(row.Performer)))
+	}
+	if row.Reversed {
+		parts = append(parts, s.T("day.reversed_by", "Name", s.nameOf(*row.ReversedBy)))
 	}
 	return []string{kit.Join(parts...)}
 }

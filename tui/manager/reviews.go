@@ -34,7 +34,14 @@ func (s *reviewsScreen) Draw(p *kit.Page) {
 	head := []string{s.T("field.time"), s.T("field.member"), s.T("field.card"), s.T("field.what"), s.T("field.by")}
 	s.draw(p, s.T("review.empty"), head, func(r api.OpenReview) []string {
 		return []string{s.When(r.Happened, s.Outbox.Now()), string(r.Name), string(r.Card), flow.Describe(s.Desk, entryOf(r))[0], s.StaffName(r.Staff)}
-	}, func(r api.OpenReview) []string { return flow.Refusal(s.Desk, &r.Problem) })
+	}, func(r api.OpenReview) []string { return whatWentWrong(s.Desk, r) })
+}
+
+func whatWentWrong(d *kit.Desk, review api.OpenReview) []string {
+	if review.Undone {
+		return []string{d.T("review.undone")}
+	}
+	return flow.Refusal(d, &review.Problem)
 }
 
 func entryOf(review api.OpenReview) outbox.Entry {
@@ -49,16 +56,16 @@ func decide(d *kit.Desk, review api.OpenReview) {
 		flow.Submit(d, flow.Draft(d, api.Resolutions, ending, who, review.Name))
 	}
 	lines := slices.Concat([]string{kit.Join(d.Stamp(review.Happened), string(review.Name), string(review.Card), d.StaffName(review.Staff), string(review.Desk))},
-		flow.Describe(d, entryOf(review)), flow.Refusal(d, &review.Problem))
+		flow.Describe(d, entryOf(review)), whatWentWrong(d, review))
 	options := []kit.Option{kit.Answer(d.T("review.later"), nil)}
 	swipe, isSwipe := flow.SwipeOf(entryOf(review))
 	settled := d.T("review.put_right")
-	if isSwipe {
+	if isSwipe && !review.Undone {
 		settled = d.T("review.same_service")
 	}
 	options = append(options, kit.Answer(settled, func() { resolve(api.Resolve{As: api.AlreadySettled}) }))
 	// HQ lets a desk charge only at its own branch.
-	if isSwipe && review.Branch == d.Here().Branch {
+	if isSwipe && !review.Undone && review.Branch == d.Here().Branch {
 		swipe.Again = append(swipe.Again, flow.Shown(&review.Problem)...)
 		if len(review.Problem.Earlier) > 0 && review.Problem.Code != api.OrderConflict {
 			options = append(options, kit.Answer(d.T("review.charge_again"), func() { charge(d, review, swipe, review.Name) }))

@@ -28,7 +28,7 @@ type Swipe struct {
 
 var (
 	// A payment card's number and its field separator, which a Chinese input method turns into dots.
-	bankCard   = regexp.MustCompile(`\d{13,19}(=\d{4}|\^|\.\.)`)
+	bankCard   = regexp.MustCompile(`\d[\d ]{12,22}(=\d{4}|\^|\.\.)`)
 	track      = regexp.MustCompile(`([%;+])([^%;+?]*)\?`)
 	cardNumber = regexp.MustCompile(`^[\pL\pN][\pL\pN ./_-]{0,63}$`)
 	// Under AZERTY the digit keys give these, and - and _ for 6 and 8.

@@ -13,7 +13,7 @@ import (
 const (
 	fast    = 40 * time.Millisecond  // no person types this quickly for long
 	hiccup  = 250 * time.Millisecond // a reader or a busy machine may pause this long
-	stalled = time.Second            // a magnetic track that has not ended by now never will
+	stalled = time.Second            // a burst that has not ended by now never will
 )
 
 // Poll is how often to call [Reader.Tick] while keys are held.
@@ -23,6 +23,8 @@ const Poll = 15 * time.Millisecond
 type Event struct {
 	Swipe *Swipe
 	Typed string // Enter is \r and Tab is \t
+	// Doubtful keys came at a reader's pace, but so does a paste or an input method's text.
+	Doubtful bool
 }
 
 // A Reader is given every printable key, Enter and Tab.
@@ -31,11 +33,13 @@ type Reader struct {
 	fastGaps   int
 	first      time.Time
 	last       time.Time
-	typedAt    time.Time // of the last text that was passed on
+	partUntil  time.Time // a burst that starts before this may be the rest of what was passed on
 	swipeEnded time.Time
 }
 
 func isEnd(key rune) bool { return key == '\r' || key == '\n' || key == '\t' }
+
+func isHan(key rune) bool { return unicode.Is(unicode.Han, key) }
 
 // Key takes one key.
 func (r *Reader) Key(key rune, now time.Time) (events []Event) {
@@ -66,7 +70,7 @@ func (r *Reader) Due() time.Time {
 	case framed(text) && r.machine() && !ended && !secondTrackEnded(text):
 		return r.last.Add(stalled)
 	case framed(text) && (!ended || !secondTrackEnded(text)), // some readers send Enter after each track
-		r.machine() && !ended && !unicode.Is(unicode.Han, r.held[0]):
+		r.machine() && !ended && !isHan(r.held[0]):
 		return r.last.Add(hiccup)
 	default:
 		return r.last.Add(fast)
@@ -100,11 +104,14 @@ func (r *Reader) Flush() []Event {
 	// An input method also sends a name all at once, but never with Enter behind it.
 	ended := strings.ContainsFunc(raw, isEnd) && utf8.RuneCountInString(strings.TrimSpace(raw)) > 1
 	if swipe.Fault != BankCard && (!machine || (!ended && !framed(raw))) {
-		r.typedAt = r.last
-		return []Event{{Typed: strings.ReplaceAll(raw, "\n", "")}}
+		doubtful := machine && !strings.ContainsFunc(raw, isHan)
+		if r.partUntil = r.last.Add(hiccup); doubtful {
+			r.partUntil = r.last.Add(stalled)
+		}
+		return []Event{{Typed: strings.ReplaceAll(raw, "\n", ""), Doubtful: doubtful}}
 	}
-	// Its first key may have been passed on as a person's, and the rest would be another card.
-	if swipe.Card != "" && r.first.Sub(r.typedAt) < hiccup && !framed(raw) {
+	// Its first keys may have been passed on as a person's, and the rest would be another card.
+	if swipe.Card != "" && r.first.Before(r.partUntil) && !framed(raw) {
 		swipe.Card, swipe.Fault = "", Unreadable
 	}
 	r.swipeEnded = r.last

@@ -37,7 +37,7 @@ func TestAReadersBurstIsOneSwipeAndNoKeys(t *testing.T) {
 		";E?": "unreadable", ";0012": "unreadable",
 		`àà&é"'(`: "wrong_layout", `màà&é"'(§`: "wrong_layout", "-_-_": "wrong_layout", "VIP-": "wrong_layout",
 		"%B4111111111111111^ZHANG/SAN^2512101?;4111111111111111=2512101?": "bank_card", ";6222020200112233445=4912?": "bank_card",
-		"％B4111111111111111……ZHANG": "bank_card", "4111111111111111=2512101": "bank_card",
+		"％B4111111111111111……ZHANG": "bank_card", "4111111111111111=2512101": "bank_card", "%B3782 822463 10005^DOE/J^25?;E?": "bank_card",
 	} {
 		for _, ending := range []string{"\r", "\n", "\r\n", "\t", "\r|\n"} {
 			for _, pace := range []time.Duration{0, 8 * time.Millisecond, 16 * time.Millisecond} {
@@ -49,9 +49,11 @@ func TestAReadersBurstIsOneSwipeAndNoKeys(t *testing.T) {
 	}
 }
 
-func TestABurstCutAfterItsFirstKeyIsNeverAnotherCard(t *testing.T) {
-	swipes, _ := play("0|012345\r", 10*time.Millisecond)
-	hqtest.Equal(t, swipes, []string{"unreadable"})
+func TestABurstCutInTwoIsNeverAnotherCard(t *testing.T) {
+	for _, keys := range []string{"0|012345\r", "00|||12345\r"} {
+		swipes, _ := play(keys, 10*time.Millisecond)
+		hqtest.Equal(t, swipes, []string{"unreadable"})
+	}
 }
 
 func TestAPersonsKeysPassUnchanged(t *testing.T) {

@@ -135,6 +135,8 @@ func (w *Words) Age(age time.Duration) string {
 		return w.T("age.days", "N", int(age.Hours()/24))
 	case age >= 2*time.Hour:
 		return w.T("age.hours", "N", int(age.Hours()))
+	case age == 0:
+		return w.T("age.moments")
 	default:
 		return w.T("age.minutes", "N", int(age.Minutes()))
 	}

@@ -72,6 +72,7 @@ func AddProduct(e Edit, product api.Product) (api.Saved, error) {
 	if err := e.checkServices(product); err != nil {
 		return api.Saved{}, err
 	}
+	product.Version = api.Version(e.Op.ID)
 	return Add(e, "terms", &e.Products, product.Code, product)
 }
 
@@ -84,6 +85,7 @@ func EditProduct(e Edit, product api.Product) (api.Saved, error) {
 	if err := e.checkServices(product); err != nil {
 		return api.Saved{}, err
 	}
+	product.Version = api.Version(e.Op.ID)
 	return e.insert("terms", string(product.Code), db.JSON{Of: e.Products.Get(old)}, db.JSON{Of: product})
 }
 

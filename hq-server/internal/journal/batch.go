@@ -43,8 +43,9 @@ func (j *Journal) begin(tx *db.Tx, previous *batch, requests []*request) (*batch
 	for _, r := range requests {
 		b.view.Record(r.Key)
 	}
-	// An edit may change what a rule would load.
-	if !slices.ContainsFunc(requests, func(r *request) bool { return r.Edit != nil }) {
+	// An edit may change what a rule would load. And after a failure no rule is
+	// run here, so that a rule's fault is not taken for the database's.
+	if previous != nil && !slices.ContainsFunc(requests, func(r *request) bool { return r.Edit != nil }) {
 		b.rehearse(requests)
 	}
 	b.view.Missed()
@@ -155,7 +156,7 @@ func (b *batch) operation(r *request) (ledger.Operation, error) {
 func (b *batch) replay(r *request) bool {
 	first, decided := b.view.Record(r.Key)
 	r.answer, r.fault = Answer{}, nil
-	sameCaller := first.Token == r.Actor.Token && first.Staff == r.Actor.Staff && first.Unverified == r.Actor.Unverified
+	sameCaller := first.Token == r.Actor.Token && first.Staff == r.Actor.Staff // who may have lost a right since
 	switch {
 	case !decided:
 	case len(first.Fingerprint) > 0 && !bytes.Equal(first.Fingerprint, r.Fingerprint):

@@ -54,10 +54,10 @@ func appendTo[Key comparable, Row any](table *ledger.Table[Key, []Row]) func(Key
 func only[Key any](key Key) []any { return []any{key} }
 
 var records = db.NewLookup(`
-	SELECT id, kind, fingerprint, status, verdict, at, day, branch_id, member_id, reverses, source, token_id, staff_id, unverified
+	SELECT id, kind, fingerprint, status, verdict, at, day, branch_id, member_id, reverses, source, token_id, staff_id
 	FROM operations WHERE key = $1`,
 	only[api.Key], func(r *ledger.Record) []any {
-		return []any{&r.ID, &r.Kind, &r.Fingerprint, &r.Status, &r.Body, &r.At, &r.Day, &r.Branch, &r.Member, &r.Reverses, &r.Source, &r.Token, &r.Staff, &r.Unverified}
+		return []any{&r.ID, &r.Kind, &r.Fingerprint, &r.Status, &r.Body, &r.At, &r.Day, &r.Branch, &r.Member, &r.Reverses, &r.Source, &r.Token, &r.Staff}
 	})
 
 type holding struct {

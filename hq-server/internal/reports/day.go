@@ -4,6 +4,7 @@ package reports
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
@@ -13,24 +14,26 @@ import (
 
 type dayRow struct {
 	api.DayRow
-	position  int64
-	branch    ledger.BranchID
-	service   ledger.ServiceID
-	performer ledger.StaffID
-	actor     ledger.Actor
+	position        int64
+	branch          ledger.BranchID
+	service         ledger.ServiceID
+	performer       ledger.StaffID
+	actor, reverser ledger.Actor
 }
 
 func (r *dayRow) fields() []any {
-	return append([]any{&r.position, &r.ID, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Count, &r.Value, &r.Order, &r.performer, &r.Reversed},
-		catalogue.ActorFields(&r.actor)...)
+	return slices.Concat([]any{&r.position, &r.ID, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Count, &r.Value, &r.Order, &r.performer},
+		catalogue.ActorFields(&r.actor), catalogue.ActorFields(&r.reverser))
 }
 
 const dayRows = `
 	SELECT r.operation_id, o.key, r.at, r.branch_id, r.card, m.name, r.service_id, r.visits, r.value, r.order_ref, r.performer_id,
-		EXISTS (SELECT 1 FROM claims WHERE kind = 'reversal' AND ref = o.key), ` + catalogue.ActorColumns + `
+		o.source, o.token_id, o.staff_id, o.approver_id, o.unverified,
+		COALESCE(undo.source, ''), COALESCE(undo.token_id, 0), COALESCE(undo.staff_id, 0), COALESCE(undo.approver_id, 0), COALESCE(undo.unverified, FALSE)
 	FROM redemptions r
 	JOIN operations o ON o.id = r.operation_id
 	JOIN members m ON m.id = r.member_id
+	LEFT JOIN operations undo ON undo.id = (SELECT operation_id FROM claims WHERE kind = 'reversal' AND ref = o.key)
 	WHERE r.day = $1`
 
 // Day is a page of a business day's accepted redemptions.
@@ -51,6 +54,9 @@ func Day(r catalogue.Reading, query api.DayQuery) (api.Page[api.DayRow], error) 
 	return catalogue.PageOf(rows, func(row dayRow) (api.DayRow, int64) {
 		row.Branch, row.Service = r.Branches.Get(row.branch).Code, r.Services.Get(row.service).Code
 		row.Performer, row.Actor = r.Staff.Get(row.performer).Code, r.Describe(row.actor)
+		if row.reverser.Source != "" {
+			row.Reversed, row.ReversedBy = true, new(r.Describe(row.reverser))
+		}
 		return row.DayRow, row.position
 	}), err
 }

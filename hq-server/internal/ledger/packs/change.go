@@ -30,6 +30,9 @@ func ChangeService(view *ledger.View, op ledger.Operation, change api.ChangeServ
 	if err != nil {
 		return api.Redemption{}, ledger.Effects{}, err
 	}
+	if result.Duplicate && !op.May(ledger.MayReverse) {
+		return api.Redemption{}, ledger.Effects{}, api.NewProblem(api.NeedsManager, "that service is charged already, so this would only be a reversal")
+	}
 	undone.Entries, undone.Uses = append(undone.Entries, effects.Entries...), append(undone.Uses, effects.Uses...)
 	undone.Claims, undone.Redemptions = append(undone.Claims, effects.Claims...), effects.Redemptions
 	return result, undone, nil

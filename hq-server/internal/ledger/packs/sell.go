@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -22,15 +23,16 @@ func Sell(view *ledger.View, op ledger.Operation, sale api.Sell) (api.Sale, ledg
 	result := api.Sale{Verdict: op.Verdict(), BusinessDay: op.Day}
 	effects := ledger.Effects{Member: member.ID}
 	var discount api.Money
+	var doubt *api.Problem
 	for line, sold := range sale.Lines {
-		terms, err := view.Products.Find(sold.Product)
+		terms, current, err := termsOf(view, op, sold)
 		if err != nil {
 			return api.Sale{}, ledger.Effects{}, err
 		}
-		product := view.Products.Get(terms)
-		if product.Retired && !takenOffline(op, sale) {
-			return api.Sale{}, ledger.Effects{}, api.NewProblem(api.ProductRetired, "%q is no longer on sale", product.Code)
+		if !current {
+			doubt = api.NewProblem(api.OldTerms, "sold on terms of %q that have been changed since", sold.Product)
 		}
+		product := view.Products.Get(terms)
 		price := product.Price
 		if sold.Price != nil {
 			price = *sold.Price
@@ -49,32 +51,42 @@ func Sell(view *ledger.View, op ledger.Operation, sale api.Sell) (api.Sale, ledg
 		return api.Sale{}, ledger.Effects{}, err
 	}
 	if result.Unapproved > 0 {
-		effects.Review = discountReview(view, op, sale, member, result.Unapproved)
+		doubt = api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
+		doubt.Amount = result.Unapproved
+	}
+	if doubt != nil {
+		effects.Review = reviewOf(view, op, sale, member, doubt)
 	}
 	return result, effects, nil
 }
 
-func discountReview(view *ledger.View, op ledger.Operation, sale api.Sell, member ledger.Member, discount api.Money) *api.Review {
+// termsOf honours the terms that a desk showed, though they were edited before
+// its sale arrived: the member has paid for those.
+func termsOf(view *ledger.View, op ledger.Operation, sold api.SaleLine) (terms ledger.TermsID, current bool, err error) {
+	latest, err := view.Products.Find(sold.Product)
+	if err != nil {
+		return 0, false, err
+	}
+	terms = cmp.Or(ledger.TermsID(sold.Version), latest)
+	if product := view.Products.Get(terms); product.Code != sold.Product || product.Retired || (terms != latest && op.Source != api.FromDesk) {
+		return 0, false, api.NewProblem(api.ProductRetired, "%q is not on sale on these terms", sold.Product)
+	}
+	return terms, terms == latest, nil
+}
+
+func reviewOf(view *ledger.View, op ledger.Operation, sale api.Sell, member ledger.Member, problem *api.Problem) *api.Review {
 	request, _ := json.Marshal(sale) // the api types always marshal
-	problem := api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
-	problem.Amount = discount
 	return &api.Review{
 		Operation: op.Key, Kind: op.Kind, Happened: op.At, Card: member.Card,
 		Staff: view.Staff.Get(op.Staff).Code, Request: string(request), Problem: *problem,
 	}
 }
 
-// takenOffline means that the money is in the till already, so refusing the
-// sale would only leave the member without what they paid for.
-func takenOffline(op ledger.Operation, sale api.Sell) bool {
-	return sale.Offline && op.Source == api.FromDesk
-}
-
 func unapproved(op ledger.Operation, sale api.Sell, discount api.Money) (api.Money, error) {
 	switch {
 	case discount == 0, op.May(ledger.MayDiscount) && sale.Reason != "":
 		return 0, nil
-	case takenOffline(op, sale):
+	case sale.Offline && op.Source == api.FromDesk: // the money is in the till already
 		return discount, nil
 	default:
 		return 0, api.NewProblem(api.NeedsManager, "a price below list needs a reason and a manager")

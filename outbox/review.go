@@ -1,0 +1,55 @@
+package outbox
+
+import (
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+)
+
+// needsReview keeps one service from having two reviews, each of which a
+// manager could charge. What failed to end a review leaves that one open, and a
+// failed entry's corrections are in its own.
+func (o *Outbox) needsReview(failed Entry) bool {
+	target, _ := o.Entry(failed.Corrects())
+	return !target.Failed() && failed.Kind != api.Reviews.Kind && failed.Kind != api.ReviewCharges.Kind && failed.Kind != api.Resolutions.Kind
+}
+
+// report queues the reviews of entries whose refusal nobody saw.
+func (o *Outbox) report(keys []api.Key) {
+	if len(keys) == 0 {
+		return
+	}
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	var entries []Entry
+	for _, key := range keys {
+		if entry, _ := o.Entry(key); entry.Review == ReviewPending {
+			entry.Review = ReviewReported
+			entries = append(entries, entry, o.reportOf(entry))
+		}
+	}
+	_ = o.store(entries...) // if this fails they stay pending, and are tried again
+}
+
+// reportOf describes a failed entry as the cashier last meant it. Its key
+// follows from that entry's, so no recovery can report it twice.
+func (o *Outbox) reportOf(failed Entry) Entry {
+	review := api.Review{
+		Operation: failed.Key, Kind: failed.Kind, Happened: failed.At, Card: failed.Card, Name: failed.Name,
+		Staff: failed.Cashier(), Request: failed.Body, Problem: *failed.Problem,
+	}
+	swipe, _, isSwipe := Read(failed, api.Redemptions)
+	latest := failed.Key
+	for _, later := range o.Entries() {
+		if later.Number <= failed.Number || later.Corrects() != latest {
+			continue
+		}
+		if change, _, is := Read(*later, api.ServiceChanges); is && isSwipe {
+			swipe.Service, latest = change.Service, later.Key
+			review.Request = client.Prepare(api.Redemptions, swipe).Body
+		}
+		review.Undone = review.Undone || later.Kind == api.Reversals.Kind
+	}
+	op := client.Prepare(api.Reviews, review)
+	op.Key = failed.Key + ":review"
+	return Entry{Operation: op, Branch: failed.Branch, At: failed.At, State: Queued}
+}
