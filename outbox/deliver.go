@@ -80,6 +80,12 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	online, hq, retryNow := c.status.Link == Online, c.client, c.retryNow
 	c.retryNow = false
 	c.mu.Unlock()
+	if retryNow {
+		for _, tried := range c.attempts {
+			tried.pause.Reset()
+			tried.next = time.Time{}
+		}
+	}
 	waitFor := func(t time.Time) {
 		if next.IsZero() || t.Before(next) {
 			next = t
@@ -101,13 +107,11 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 		cards[card], members[entry.Member] = card != "", entry.Member != ""
 		switch tried := c.attempts[entry.Key]; {
 		case behind, tried != nil && tried.flying:
-		case tried != nil && !retryNow && time.Now().Before(tried.next):
+		case tried != nil && time.Now().Before(tried.next):
 			waitFor(tried.next)
 		// A backlog waits for the line. A swipe that someone is watching gets one try at once.
 		case online && c.flying < inFlight, tried == nil && c.Attended(entry.Key):
 			c.send(ctx, hq, *entry)
-		case tried != nil:
-			tried.next = time.Time{}
 		}
 	}
 	c.report(unseen)
@@ -116,7 +120,7 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 
 func (c *courier) send(ctx context.Context, hq *client.Client, entry Entry) {
 	if c.attempts[entry.Key] == nil {
-		c.attempts[entry.Key] = &attempt{pause: newBackoff(time.Second, time.Minute)}
+		c.attempts[entry.Key] = &attempt{pause: newBackoff(time.Second, 30*time.Second)}
 	}
 	c.attempts[entry.Key].flying = true
 	c.flying++

@@ -201,6 +201,9 @@ func TestWhatFollowsARefusedNewMemberCannotLandOnAStranger(t *testing.T) {
 		d.drain()
 		Equal(c, d.fate(member, sale), []string{"refused card_taken", "refused unknown_member"})
 		Equal(c, []any{len(underReview(c)), c.Left(card)}, []any{2, api.Visits(10)})
+		for _, review := range Ask(c, api.GetReviews, api.ReviewQuery{}).Items {
+			Equal(c, review.Name, "李四")
+		}
 	})
 }
 
@@ -251,7 +254,7 @@ func TestOneServiceHasOneReviewAsTheCashierLastMeantIt(t *testing.T) {
 		add(d, api.ServiceChanges, api.ChangeService{Operation: changed, Service: "massage"}, api.Who{Card: "nobody"})
 		add(d, api.Reversals, api.Reverse{Operation: undone, Reason: "r"}, api.Who{Card: ".."})
 		d.drain()
-		add(d, api.ReviewCharges, api.ChargeReview{Review: changed + ":review", Redeem: Swipe("nobody", "")}, api.Who{})
+		add(d, api.ReviewCharges, api.ChargeReview{Review: api.ReviewKey(changed), Redeem: Swipe("nobody", "")}, api.Who{})
 		d.drain()
 		got := map[api.Key][2]bool{}
 		for _, review := range Ask(c, api.GetReviews, api.ReviewQuery{}).Items {

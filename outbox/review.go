@@ -30,8 +30,7 @@ func (o *Outbox) report(keys []api.Key) {
 	_ = o.store(entries...) // if this fails they stay pending, and are tried again
 }
 
-// reportOf describes a failed entry as the cashier last meant it. Its key
-// follows from that entry's, so no recovery can report it twice.
+// reportOf describes a failed entry as the cashier last meant it.
 func (o *Outbox) reportOf(failed Entry) Entry {
 	review := api.Review{
 		Operation: failed.Key, Kind: failed.Kind, Happened: failed.At, Card: failed.Card, Name: failed.Name,
@@ -50,6 +49,6 @@ func (o *Outbox) reportOf(failed Entry) Entry {
 		review.Undone = review.Undone || later.Kind == api.Reversals.Kind
 	}
 	op := client.Prepare(api.Reviews, review)
-	op.Key = failed.Key + ":review"
+	op.Key = api.ReviewKey(failed.Key)
 	return Entry{Operation: op, Branch: failed.Branch, At: failed.At, State: Queued}
 }

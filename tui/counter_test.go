@@ -263,6 +263,9 @@ func TestALockedDeskKeepsTheSwipeAndOfflineTakesANameOnTrust(t *testing.T) {
 	p.swipe("0012345\r")
 	p.see("Card read.")
 	p.choose(1)
+	p.say(string(PIN))
+	p.see("Go on without a PIN")
+	p.press(enter)
 	p.see("meg (unverified)", "Redeem Facial x 1")
 	p.press(enter)
 	p.see("QUEUED")
@@ -285,4 +288,12 @@ func TestASlowOrStalledReadersEnterConfirmsNothing(t *testing.T) {
 	p.swipe("7\r")
 	p.see("张三   7 ")
 	Equal(t, len(p.Outbox.Entries()), 0)
+}
+
+func TestOfflineANewMemberCannotTakeACardThatTheDeskKnows(t *testing.T) {
+	p := atTheCounter(t)
+	p.cut()
+	p.press(tea.KeyF3)
+	p.say("李四\r\r001-2345")
+	p.see("Another member has this card number", "Queued: 0")
 }

@@ -93,7 +93,9 @@ func (r *Root) press(key tea.KeyPressMsg) {
 	if name == "enter" && r.Paused() {
 		return
 	}
-	r.Notice = ""
+	if r.Notice = ""; r.Top() == r.menuShown && key.Code >= tea.KeyF3 && key.Code <= tea.KeyF9 {
+		r.Back() // the menu shows these keys, so they work there
+	}
 	for _, action := range append(r.Top().Actions(), r.everywhere()...) {
 		if action.Key == name && action.Do != nil {
 			action.Do()

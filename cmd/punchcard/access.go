@@ -100,7 +100,7 @@ type tokenCommand struct {
 	connection
 	Add    addToken    `cmd:"" help:"Make a token for an integration."`
 	Rotate rotateToken `cmd:"" help:"Replace a token's secret. The owner's is named owner."`
-	Revoke revoke      `cmd:"" help:"End a token."`
+	Revoke revoke      `cmd:"" help:"End a token. Rotating it brings it back."`
 	List   listTokens  `cmd:"" help:"List the tokens."`
 }
 

@@ -126,21 +126,22 @@ func (c addProduct) Run(o *owner) error {
 	}
 	item.Limits = slices.DeleteFunc([]api.Limit{{Per: api.PerDay, Max: c.PerDay}, {Per: api.PerWeek, Max: c.PerWeek}, {Per: api.PerMonth, Max: c.PerMonth}},
 		func(limit api.Limit) bool { return limit.Max == 0 })
+	price, err := o.price(c.Price, 0)
+	if _, free := one(o.catalogue.Products, c.Code, func(p api.Product) api.ProductCode { return p.Code }); free == nil {
+		return fmt.Errorf("there is already a product %q", c.Code)
+	}
+	if err != nil {
+		return err
+	}
 	var added []api.Service
 	for _, text := range c.Service {
-		code, listPrice, isNew := strings.Cut(text, "=")
-		price, err := o.price(listPrice, 0)
+		service, isNew, err := o.service(text)
 		if err != nil {
 			return err
 		}
-		known := slices.ContainsFunc(o.catalogue.Services, func(s api.Service) bool { return string(s.Code) == code })
-		if item.Services = append(item.Services, api.ServiceCode(code)); isNew && !known {
-			added = append(added, api.Service{Code: api.ServiceCode(code), Name: api.Name(code), Price: price})
+		if item.Services = append(item.Services, service.Code); isNew {
+			added = append(added, service)
 		}
-	}
-	price, err := o.price(c.Price, 0)
-	if err != nil {
-		return err
 	}
 	for _, service := range added {
 		if _, err := client.Do(o.ctx, o.hq, api.Services, service); err != nil {
@@ -149,6 +150,23 @@ func (c addProduct) Run(o *owner) error {
 		fmt.Fprintf(os.Stderr, "Added the service %s.\n", service.Code)
 	}
 	return save(o, api.Products, api.Product{Code: c.Code, Name: c.Name, Price: price, ValidDays: c.ValidDays, ValidMonths: c.ValidMonths, Items: []api.Item{item}})
+}
+
+// service reads CODE or CODE=PRICE.
+func (o *owner) service(text string) (service api.Service, isNew bool, err error) {
+	code, listPrice, priced := strings.Cut(text, "=")
+	known, unknown := one(o.catalogue.Services, api.ServiceCode(code), func(s api.Service) api.ServiceCode { return s.Code })
+	price, err := o.price(listPrice, known.Price)
+	switch {
+	case err != nil:
+		return known, false, err
+	case unknown != nil && priced:
+		return api.Service{Code: api.ServiceCode(code), Name: api.Name(code), Price: price}, true, nil
+	case price != known.Price:
+		return known, false, fmt.Errorf("%s already has the list price %s; `service edit` changes it", code, o.words().Money(known.Price))
+	default:
+		return known, false, unknown
+	}
 }
 
 type editProduct struct {
@@ -178,11 +196,10 @@ func (listProducts) Run(o *owner) error {
 	return list(o.output, o.catalogue.Products, "CODE\tNAME\tPRICE\tDAYS\tMONTHS\tITEMS\tRETIRED", func(p api.Product) []any {
 		var items []string
 		for _, item := range p.Items {
-			text := fmt.Sprint(cmp.Or(cell(item.Visits), "unlimited"), " ", cell(item.Services))
+			items = append(items, cmp.Or(cell(item.Visits), "unlimited"), cell(item.Services))
 			for _, limit := range item.Limits {
-				text += fmt.Sprintf(" (%d a %s)", limit.Max, limit.Per)
+				items = append(items, fmt.Sprintf("(%d a %s)", limit.Max, limit.Per))
 			}
-			items = append(items, text)
 		}
 		return []any{p.Code, p.Name, o.words().Money(p.Price), p.ValidDays, p.ValidMonths, items, p.Retired}
 	})

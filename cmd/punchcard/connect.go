@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"time"
@@ -51,6 +52,9 @@ func (c *connection) open(ctx context.Context, closers *[]func()) (*owner, error
 	}
 	var err error
 	o.catalogue, err = client.Ask(ctx, o.hq, api.GetCatalogue, api.Nothing{})
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		err = fmt.Errorf("%w\nIf HQ serves its own certificate, give --cert-pin with the pin that `serve` logs", err)
+	}
 	return o, err
 }
 

@@ -35,11 +35,16 @@ type Review struct {
 	Undone    bool       `json:"undone,omitempty" doc:"The cashier had queued its undo."`
 }
 
+// ReviewKey is the key under which a desk reports an operation. It follows from
+// that one's, so no recovery can report it twice.
+func ReviewKey(operation Key) Key { return operation + ":review" }
+
 // OpenReview is a review that waits for a manager.
 type OpenReview struct {
 	ID     Key        `json:"id"`
 	Branch BranchCode `json:"branch"`
 	Desk   TokenName  `json:"desk,omitempty"`
+	Phone  Phone      `json:"phone,omitempty"`
 	Review
 }
 

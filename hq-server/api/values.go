@@ -101,9 +101,12 @@ func (p Phone) Masked() Phone {
 	return Phone("****" + digits[len(digits)-min(4, len(digits)/2):])
 }
 
-// Masked keeps a name's first character, and its last if it has more than two.
+// Masked keeps enough of a name to check it against its owner: "Mary S*", 张*, 王*明.
 func (n Name) Masked() Name {
-	letters := []rune(strings.TrimSpace(string(n)))
+	if words := strings.Fields(string(n)); len(words) > 1 && len([]rune(words[len(words)-1])) > 1 {
+		return Name(words[0]) + " " + Name([]rune(words[len(words)-1])[:1]) + "*"
+	}
+	letters := []rune(strings.Join(strings.Fields(string(n)), ""))
 	switch len(letters) {
 	case 0:
 		return ""

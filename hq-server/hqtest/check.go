@@ -27,13 +27,13 @@ func Equal[T any](t testing.TB, got, want T) {
 }
 
 // Problem ends the test unless HQ answered with the code.
-func Problem(t testing.TB, err error, code api.Code) *api.Problem {
+func Problem(t testing.TB, err error, code api.Code) api.Problem {
 	t.Helper()
 	problem, is := errors.AsType[*api.Problem](err)
 	if !is || problem.Code != code {
 		t.Fatalf("got %#v, want %s", err, code)
 	}
-	return problem
+	return *problem
 }
 
 // Eventually waits for something that happens in the background. Its limit is

@@ -2,7 +2,6 @@ package counter
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
@@ -109,18 +108,4 @@ func (b *balance) offer(service api.ServiceCode) *offer {
 		i, b.offers = len(b.offers), append(b.offers, offer{service: service})
 	}
 	return &b.offers[i]
-}
-
-// queuedMembers finds the new members whom HQ has not had yet, by card, name or phone.
-func queuedMembers(d *kit.Desk, text string) (found []api.Card) {
-	for _, entry := range d.Outbox.Entries() {
-		if entry.State != outbox.Queued {
-			continue
-		}
-		member, _, is := outbox.Read(*entry, api.Members)
-		if is && (entry.About(api.Who{Card: api.CardNumber(text)}) || strings.Contains(strings.ToLower(string(member.Name))+" "+member.Phone.Digits(), strings.ToLower(text))) {
-			found = append(found, api.Card{Member: entry.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
-		}
-	}
-	return found
 }

@@ -1,7 +1,11 @@
 package counter
 
 import (
+	"context"
+	"strings"
+
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/reader"
@@ -24,12 +28,50 @@ func newMember(d *kit.Desk, number api.CardNumber) {
 		case card.Value() != "" && typed.Fault != "":
 			form.Reject(card.Suggest(""), d.T("error.card"))
 		default:
-			draft := flow.Draft(d, api.Members, member, api.Who{Card: member.Card}, member.Name)
-			draft.Member = draft.Key
-			d.Back()
-			openMember(d, api.Card{Member: draft.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
-			flow.Submit(d, draft)
+			form.Wait()
+			// Offline, HQ's refusal would come only after the member had paid.
+			kit.Background(d, func(context.Context) (bool, error) {
+				_, taken := d.Cache.Card(member.Card)
+				return taken, nil
+			}, func(taken bool, _ error) {
+				if _, queued := queuedCard(d, member.Card); taken || queued {
+					form.Reject(card, d.T("code.card_taken"))
+				} else if d.Top() == form {
+					d.Back()
+					join(d, member)
+				}
+			})
 		}
 	}
 	d.Open(form)
+}
+
+func join(d *kit.Desk, member api.NewMember) {
+	draft := flow.Draft(d, api.Members, member, api.Who{Card: member.Card}, member.Name)
+	draft.Member = draft.Key
+	openMember(d, api.Card{Member: draft.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
+	flow.Submit(d, draft)
+}
+
+// queuedMembers finds the new members whom HQ has not had yet, by card, name or phone.
+func queuedMembers(d *kit.Desk, text string) (found []api.Card) {
+	for _, entry := range d.Outbox.Entries() {
+		if entry.State != outbox.Queued {
+			continue
+		}
+		member, _, is := outbox.Read(*entry, api.Members)
+		if is && (entry.About(api.Who{Card: api.CardNumber(text)}) || strings.Contains(strings.ToLower(string(member.Name))+" "+member.Phone.Digits(), strings.ToLower(text))) {
+			found = append(found, api.Card{Member: entry.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
+		}
+	}
+	return found
+}
+
+func queuedCard(d *kit.Desk, number api.CardNumber) (api.Card, bool) {
+	for _, card := range queuedMembers(d, string(number)) {
+		if number != "" && card.Number.Folded() == number.Folded() {
+			return card, true
+		}
+	}
+	return api.Card{}, false
 }

@@ -96,10 +96,9 @@ func (s *memberScreen) fallBack(hqSaysUnknown bool) {
 		card, _ := s.Cache.Card(number)
 		return card, nil
 	}, func(cached api.Card, _ error) {
-		queued := slices.DeleteFunc(queuedMembers(s.Desk, string(number)), func(c api.Card) bool { return c.Number.Folded() != number.Folded() })
-		switch {
-		case len(queued) > 0:
-			s.show(queued[0], fromCache, s.Outbox.Now())
+		switch queued, isQueued := queuedCard(s.Desk, number); {
+		case isQueued:
+			s.show(queued, fromCache, s.Outbox.Now())
 		case hqSaysUnknown:
 			s.show(api.Card{Number: number}, unknown, 0)
 			s.Bell()

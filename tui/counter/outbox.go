@@ -59,6 +59,6 @@ func entryTable(d *kit.Desk, p *kit.Page, list kit.List, entries []*outbox.Entry
 		if e.Review == outbox.ReviewReported {
 			state = d.T("outbox.for_manager", "State", state)
 		}
-		return []string{d.When(e.At, d.Outbox.Now()), state, string(e.Name), string(e.Card), flow.Describe(d, *e)[0]}
+		return []string{d.When(e.At, d.Outbox.Now()), state, string(e.Name), string(flow.CardOf(*e)), flow.Describe(d, *e)[0]}
 	})
 }

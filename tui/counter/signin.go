@@ -30,7 +30,8 @@ func (s *SignIn) Actions() []kit.Action {
 // to check a PIN against. HQ marks what is then done as unverified.
 func (s *SignIn) askPIN(person api.Staff) {
 	if !s.Reachable() {
-		s.Session = api.Session{Staff: person}
+		// The extra step also swallows a PIN typed from habit.
+		s.Choose(string(person.Name), []string{s.T("sign_in.offline")}, kit.Answer(s.T("sign_in.without_pin"), func() { s.Session = api.Session{Staff: person} }))
 		return
 	}
 	pin := kit.Secret(s.T("field.pin"), 12)
@@ -48,10 +49,6 @@ func (s *SignIn) askPIN(person api.Staff) {
 // Draw implements [kit.Screen].
 func (s *SignIn) Draw(p *kit.Page) {
 	p.Title(s.T("sign_in.title"))
-	if !s.Reachable() {
-		p.Warn(s.T("sign_in.offline"))
-		p.Gap()
-	}
 	kit.Table(p, s.list, p.Room(), nil, s.Staff(api.Cashier), func(person api.Staff) []string {
 		return []string{string(person.Name), s.T("role." + string(person.Role))}
 	})

@@ -49,7 +49,8 @@ func Undo(d *kit.Desk, entry outbox.Entry, name api.Name) {
 		return Draft(d, api.Reversals, api.Reverse{When: d.Now(), Operation: entry.Key, Reason: reason}, entry.Who, name)
 	}
 	what := []string{kit.Join(string(name), string(entry.Card), d.When(entry.At, d.Outbox.Now())), Describe(d, entry)[0]}
-	if entry.Cashier() != d.Session.Staff.Code || entry.At.Apart(d.Outbox.Now()) > api.UndoWindow || entry.Kind == api.ServiceChanges.Kind {
+	plain := entry.Kind == api.Redemptions.Kind || entry.Kind == api.Sales.Kind // not a change of service, or a review's ending
+	if !plain || entry.Cashier() != d.Session.Staff.Code || entry.At.Apart(d.Outbox.Now()) > api.UndoWindow {
 		AskReason(d, d.T("undo.title"), append(what, d.T("undo.needs_manager")), func(reason api.Name) { SubmitAsManager(d, draft(reason)) })
 		return
 	}

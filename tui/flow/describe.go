@@ -34,7 +34,8 @@ func SwipeOf(entry outbox.Entry) (api.Redeem, bool) {
 	return swipe, is
 }
 
-func cardOf(entry outbox.Entry) api.CardNumber {
+// CardOf is an entry's card, which for a new member HQ may have issued.
+func CardOf(entry outbox.Entry) api.CardNumber {
 	_, added, _ := outbox.Read(entry, api.Members)
 	return cmp.Or(entry.Card, added.Card)
 }

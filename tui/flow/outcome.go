@@ -152,7 +152,7 @@ func (s *Outcome) Draw(p *kit.Page) {
 	if len(advice) > 0 {
 		p.Gap()
 	}
-	p.Line(kit.Join(string(s.name), string(cardOf(entry)), s.When(entry.At, s.Outbox.Now())))
+	p.Line(kit.Join(string(s.name), string(CardOf(entry)), s.When(entry.At, s.Outbox.Now())))
 	p.Line(Describe(s.Desk, entry)...)
 	if Undone(s.Desk, entry.Key) {
 		p.Warn(s.T("outcome.undone"))

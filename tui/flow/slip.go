@@ -20,7 +20,7 @@ func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
 	if reprint {
 		heading = append(heading, d.T("receipt.copy"))
 	}
-	card := []rune(cardOf(entry))
+	card := []rune(CardOf(entry))
 	if entry.Kind != api.Members.Kind && len(card) > 4 {
 		card = append([]rune("****"), card[len(card)-4:]...)
 	}

@@ -55,7 +55,7 @@ func decide(d *kit.Desk, review api.OpenReview) {
 		ending.When, ending.Review = d.Now(), review.ID
 		flow.Submit(d, flow.Draft(d, api.Resolutions, ending, who, review.Name))
 	}
-	lines := slices.Concat([]string{kit.Join(d.Stamp(review.Happened), string(review.Name), string(review.Card), d.StaffName(review.Staff), string(review.Desk))},
+	lines := slices.Concat([]string{kit.Join(d.Stamp(review.Happened), string(review.Name), string(review.Phone), string(review.Card)), kit.Join(d.StaffName(review.Staff), string(review.Desk))},
 		flow.Describe(d, entryOf(review)), whatWentWrong(d, review))
 	options := []kit.Option{kit.Answer(d.T("review.later"), nil)}
 	swipe, isSwipe := flow.SwipeOf(entryOf(review))
@@ -72,10 +72,11 @@ func decide(d *kit.Desk, review api.OpenReview) {
 		}
 		options = append(options, kit.Answer(d.T("review.other_pack"), func() { chooseCard(d, review, swipe) }))
 	}
+	brief := []string{lines[0], flow.Describe(d, entryOf(review))[0]}
 	d.Choose(d.T("review.title"), lines, append(options,
-		kit.Answer(d.T("review.other_payment"), func() { otherPayment(d, lines[:2], resolve) }),
+		kit.Answer(d.T("review.other_payment"), func() { otherPayment(d, brief, resolve) }),
 		kit.Answer(d.T("review.write_off"), func() {
-			flow.AskReason(d, d.T("review.write_off"), lines[:2], func(reason api.Name) { resolve(api.Resolve{As: api.WrittenOff, Reason: reason}) })
+			flow.AskReason(d, d.T("review.write_off"), brief, func(reason api.Name) { resolve(api.Resolve{As: api.WrittenOff, Reason: reason}) })
 		}))...)
 }
 

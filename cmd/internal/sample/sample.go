@@ -46,9 +46,12 @@ func (c Chain) Details() api.Chain {
 
 func (c Chain) branches() []api.Branch {
 	return []api.Branch{
-		{Code: Branch, Name: c.name("East", "城东店")}, {Code: "west", Name: c.name("West", "城西店")},
-		{Code: "north", Name: c.name("North", "城北店")}, {Code: "south", Name: c.name("South", "城南店")},
-		{Code: "harbour", Name: c.name("Harbour", "港湾店")}, {Code: "park", Name: c.name("Park", "公园店")},
+		{Code: Branch, Name: c.name("East", "城东店")},
+		{Code: "west", Name: c.name("West", "城西店")},
+		{Code: "north", Name: c.name("North", "城北店")},
+		{Code: "south", Name: c.name("South", "城南店")},
+		{Code: "harbour", Name: c.name("Harbour", "港湾店")},
+		{Code: "park", Name: c.name("Park", "公园店")},
 	}
 }
 

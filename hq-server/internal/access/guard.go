@@ -27,12 +27,17 @@ type Guard struct {
 
 	known      atomic.Pointer[directory]
 	refreshing sync.Mutex
+	edits      atomic.Int64
 }
+
+// Edited makes this process's own change take effect at once.
+func (g *Guard) Edited() { g.edits.Add(1) }
 
 // A directory is one edition of the catalogue, with its secrets.
 type directory struct {
 	*ledger.Catalogue
 	checked  time.Time
+	edits    int64                     // as counted before it was checked
 	tokens   map[string]ledger.TokenID // by hash
 	pins     map[ledger.StaffID]string
 	sessions api.Secret
@@ -41,7 +46,7 @@ type directory struct {
 // directory returns one that was still current at some time after since.
 func (g *Guard) directory(ctx context.Context, since time.Time) (*directory, error) {
 	fresh := func(d *directory) bool {
-		return d != nil && d.checked.After(since) && g.Cache.Last().Edition == d.Edition
+		return d != nil && d.checked.After(since) && d.edits == g.edits.Load()
 	}
 	if d := g.known.Load(); fresh(d) {
 		return d, nil
@@ -52,7 +57,7 @@ func (g *Guard) directory(ctx context.Context, since time.Time) (*directory, err
 	if fresh(last) {
 		return last, nil
 	}
-	next := &directory{checked: time.Now()}
+	next := &directory{checked: time.Now(), edits: g.edits.Load()}
 	err := g.DB.Read(ctx, func(tx *db.Tx) (err error) {
 		if next.Catalogue, err = g.Cache.Current(tx); err != nil {
 			return err

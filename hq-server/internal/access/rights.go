@@ -22,7 +22,7 @@ var Grants = []Grant{
 	{ledger.MayLookUp, "Look up members, the catalogue and verdicts", api.Cashier, "read"},
 	{ledger.MayRedeem, "Redeem visits", api.Cashier, "redeem"},
 	{ledger.MaySell, "Add members, and sell packs at list price", api.Cashier, "sell"},
-	{ledger.MayUndo, "Undo one's own operation within 10 minutes", api.Cashier, "reverse"},
+	{ledger.MayUndo, "Undo one's own swipe or sale within 10 minutes", api.Cashier, "reverse"},
 	{ledger.MayCorrect, "Change a redemption's service or performer on its business day", api.Cashier, "reverse"},
 	{ledger.MayDiscount, "Sell below list price, with a reason", api.Manager, "discount"},
 	{ledger.MayReverse, "Reverse or correct any operation of one's branches", api.Manager, "reverse"},

@@ -75,10 +75,11 @@ type Writer[Value any] struct {
 
 // NewInsert takes a table and its columns, separated by commas.
 func NewInsert[Value any](table, columns string, args func(Value) []any) Writer[Value] {
-	values := "$1"
-	for i := range strings.Count(columns, ",") {
-		values += fmt.Sprintf(", $%d", i+2)
+	placeholders := make([]string, strings.Count(columns, ",")+1)
+	for i := range placeholders {
+		placeholders[i] = fmt.Sprintf("$%d", i+1)
 	}
+	values := strings.Join(placeholders, ", ")
 	into := fmt.Sprintf("INSERT INTO %s (%s) ", table, columns)
 	return Writer[Value]{into + "VALUES (" + values + ")", &bulk{joined: into + "SELECT " + values + " FROM %s"}, args}
 }

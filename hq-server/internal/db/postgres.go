@@ -144,7 +144,7 @@ func (r *numberedRow) Scan(fields ...any) error {
 func columnsOf(rows [][]any) []any {
 	columns := make([]any, len(rows[0]))
 	for i, sample := range rows[0] {
-		switch reflect.TypeOf(sample).Kind() { //nolint:exhaustive // see postgresTypes
+		switch reflect.TypeOf(sample).Kind() {
 		case reflect.String:
 			columns[i] = column(rows, i, reflect.Value.String)
 		case reflect.Bool:

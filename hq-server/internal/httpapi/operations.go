@@ -78,6 +78,9 @@ func operation[Request any](s *Server, kind api.Kind, right ledger.Rights, bind 
 		if err != nil {
 			return err
 		}
+		if command.Edit != nil {
+			s.guard.Edited()
+		}
 		if answer.Replayed {
 			w.Header().Set(api.ReplayedHeader, "true")
 		}

@@ -45,10 +45,7 @@ func Find(r catalogue.Reading, query api.MemberQuery) (api.Page[api.Card], error
 func searchText(member api.NewMember) string {
 	forms := []string{fold(string(member.Name)), member.Phone.Digits()}
 	if readings := pinyin.Pinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter, Heteronym: true}); len(readings) > 0 {
-		var given string
-		for _, letters := range readings[1:] {
-			given += letters[0]
-		}
+		given := strings.Join(pinyin.LazyPinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter})[1:], "")
 		for _, surname := range slices.Compact(readings[0]) {
 			forms = append(forms, surname+given)
 		}

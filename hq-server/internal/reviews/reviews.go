@@ -3,6 +3,10 @@
 package reviews
 
 import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
@@ -67,8 +71,41 @@ func List(r catalogue.Reading, query api.ReviewQuery) (api.Page[api.OpenReview],
 		WHERE id = operation_id AND operation_id > $1 AND (r.branch_id = $2 OR $2 = 0)
 			AND NOT EXISTS (SELECT 1 FROM claims WHERE claims.kind = 'review' AND ref = key)
 		ORDER BY operation_id LIMIT $3`, query.After.Position(), branch, catalogue.PageSize+1)
+	for i := range rows {
+		err = cmp.Or(err, identify(r.Tx, &rows[i].OpenReview))
+	}
 	return catalogue.PageOf(rows, func(row row) (api.OpenReview, int64) {
 		row.Branch, row.Desk = r.Branches.Get(row.branch).Code, r.Tokens.Get(row.token).Name
 		return row.OpenReview, row.position
 	}), err
+}
+
+// identify gives the manager someone to ring, where the desk knew only a masked
+// name. If the member was never added, the card may be a stranger's, and the
+// details are in the request that failed to add them.
+func identify(tx *db.Tx, review *api.OpenReview) error {
+	var request struct {
+		api.NewMember
+		Member api.Key
+	}
+	_ = json.Unmarshal([]byte(review.Request), &request) // it may be what HQ could not read
+	if review.Problem.Code == api.UnknownMember {
+		var adding api.Review
+		if _, err := tx.Get([]any{&db.JSON{Of: &adding}}, `SELECT fields FROM operations JOIN reviews ON operation_id = id WHERE key = $1`,
+			api.ReviewKey(withoutNUL(request.Member))); err != nil {
+			return err
+		}
+		_ = json.Unmarshal([]byte(adding.Request), &request)
+	}
+	if review.Kind == api.Members.Kind || review.Problem.Code == api.UnknownMember {
+		review.Name, review.Phone = cmp.Or(request.Name, review.Name), request.Phone
+		return nil
+	}
+	_, err := tx.Get([]any{&review.Name, &review.Phone}, `SELECT name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`, withoutNUL(review.Card.Folded()))
+	return err
+}
+
+// withoutNUL is for text that no schema has checked, which PostgreSQL would refuse.
+func withoutNUL[Text ~string](text Text) Text {
+	return Text(strings.ReplaceAll(string(text), "\x00", ""))
 }
