@@ -98,7 +98,7 @@ func TestReconciliationNamesWhatWasChangedByHand(t *testing.T) {
 		c.Damaged = true
 		limited(c, 10, api.PerDay, 3)
 		visit := Do(c, api.Redemptions, Swipe(card, ""))
-		for _, sql := range []string{`UPDATE lots SET remaining = 7, paid = 5`, `DELETE FROM counters`, `UPDATE redemptions SET value = 1`, `INSERT INTO entries VALUES (999, 0, 42, 1, 0)`} {
+		for _, sql := range []string{`UPDATE lots SET remaining = 7, paid = 5`, `INSERT INTO counters VALUES ('2027-01-15', 'day', 1, 2, 999, 0, 0, 3, 0)`, `UPDATE redemptions SET value = 1`, `INSERT INTO entries VALUES (999, 0, 42, 1, 0)`} {
 			Check(c, execByHand(c, sql))
 		}
 		lot := "lot 1 of pack " + string(visit.Pack)

@@ -80,8 +80,9 @@ func NewInsert[Value any](table, columns string, args func(Value) []any) Writer[
 		placeholders[i] = fmt.Sprintf("$%d", i+1)
 	}
 	values := strings.Join(placeholders, ", ")
+	// SQLite's driver looks up the name of every numbered placeholder that it binds.
 	into := fmt.Sprintf("INSERT INTO %s (%s) ", table, columns)
-	return Writer[Value]{into + "VALUES (" + values + ")", &bulk{joined: into + "SELECT " + values + " FROM %s"}, args}
+	return Writer[Value]{into + "VALUES (" + placeholder.ReplaceAllString(values, "?") + ")", &bulk{joined: into + "SELECT " + values + " FROM %s"}, args}
 }
 
 // NewUpdate takes the parts of an UPDATE of one row.

@@ -92,8 +92,8 @@ var (
 var entries = db.NewLookup(`SELECT line, lot_id, quantity, value FROM entries WHERE operation_id = $1`,
 	only[ledger.OperationID], func(e *ledger.Entry) []any { return []any{&e.Line, &e.Lot, &e.Quantity, &e.Value} })
 
-var uses = db.NewLookup(`SELECT line, lot_id, per, first_day, quantity FROM counter_uses WHERE operation_id = $1`,
-	only[ledger.OperationID], func(u *ledger.Use) []any { return []any{&u.Line, &u.Lot, &u.Per, &u.FirstDay, &u.Quantity} })
+var uses = db.NewLookup(`SELECT line, lot_id, per, first_day, quantity, most FROM counters WHERE operation_id = $1`,
+	only[ledger.OperationID], func(u *ledger.Use) []any { return []any{&u.Line, &u.Lot, &u.Per, &u.FirstDay, &u.Quantity, &u.Most} })
 
 var claims = db.NewLookup(`
 	SELECT turn, operation_id, (SELECT key FROM operations WHERE id = operation_id), tied FROM claims
@@ -101,13 +101,14 @@ var claims = db.NewLookup(`
 	func(k ledger.ClaimKey) []any { return []any{k.Kind, k.Ref, k.Member, k.Part} },
 	func(c *ledger.Claim) []any { return []any{&c.Turn, &c.Operation, &c.Holder, &c.Tied} })
 
-var counters = db.NewLookup(`SELECT most, used FROM counters WHERE first_day = $1 AND per = $2 AND lot_id = $3`,
+var counters = db.NewLookup(`SELECT turn, used FROM counters WHERE first_day = $1 AND per = $2 AND lot_id = $3 ORDER BY turn DESC LIMIT 1`,
 	func(w ledger.Window) []any { return []any{w.FirstDay, w.Per, w.Lot} },
-	func(c *ledger.Counter) []any { return []any{&c.Most, &c.Used} })
+	func(c *ledger.Counter) []any { return []any{&c.Turn, &c.Used} })
 
+// Given a bare parameter as its limit, SQLite would plan the query again on every run.
 var probes = db.NewLookup(`
 	SELECT operation_id, (SELECT key FROM operations WHERE id = operation_id), at, branch_id FROM redemptions
-	WHERE member_id = $1 AND service_id = $2 AND sure_order = $3 AND at BETWEEN $4 AND $5 ORDER BY at DESC LIMIT $6 + 0`,
+	WHERE member_id = $1 AND service_id = $2 AND sure_order = $3 AND at BETWEEN $4 AND $5 LIMIT $6 + 0`,
 	func(p ledger.Probe) []any { return []any{p.Member, p.Service, p.SureOrder, p.From, p.To, p.Limit} },
 	func(r *ledger.Redemption) []any { return []any{&r.Operation, &r.Key, &r.At, &r.Branch} })
 

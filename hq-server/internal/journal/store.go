@@ -11,15 +11,20 @@ import (
 // guard here idle; they are what keeps the books right if it ever does not.
 func stores(view *ledger.View) []db.Step {
 	pending := view.Pending
-	openedLots, movedLots := changes(&view.Lots, pending.Lots)
-	openedCounters, movedCounters := changes(&view.Counters, pending.Counters)
+	var openedLots []ledger.Lot
+	var movedLots []change
+	for id, was := range pending.Lots {
+		if now, _ := view.Lots.Peek(id); was.ID == 0 {
+			openedLots = append(openedLots, now)
+		} else {
+			movedLots = append(movedLots, change{was, now})
+		}
+	}
 	return []db.Step{
 		addRecord.Of(pending.Records),
 		addLot.Of(openedLots),
 		moveLot.Of(movedLots),
 		addEntry.Of(pending.Entries),
-		addCounter.Of(openedCounters),
-		moveCounter.Of(movedCounters),
 		addUse.Of(pending.Uses),
 		addClaim.Of(pending.Claims),
 		addRedemption.Of(pending.Redemptions),
@@ -27,19 +32,7 @@ func stores(view *ledger.View) []db.Step {
 	}
 }
 
-type change[Row any] struct{ was, now Row }
-
-func changes[Key, Row comparable](table *ledger.Table[Key, Row], stored map[Key]Row) (added []Row, changed []change[Row]) {
-	var unstored Row
-	for key, was := range stored {
-		if now, _ := table.Peek(key); was == unstored {
-			added = append(added, now)
-		} else {
-			changed = append(changed, change[Row]{was, now})
-		}
-	}
-	return added, changed
-}
+type change struct{ was, now ledger.Lot }
 
 var addRecord = db.NewInsert("operations",
 	`id, key, kind, fingerprint, status, verdict, at, received_at, day, branch_id, member_id, reverses, source, token_id, staff_id, approver_id, unverified`,
@@ -54,7 +47,7 @@ var addLot = db.NewInsert("lots", lotColumns, func(l ledger.Lot) []any {
 var moveLot = db.NewUpdate("lots",
 	`remaining = remaining + $3, value = value + $4, closed = $5, version = $7`,
 	`id = $1 AND version = $2 AND remaining = $6 AND (remaining + $3 >= 0 OR issued = 0)`,
-	func(l change[ledger.Lot]) []any {
+	func(l change) []any {
 		return []any{l.was.ID, l.was.Version, l.now.Remaining - l.was.Remaining, l.now.Value - l.was.Value, l.now.Closed, l.was.Remaining, l.now.Version}
 	})
 
@@ -62,17 +55,8 @@ var addEntry = db.NewInsert("entries", `operation_id, line, lot_id, quantity, va
 	return []any{e.Operation, e.Line, e.Lot, e.Quantity, e.Value}
 })
 
-var addCounter = db.NewInsert("counters", `first_day, per, lot_id, most, used`, func(c ledger.Counter) []any {
-	return []any{c.FirstDay, c.Per, c.Lot, c.Most, c.Used}
-})
-
-var moveCounter = db.NewUpdate("counters", `used = $5`, `first_day = $1 AND per = $2 AND lot_id = $3 AND used = $4`,
-	func(c change[ledger.Counter]) []any {
-		return []any{c.now.FirstDay, c.now.Per, c.now.Lot, c.was.Used, c.now.Used}
-	})
-
-var addUse = db.NewInsert("counter_uses", `operation_id, line, lot_id, per, first_day, quantity`, func(u ledger.Use) []any {
-	return []any{u.Operation, u.Line, u.Lot, u.Per, u.FirstDay, u.Quantity}
+var addUse = db.NewInsert("counters", `first_day, per, lot_id, turn, operation_id, line, quantity, most, used`, func(u ledger.Use) []any {
+	return []any{u.FirstDay, u.Per, u.Lot, u.Turn, u.Operation, u.Line, u.Quantity, u.Most, u.Used}
 })
 
 var addClaim = db.NewInsert("claims", `kind, ref, member_id, part, turn, operation_id, tied`, func(c ledger.Claim) []any {

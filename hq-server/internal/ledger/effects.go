@@ -40,9 +40,7 @@ type Pending struct {
 	Claims      []Claim
 	Redemptions []Redemption
 	Reviews     []Review
-	// The rows that changed, as they were stored. The zero row was not stored.
-	Lots     map[LotID]Lot
-	Counters map[Window]Counter
+	Lots        map[LotID]Lot // those that changed, as they were stored; zero for a new one
 }
 
 // Prepare asks for the rows that applying the effects will change.
@@ -142,10 +140,9 @@ func (v *View) move(operation OperationID, entries []Entry, uses []Use) {
 		v.changeLot(operation, entry.Lot, func(lot *Lot) { lot.move(entry) })
 	}
 	for i, use := range uses {
-		uses[i].Operation = operation
-		counter := v.Counters.rows[use.Window]
-		remember(&v.Pending.Counters, use.Window, counter)
-		v.Counters.Put(use.Window, Counter{use.Window, max(counter.Most, use.Most), counter.Used + use.Quantity})
+		last := v.Counters.rows[use.Window]
+		uses[i].Operation, uses[i].Counter = operation, Counter{last.Turn + 1, use.Most, last.Used + use.Quantity}
+		v.Counters.Put(use.Window, uses[i].Counter)
 	}
 	v.Entries.Put(operation, entries)
 	v.Uses.Put(operation, uses)
@@ -155,17 +152,12 @@ func (v *View) move(operation OperationID, entries []Entry, uses []Use) {
 
 func (v *View) changeLot(by OperationID, id LotID, change func(*Lot)) {
 	lot := v.Lots.rows[id]
-	remember(&v.Pending.Lots, id, lot)
+	if _, changed := v.Pending.Lots[id]; !changed {
+		put(&v.Pending.Lots, id, lot)
+	}
 	change(&lot)
 	lot.Version = by
 	v.Lots.Put(id, lot)
-}
-
-// remember keeps the first state of a row that a batch may change many times.
-func remember[Key comparable, Row any](stored *map[Key]Row, key Key, row Row) {
-	if _, changed := (*stored)[key]; !changed {
-		put(stored, key, row)
-	}
 }
 
 func put[Key comparable, Row any](rows *map[Key]Row, key Key, row Row) {

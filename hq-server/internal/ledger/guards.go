@@ -44,10 +44,10 @@ type Window struct {
 	FirstDay api.Day
 }
 
-// A Counter is the uses in a window.
+// A Counter is the uses in a window. Two operations cannot both write its next turn.
 type Counter struct {
-	Window
-	Most Quantity // 0 until its first use
+	Turn int
+	Most Quantity // the limit
 	Used Quantity
 }
 
@@ -57,5 +57,5 @@ type Use struct {
 	Line      int
 	Window
 	Quantity Quantity
-	Most     Quantity // the limit, for a counter's first use
+	Counter  // a rule gives only Most; the rest is as the use left it
 }

@@ -28,10 +28,9 @@ var checks = []check{
 		FROM lots LEFT JOIN entries e ON e.operation_id = lots.operation_id AND e.lot_id = id
 		WHERE e.lot_id IS NULL OR issued <> e.quantity OR paid <> e.value ORDER BY id`},
 	{[]string{"counter used"}, `
-		SELECT 'lot ' || lot_id || ' in the ' || per || ' from ' || first_day, SUM(a), SUM(b) FROM (
-			SELECT lot_id, per, first_day, used AS a, 0 AS b FROM counters
-			UNION ALL SELECT lot_id, per, first_day, 0, quantity FROM counter_uses
-		) AS sides GROUP BY lot_id, per, first_day HAVING SUM(a) <> SUM(b) ORDER BY lot_id, per, first_day`},
+		SELECT 'lot ' || lot_id || ' in the ' || per || ' from ' || first_day, used, total FROM (
+			SELECT first_day, per, lot_id, used, SUM(quantity) OVER (PARTITION BY first_day, per, lot_id ORDER BY turn) AS total FROM counters
+		) AS turns WHERE used <> total`},
 	{[]string{"redemption visits", "redemption value"}, `
 		SELECT 'operation ' || COALESCE((SELECT key FROM operations WHERE id = operation_id), '?'), a, b, c, d FROM (
 			SELECT operation_id, visits AS a, value AS c,

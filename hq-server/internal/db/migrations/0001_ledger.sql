@@ -100,25 +100,21 @@ CREATE TABLE entries (
     PRIMARY KEY (operation_id, line, lot_id)
 ) WITHOUT ROWID;
 
--- The period leads the key, so that the counters in use share their pages.
+-- A counter moves by adding its next turn, which holds the running total. The
+-- period leads the key, so that the counters in use share their pages.
 CREATE TABLE counters (
-    first_day TEXT NOT NULL,
-    per       TEXT NOT NULL,
-    lot_id    INTEGER NOT NULL,
-    most      INTEGER NOT NULL,
-    used      INTEGER NOT NULL CHECK (used >= 0 AND used <= most),
-    PRIMARY KEY (first_day, per, lot_id)
-) WITHOUT ROWID;
-
-CREATE TABLE counter_uses (
+    first_day    TEXT NOT NULL,
+    per          TEXT NOT NULL,
+    lot_id       INTEGER NOT NULL,
+    turn         INTEGER NOT NULL,
     operation_id INTEGER NOT NULL,
     line         INTEGER NOT NULL,
-    lot_id       INTEGER NOT NULL,
-    per          TEXT NOT NULL,
-    first_day    TEXT NOT NULL,
     quantity     INTEGER NOT NULL,
-    PRIMARY KEY (operation_id, line, lot_id, per)
+    most         INTEGER NOT NULL,
+    used         INTEGER NOT NULL CHECK (used >= 0 AND used <= most),
+    PRIMARY KEY (first_day, per, lot_id, turn)
 ) WITHOUT ROWID;
+CREATE INDEX counters_of_operation ON counters (operation_id);
 
 -- A claim passes to another operation by adding its next turn.
 CREATE TABLE claims (
