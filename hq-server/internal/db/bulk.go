@@ -14,8 +14,10 @@ import (
 type bulk struct {
 	// joined is the statement with a %s for the table of arguments.
 	joined string
-	once   sync.Once
-	sql    string
+	// stacked, for an insert, is SQLite's statement for [stack] rows at a time.
+	stacked string
+	once    sync.Once
+	sql     string
 }
 
 var placeholder = regexp.MustCompile(`\$(\d+)`)
@@ -80,10 +82,16 @@ func NewInsert[Value any](table, columns string, args func(Value) []any) Writer[
 		placeholders[i] = fmt.Sprintf("$%d", i+1)
 	}
 	values := strings.Join(placeholders, ", ")
-	// SQLite's driver looks up the name of every numbered placeholder that it binds.
-	into := fmt.Sprintf("INSERT INTO %s (%s) ", table, columns)
-	return Writer[Value]{into + "VALUES (" + placeholder.ReplaceAllString(values, "?") + ")", &bulk{joined: into + "SELECT " + values + " FROM %s"}, args}
+	into := fmt.Sprintf("INTO %s (%s) ", table, columns)
+	// SQLite's driver looks up the name of each numbered placeholder that it
+	// binds. OR FAIL spares SQLite the means to undo one statement: any error
+	// ends the whole transaction.
+	row := "(" + placeholder.ReplaceAllString(values, "?") + ")"
+	one := "INSERT OR FAIL " + into + "VALUES " + row
+	return Writer[Value]{one, &bulk{joined: "INSERT " + into + "SELECT " + values + " FROM %s", stacked: one + strings.Repeat(", "+row, stack-1)}, args}
 }
+
+const stack = 8
 
 // NewUpdate takes the parts of an UPDATE of one row.
 func NewUpdate[Value any](table, set, where string, args func(Value) []any) Writer[Value] {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -24,7 +25,7 @@ type sqlite struct {
 
 // The pragmas are in the DSN so that every connection has them.
 var sqlitePragmas = url.Values{"_txlock": {"immediate"}, "_journal_mode": {"WAL"}, "_pragma": {
-	"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "wal_autocheckpoint(10000)",
+	"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "wal_autocheckpoint(30000)",
 }}
 
 // fdatasync is as durable as fsync and skips the file's timestamps. Where the
@@ -129,6 +130,12 @@ func (c *sqliteConn) exec(sql string) error { return c.run([]Step{Statement(sql)
 
 func (c *sqliteConn) run(steps []Step) error {
 	for _, step := range steps {
+		for step.spread != nil && step.spread.stacked != "" && len(step.args) >= stack {
+			if err := c.runOnce(Statement(step.spread.stacked, slices.Concat(step.args[:stack]...)...), 0); err != nil {
+				return err
+			}
+			step.args = step.args[stack:]
+		}
 		for i := range step.args {
 			if err := c.runOnce(step, i); err != nil {
 				return err
