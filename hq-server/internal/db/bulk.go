@@ -25,12 +25,12 @@ var placeholder = regexp.MustCompile(`\$(\d+)`)
 // forArrays is the statement for PostgreSQL, given one row of arguments.
 func (b *bulk) forArrays(sample []any) string {
 	b.once.Do(func() {
-		var arrays, names []string
+		// In a FROM clause, unnest would first copy each array into a table of its own.
+		columns := []string{}
 		for i, arg := range sample {
-			arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, postgresTypes[reflect.TypeOf(arg).Kind()]))
-			names = append(names, fmt.Sprintf("c%d", i+1))
+			columns = append(columns, fmt.Sprintf("unnest($%d::%s[]) AS c%[1]d", i+1, postgresTypes[reflect.TypeOf(arg).Kind()]))
 		}
-		table := fmt.Sprintf("unnest(%s) WITH ORDINALITY AS arg(%s, n)", strings.Join(arrays, ", "), strings.Join(names, ", "))
+		table := "(SELECT " + strings.Join(columns, ", ") + ", generate_subscripts($1, 1) AS n) AS arg"
 		b.sql = fmt.Sprintf(placeholder.ReplaceAllString(b.joined, "arg.c$1"), table)
 	})
 	return b.sql
