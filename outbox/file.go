@@ -138,10 +138,19 @@ func (o *Outbox) remember(entries []Entry) {
 			o.entries = append(o.entries, &entry)
 		} else {
 			o.entries[slices.Index(o.entries, was)] = &entry
-			o.status.count(was, -1)
+			o.count(was, -1)
 		}
 		o.byKey[entry.Key] = &entry
-		o.status.count(&entry, 1)
+		o.count(&entry, 1)
+	}
+}
+
+func (o *Outbox) count(entry *Entry, by int) {
+	if entry.State == Queued {
+		o.status.Queued += by
+	}
+	if target := entry.Corrects(); target != "" && entry.Kind != api.Performers.Kind && !entry.Failed() {
+		o.undone[target] += by
 	}
 }
 
@@ -159,6 +168,7 @@ func (o *Outbox) prune(now api.Instant) error {
 		if old(entry) {
 			keys = append(keys, entryPrefix+string(entry.Key))
 			delete(o.byKey, entry.Key)
+			delete(o.undone, entry.Key)
 		}
 	}
 	o.entries = slices.DeleteFunc(o.entries, old)

@@ -38,12 +38,6 @@ type Status struct {
 // Reachable reports whether it is worth waiting for HQ.
 func (s Status) Reachable() bool { return s.Link == Online || s.Link == Connecting }
 
-func (s *Status) count(entry *Entry, by int) {
-	if entry.State == Queued {
-		s.Queued += by
-	}
-}
-
 // Status is the outbox's state now.
 func (o *Outbox) Status() Status {
 	o.mu.Lock()

@@ -52,6 +52,7 @@ type Outbox struct {
 	header    header
 	entries   []*Entry // by number; a change replaces the entry
 	byKey     map[api.Key]*Entry
+	undone    map[api.Key]int
 	attended  map[api.Key]time.Time
 	enrolment Enrolment
 	client    *client.Client
@@ -74,7 +75,8 @@ func Open(dir string, options Options) (*Outbox, error) {
 	o := &Outbox{
 		dir: dir, options: options, runID: uuid.NewString(),
 		wake: make(chan struct{}, 1), redial: make(chan struct{}, 1), changed: make(chan struct{}, 1),
-		byKey: map[api.Key]*Entry{}, attended: map[api.Key]time.Time{}, lock: flock.New(filepath.Join(dir, "desk.lock")),
+		byKey: map[api.Key]*Entry{}, undone: map[api.Key]int{}, attended: map[api.Key]time.Time{},
+		lock: flock.New(filepath.Join(dir, "desk.lock")),
 	}
 	if locked, err := o.lock.TryLock(); !locked {
 		return nil, cmp.Or(err, fmt.Errorf("%w: %s", ErrInUse, dir))
@@ -143,6 +145,13 @@ func (o *Outbox) Entry(key api.Key) (Entry, bool) {
 		return *entry, true
 	}
 	return Entry{}, false
+}
+
+// Undone reports whether this desk has undone or replaced an operation, or has queued that.
+func (o *Outbox) Undone(key api.Key) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.undone[key] > 0
 }
 
 // Entries lists all entries, oldest first. They must not be changed.

@@ -37,8 +37,7 @@ type person struct {
 }
 
 // newDesk's chain has one member with 10 facials, the cashier amy and the manager meg.
-func newDesk(t *testing.T, language words.Language) *person {
-	t.Parallel()
+func newDesk(t testing.TB, language words.Language) *person {
 	c := New(t, SQLite(t), Shanghai)
 	c.Member(card, "ten")
 	c.Hire("amy", api.Cashier, "east")
@@ -57,6 +56,7 @@ func newDesk(t *testing.T, language words.Language) *person {
 
 // atTheCounter is a desk at which amy has signed in.
 func atTheCounter(t *testing.T) *person {
+	t.Parallel()
 	p := newDesk(t, words.English)
 	p.enrol()
 	p.signIn(0)

@@ -143,6 +143,7 @@ func (t *tour) offlineAndAfter() {
 func TestEveryScreenInBothLanguages(t *testing.T) {
 	for _, language := range []words.Language{words.English, words.Chinese} {
 		t.Run(string(language), func(t *testing.T) {
+			t.Parallel()
 			visit := tour{person: newDesk(t, language)}
 			visit.arrive()
 			visit.serve()

@@ -39,7 +39,7 @@ func balanceOf(d *kit.Desk, card api.Card, asOf api.Instant) (b balance) {
 			b.apply(d, entry, 1)
 			b.adjusted = true
 		}
-		if entry.State == outbox.Queued && entry.Kind == api.Redemptions.Kind && !flow.Undone(d, entry.Key) {
+		if entry.State == outbox.Queued && entry.Kind == api.Redemptions.Kind && !d.Outbox.Undone(entry.Key) {
 			b.unconfirmed++
 		}
 	}

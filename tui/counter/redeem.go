@@ -54,7 +54,7 @@ func (s *memberScreen) repeats(service api.ServiceCode) *api.Problem {
 	for _, entry := range about(s.Desk, s.card) {
 		swipe, visit, is := outbox.Read(entry, api.Redemptions)
 		hqWillNotSay := entry.State == outbox.Queued || (entry.State == outbox.Confirmed && (s.source != fromHQ || !s.Reachable()))
-		if is && hqWillNotSay && swipe.Service == service && entry.At.Apart(s.Outbox.Now()) <= api.RepeatWindow && !flow.Undone(s.Desk, entry.Key) {
+		if is && hqWillNotSay && swipe.Service == service && entry.At.Apart(s.Outbox.Now()) <= api.RepeatWindow && !s.Outbox.Undone(entry.Key) {
 			repeats.Earlier = append(repeats.Earlier, api.Earlier{ID: cmp.Or(visit.Original, entry.Key), At: entry.At, Branch: entry.Branch})
 		}
 	}

@@ -1,24 +1,15 @@
 package flow
 
 import (
-	"slices"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/kit"
 )
 
-// Undone reports whether this desk has undone or replaced an entry, or has queued that.
-func Undone(d *kit.Desk, key api.Key) bool {
-	return slices.ContainsFunc(d.Outbox.Entries(), func(later *outbox.Entry) bool {
-		return later.Kind != api.Performers.Kind && !later.Failed() && later.Corrects() == key
-	})
-}
-
 // Undoable reports whether an entry took or gave something that it still has.
 func Undoable(d *kit.Desk, entry outbox.Entry) bool {
 	visit, redeems := redemptionOf(entry)
-	return (redeems || entry.Kind == api.Sales.Kind) && !entry.Failed() && !visit.Duplicate && !Undone(d, entry.Key)
+	return (redeems || entry.Kind == api.Sales.Kind) && !entry.Failed() && !visit.Duplicate && !d.Outbox.Undone(entry.Key)
 }
 
 func corrections(d *kit.Desk, entry outbox.Entry, name api.Name) []kit.Action {

@@ -154,7 +154,7 @@ func (s *Outcome) Draw(p *kit.Page) {
 	}
 	p.Line(kit.Join(string(s.name), string(CardOf(entry)), s.When(entry.At, s.Outbox.Now())))
 	p.Line(Describe(s.Desk, entry)...)
-	if Undone(s.Desk, entry.Key) {
+	if s.Outbox.Undone(entry.Key) {
 		p.Warn(s.T("outcome.undone"))
 	}
 }

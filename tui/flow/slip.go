@@ -31,7 +31,7 @@ func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
 	if entry.State == outbox.Queued {
 		state = append(state, d.T("receipt.unconfirmed"))
 	}
-	if Undone(d, entry.Key) {
+	if d.Outbox.Undone(entry.Key) {
 		state = append(state, d.T("outcome.undone"))
 	}
 	return receipt.Slip{Heading: heading, Sections: [][]string{

@@ -8,6 +8,7 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/ledger/packs"
 	"example.com/punchcard/hq-server/internal/members"
+	"example.com/punchcard/hq-server/internal/performers"
 	"example.com/punchcard/hq-server/internal/reconcile"
 	"example.com/punchcard/hq-server/internal/reports"
 	"example.com/punchcard/hq-server/internal/reviews"
@@ -19,7 +20,7 @@ func (s *Server) route() {
 	rule(s, api.Sales, ledger.MaySell, packs.Sell)
 	rule(s, api.Reversals, ledger.MayUndo, ledger.Reverse)
 	rule(s, api.ServiceChanges, ledger.MayCorrect, packs.ChangeService)
-	edit(s, api.Performers, ledger.MayCorrect, members.NamePerformer)
+	edit(s, api.Performers, ledger.MayCorrect, performers.Name)
 
 	rule(s, api.Reviews, ledger.MayRunDesk, reviews.Open)
 	rule(s, api.ReviewCharges, ledger.MayResolve, reviews.Charge)

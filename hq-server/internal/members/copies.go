@@ -9,7 +9,10 @@ import (
 	"example.com/punchcard/hq-server/internal/db"
 )
 
-const copyPage = 1000
+const (
+	copyPage   = 5000 // large, because each page sorts all members
+	changePage = 1000
+)
 
 // Recent is a page of members for a desk's cache, the most recently active
 // first. A lot's version is the last operation that changed it, so this needs
@@ -36,7 +39,7 @@ func Changed(r catalogue.Reading, page api.After) (api.Copies, error) {
 		return api.Copies{}, err
 	}
 	after := page.After.Position()
-	upTo := min(head, after+copyPage)
+	upTo := min(head, after+changePage)
 	found, err := cards(r, `
 		SELECT member_id AS id, MAX(id) AS place FROM operations WHERE id > $1 AND id <= $2 GROUP BY member_id
 		UNION ALL SELECT id, id FROM members WHERE id > $1 AND id <= $2`, after, upTo)

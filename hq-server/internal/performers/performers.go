@@ -1,4 +1,5 @@
-package members
+// Package performers records who performed a service, after the swipe.
+package performers
 
 import (
 	"cmp"
@@ -9,8 +10,8 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger/packs"
 )
 
-// NamePerformer records who performed a redemption's service.
-func NamePerformer(e catalogue.Edit, request api.NamePerformer) (api.PerformerNamed, error) {
+// Name records who performed a redemption's service.
+func Name(e catalogue.Edit, request api.NamePerformer) (api.PerformerNamed, error) {
 	var r ledger.Redemption
 	if _, err := e.Tx.Get([]any{&r.Operation, &r.Branch, &r.Day}, `
 		SELECT id, r.branch_id, r.day FROM operations JOIN redemptions r ON operation_id = id WHERE key = $1`, request.Operation); err != nil {
