@@ -52,4 +52,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofumpt]
+  enable: [gofumpt, golines]
+  settings:
+    golines:
+      max-len: 140
+      reformat-tags: false

@@ -146,7 +146,10 @@ func TestTheLockOutHoldsAcrossHQsAndAgainstGuessesSentAtOnce(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		c.Hire("amy", api.Cashier, "east")
 		credentials, _ := enrol(c, "east")
-		both := []*client.Client{client.New(credentials), client.New(api.Credentials{Address: c.Serve(hq.Network{}), Token: credentials.Token})}
+		both := []*client.Client{
+			client.New(credentials),
+			client.New(api.Credentials{Address: c.Serve(hq.Network{}), Token: credentials.Token}),
+		}
 		try := func(i int, pin api.PIN) error {
 			_, err := client.Ask(c.Context(), both[i%2], api.SignIns, api.SignIn{Staff: "amy", PIN: pin})
 			return err
@@ -194,7 +197,10 @@ func TestRotationAndRevocationReachEveryHQ(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		other := c.Serve(hq.Network{})
 		works := func(address api.Address, token api.Secret) bool {
-			_, err := client.Ask(c.Context(), client.New(api.Credentials{Address: address, Token: token}), api.GetCard, api.CardQuery{Number: card})
+			_, err := client.Ask(
+				c.Context(), client.New(api.Credentials{Address: address, Token: token}), api.GetCard,
+				api.CardQuery{Number: card},
+			)
 			return err == nil
 		}
 		old := Do(c, api.Tokens, api.NewToken{Name: "mini", Scopes: []api.Scope{"read"}}).Secret
@@ -300,7 +306,13 @@ func TestTheAuditTrailSaysWhoChangedWhat(t *testing.T) {
 		for _, change := range trail {
 			kinds = append(kinds, change.Kind)
 		}
-		Equal(c, kinds, []api.Kind{"branches", "branches", "services", "services", "products", "staff", "enrolment-codes", "enrolments", "service-edits"})
+		Equal(
+			c, kinds,
+			[]api.Kind{
+				"branches", "branches", "services", "services", "products", "staff", "enrolment-codes", "enrolments",
+				"service-edits",
+			},
+		)
 		Equal(c, string(trail[5].After), `{"code":"olga","name":"olga","role":"owner","new_pin":true}`)
 		Equal(c, trail[8], api.Change{
 			ID: trail[8].ID, Kind: "service-edits", At: c.Instant(), Address: "127.0.0.1",

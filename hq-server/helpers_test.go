@@ -71,7 +71,9 @@ func accepted[Request, Result any](c *Chain, by *client.Client, route api.Route[
 	return result
 }
 
-func refused[Request, Result any](c *Chain, by *client.Client, route api.Route[Request, Result], request Request, code api.Code) api.Problem {
+func refused[Request, Result any](
+	c *Chain, by *client.Client, route api.Route[Request, Result], request Request, code api.Code,
+) api.Problem {
 	c.Helper()
 	_, err := client.Do(c.Context(), by, route, request)
 	return Problem(c, err, code)

@@ -43,8 +43,16 @@ var badBodies = []struct{ kind, body, field string }{
 	{"products", `{"code":"x","name":"X","price":1,"items":[]}`, "items"},
 	{"products", `{"code":"x","name":"X","price":1,"items":[{"services":["facial"],"visits":0}]}`, "items[0].visits"},
 	{"products", `{"code":"x","name":"X","price":1,"items":[{"services":[{},{}]}]}`, "items[0].services"},
-	{"products", `{"code":"x","name":"X","price":1,"items":[{"services":["facial"],"limits":[{"per":"year","max":1}]}]}`, "items[0].limits[0].per"},
-	{"products", `{"code":"x","name":"X","price":1,"items":[{"services":["facial"],"limits":[{"per":"day","max":1},{"per":"day","max":2}]}]}`, "items[0].limits"},
+	{
+		"products",
+		`{"code":"x","name":"X","price":1,"items":[{"services":["facial"],"limits":[{"per":"year","max":1}]}]}`,
+		"items[0].limits[0].per",
+	},
+	{
+		"products",
+		`{"code":"x","name":"X","price":1,"items":[{"services":["facial"],"limits":[{"per":"day","max":1},{"per":"day","max":2}]}]}`,
+		"items[0].limits",
+	},
 	{"products", `{"code":"x","name":"X","price":1,"valid_days":1,"valid_months":1,"items":[{"services":["facial"]}]}`, "valid_months"},
 	{"sales", `{"card":"0012345","branch":"east","lines":[{}]}`, "lines[0].product"},
 	{"sales", `{"card":"0012345","branch":"east","lines":[{"product":"ten","price":-1}]}`, "lines[0].price"},
@@ -76,7 +84,11 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 		} {
 			expect(raw(c, owner, "GET", "/v1/"+path, ""), field)
 		}
-		Equal(c, raw(c, owner, "POST", "/v1/members", `{"name":"A"}`+strings.Repeat(" ", api.MaxBody)).status, http.StatusRequestEntityTooLarge)
+		Equal(
+			c,
+			raw(c, owner, "POST", "/v1/members", `{"name":"A"}`+strings.Repeat(" ", api.MaxBody)).status,
+			http.StatusRequestEntityTooLarge,
+		)
 		Equal(c, raw(c, owner, "GET", "/v1/cards/%FF1", "").status, http.StatusNotFound)
 		Equal(c, count(c, "operations"), before)
 	})
@@ -84,7 +96,10 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 
 func TestANameGivenTwiceCannotSmuggleAValue(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		sold := raw(c, c.Credentials.Token, "POST", "/v1/sales", `{"card":"0012345","branch":"east","lines":[{"price":-5}],"lines":[{"product":"ten"}]}`)
+		sold := raw(
+			c, c.Credentials.Token, "POST", "/v1/sales",
+			`{"card":"0012345","branch":"east","lines":[{"price":-5}],"lines":[{"product":"ten"}]}`,
+		)
 		Equal(c, strings.Contains(sold.body, `"total":100000`), true)
 	})
 }

@@ -206,7 +206,10 @@ func TestTwoHQsCatchEachOthersRepeats(t *testing.T) {
 		// Each has seen the card empty, and must not go on believing it.
 		for i, by := range both {
 			refused(c, by, api.Redemptions, Swipe(card, ""), api.NoVisitsLeft)
-			sale := accepted(c, both[1-i], api.Sales, api.Sell{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Lines: []api.SaleLine{{Product: "ten"}}})
+			sale := accepted(
+				c, both[1-i], api.Sales,
+				api.Sell{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Lines: []api.SaleLine{{Product: "ten"}}},
+			)
 			accepted(c, by, api.Reversals, reverse(accepted(c, by, api.Redemptions, Swipe(card, "")).ID))
 			accepted(c, by, api.Reversals, reverse(sale.ID))
 		}
@@ -229,11 +232,20 @@ func TestAKeyBelongsToOneRequestHoweverItIsWritten(t *testing.T) {
 		post := func(key, path, body string) answer {
 			return raw(c, c.Credentials.Token, "POST", path, body, api.KeyHeader, key)
 		}
-		first := post("key-0001", "/v1/redemptions", `{"card":"0012345","service":"facial","branch":"east","at":"2027-01-15T10:00:00+08:00"}`)
-		same := post(`"key-0001"`, "/v1/redemptions", `{ "at":"2027-01-15T02:00:00Z", "branch":"east", "order":null, "service":"\u0066acial", "card":"0012345" }`)
+		first := post(
+			"key-0001", "/v1/redemptions",
+			`{"card":"0012345","service":"facial","branch":"east","at":"2027-01-15T10:00:00+08:00"}`,
+		)
+		same := post(
+			`"key-0001"`, "/v1/redemptions",
+			`{ "at":"2027-01-15T02:00:00Z", "branch":"east", "order":null, "service":"\u0066acial", "card":"0012345" }`,
+		)
 		Equal(c, []string{same.body, same.header.Get(api.ReplayedHeader)}, []string{first.body, "true"})
 
-		two := post("key-0001", "/v1/redemptions", `{"card":"0012345","service":"facial","branch":"east","at":"2027-01-15T10:00:00+08:00","count":2}`)
+		two := post(
+			"key-0001", "/v1/redemptions",
+			`{"card":"0012345","service":"facial","branch":"east","at":"2027-01-15T10:00:00+08:00","count":2}`,
+		)
 		Equal(c, two.status, http.StatusUnprocessableEntity)
 		Equal(c, post("key-0001", "/v1/members", `{"name":"A"}`).Code, api.KeyReused)
 		Equal(c, c.Left(card), 9)

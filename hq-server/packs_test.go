@@ -38,7 +38,12 @@ func TestALimitAlsoStopsItsFirstUse(t *testing.T) {
 
 func TestWeeksRunFromMondayAndMonthsFromTheFirst(t *testing.T) {
 	withChain(t, func(c *Chain) {
-		c.Member(card, c.Product(api.Product{Items: []api.Item{Facials(0, api.Limit{Per: api.PerWeek, Max: 1}, api.Limit{Per: api.PerMonth, Max: 2})}}))
+		c.Member(
+			card,
+			c.Product(
+				api.Product{Items: []api.Item{Facials(0, api.Limit{Per: api.PerWeek, Max: 1}, api.Limit{Per: api.PerMonth, Max: 2})}},
+			),
+		)
 		var got []bool
 		for _, day := range []string{"01-15", "01-17", "01-18", "01-25", "02-01"} {
 			c.Set("2027-" + day + "T12:00:00+08:00")
@@ -111,7 +116,10 @@ func TestValidityGoesByWhenTheSwipeHappened(t *testing.T) {
 func TestATimeFromAWrongClockIsRefused(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		for _, at := range []string{"2027-01-15T10:47:01+08:00", "2026-12-11T10:41:59+08:00", "1970-01-01T00:00:00Z", "9999-12-31T23:59:59Z"} {
-			op := client.Operation{Key: client.NewKey(), Kind: api.Redemptions.Kind, Body: `{"card":"0012345","service":"facial","branch":"east","at":"` + at + `"}`}
+			op := client.Operation{
+				Key: client.NewKey(), Kind: api.Redemptions.Kind,
+				Body: `{"card":"0012345","service":"facial","branch":"east","at":"` + at + `"}`,
+			}
 			Equal(c, send(c, c.Owner, op).Refusal().Code, api.ImplausibleTime)
 		}
 		Do(c, api.Redemptions, swipeAt("2027-01-15T10:47:00+08:00", ""))
@@ -139,7 +147,10 @@ func TestVisitsAddUpToExactlyWhatWasPaid(t *testing.T) {
 func TestTheLargestPackDoesNotOverflow(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		Do(c, api.ServiceEdits, api.Service{Code: "facial", Name: "Facial", Price: api.MaxMoney})
-		Do(c, api.Products, api.Product{Code: "vast", Name: "Vast", Price: api.MaxMoney, Items: slices.Repeat([]api.Item{Facials(api.MaxVisits)}, 20)})
+		Do(
+			c, api.Products,
+			api.Product{Code: "vast", Name: "Vast", Price: api.MaxMoney, Items: slices.Repeat([]api.Item{Facials(api.MaxVisits)}, 20)},
+		)
 		c.Member(card, "vast")
 		all := Swipe(card, "")
 		all.Count = api.MaxVisits
@@ -179,7 +190,10 @@ func TestASaleIsAllOrNothing(t *testing.T) {
 
 func TestEditingAProductLeavesSoldPacksAlone(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		edited := api.Product{Code: "ten", Name: "5 massages", Price: 800_00, Items: []api.Item{{Services: []api.ServiceCode{"massage"}, Visits: 5}}}
+		edited := api.Product{
+			Code: "ten", Name: "5 massages", Price: 800_00,
+			Items: []api.Item{{Services: []api.ServiceCode{"massage"}, Visits: 5}},
+		}
 		before := Ask(c, api.GetCatalogue, api.Nothing{}).Products[0].Version
 		Do(c, api.ProductEdits, edited)
 		Equal(c, c.Sell(card, "ten").Total, 800_00)
@@ -215,7 +229,10 @@ func TestChangingTheServiceIsOneOperation(t *testing.T) {
 		Equal(c, c.Redemptions(today)[0].Reversed, false)
 		right := accepted(c, counter, api.ServiceChanges, api.ChangeService{Operation: wrong.ID, Service: "massage"})
 		rows := c.Redemptions(today)
-		Equal(c, []any{rows[0].Reversed, rows[1].Service, rows[1].At, rows[1].Order}, []any{true, api.ServiceCode("massage"), wrong.At, api.Order("SO-1")})
+		Equal(
+			c, []any{rows[0].Reversed, rows[1].Service, rows[1].At, rows[1].Order},
+			[]any{true, api.ServiceCode("massage"), wrong.At, api.Order("SO-1")},
+		)
 		refused(c, c.Owner, api.Redemptions, Swipe(card, "SO-1"), api.OrderReversed)
 		refused(c, counter, api.ServiceChanges, api.ChangeService{Operation: wrong.ID, Service: "massage"}, api.AlreadyReversed)
 		refused(c, counter, api.Reversals, reverse(right.ID), api.NeedsManager)

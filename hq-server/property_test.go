@@ -114,7 +114,12 @@ func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
 			r := start
 			r.orders, r.ties = map[modelOrder]*modelVisit{}, map[modelOrder]*modelVisit{}
 			r.card = Do(c, api.Members, api.NewMember{Name: "A"}).Card
-			t.Repeat(map[string]func(*rapid.T){"sell": r.sell, "swipe": r.swipe, "swipe more": r.swipe, "undo or retry": r.undoOrRetry, "": r.check})
+			t.Repeat(
+				map[string]func(*rapid.T){
+					"sell": r.sell, "swipe": r.swipe, "swipe more": r.swipe,
+					"undo or retry": r.undoOrRetry, "": r.check,
+				},
+			)
 		})
 		Equal(t, len(start.seen), 9) // every outcome came up
 	})

@@ -26,12 +26,15 @@ const (
 // Who gets past the guards of each route, with a request about the east branch.
 // DONE is a redemption that nobody signed in made there a moment ago.
 var routes = map[string]struct{ request, allowed string }{
-	"POST /v1/redemptions":           {swipe + `}`, staff + " redeem"},
-	"POST /v1/sales":                 {`{"card":"0012345","branch":"east","lines":[{"product":"ten"}]}`, staff + " sell"},
-	"POST /v1/reversals":             {`{"operation":"DONE","reason":"r"}`, managers + " nobody-signed-in reverse"},
-	"POST /v1/service-changes":       {`{"operation":"DONE","service":"massage"}`, staff + " reverse"},
-	"POST /v1/performers":            {`{"operation":"DONE","performer":"cashier"}`, staff + " reverse"},
-	"POST /v1/reviews":               {`{"operation":"DONE","kind":"k","happened":"2027-01-15T00:00:00Z","request":"","problem":{"status":1,"code":"c","detail":"d"}}`, desks},
+	"POST /v1/redemptions":     {swipe + `}`, staff + " redeem"},
+	"POST /v1/sales":           {`{"card":"0012345","branch":"east","lines":[{"product":"ten"}]}`, staff + " sell"},
+	"POST /v1/reversals":       {`{"operation":"DONE","reason":"r"}`, managers + " nobody-signed-in reverse"},
+	"POST /v1/service-changes": {`{"operation":"DONE","service":"massage"}`, staff + " reverse"},
+	"POST /v1/performers":      {`{"operation":"DONE","performer":"cashier"}`, staff + " reverse"},
+	"POST /v1/reviews": {
+		`{"operation":"DONE","kind":"k","happened":"2027-01-15T00:00:00Z","request":"","problem":{"status":1,"code":"c","detail":"d"}}`,
+		desks,
+	},
 	"POST /v1/review-charges":        {swipe + `,"review":"REVIEW"}`, managers},
 	"POST /v1/review-resolutions":    {`{"review":"REVIEW","as":"already_settled"}`, managers},
 	"GET /v1/reviews":                {"/v1/reviews?branch=east", managers + " reports"},
@@ -106,7 +109,10 @@ func (by caller) getsPast(c *Chain, method, path, body string) bool {
 	if got.status >= http.StatusInternalServerError {
 		c.Fatal(path, got.body)
 	}
-	return !slices.Contains([]api.Code{api.Unauthorized, api.RateLimited, api.Forbidden, api.NeedsManager, api.NotFound, api.UnknownOperation}, got.Code)
+	return !slices.Contains(
+		[]api.Code{api.Unauthorized, api.RateLimited, api.Forbidden, api.NeedsManager, api.NotFound, api.UnknownOperation},
+		got.Code,
+	)
 }
 
 func TestEveryRouteAsEveryKindOfCaller(t *testing.T) {

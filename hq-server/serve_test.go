@@ -45,8 +45,12 @@ func TestOffLoopbackHQSpeaksTLSUnlessToldOtherwise(t *testing.T) {
 		{ip: "0.0.0.0", network: Network{PublicURL: "http://hq.example"}},
 	} {
 		l := &Listener{server: &http.Server{}}
-		err := ledger.db.Read(t.Context(), func(tx *db.Tx) error { return l.secure(tx, c.network, &net.TCPAddr{IP: net.ParseIP(c.ip), Port: 8420}) })
-		if (err != nil) != (c.url == "") || (err == nil && (l.URL != c.url || (l.server.TLSConfig != nil) != c.tls || (l.Pin != "") != c.pinned)) {
+		err := ledger.db.Read(
+			t.Context(),
+			func(tx *db.Tx) error { return l.secure(tx, c.network, &net.TCPAddr{IP: net.ParseIP(c.ip), Port: 8420}) },
+		)
+		if (err != nil) != (c.url == "") ||
+			(err == nil && (l.URL != c.url || (l.server.TLSConfig != nil) != c.tls || (l.Pin != "") != c.pinned)) {
 			t.Errorf("%+v gave %+v, %v", c, l.Address, err)
 		}
 	}

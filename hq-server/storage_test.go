@@ -75,7 +75,10 @@ func TestAFullQueueIsToldToComeBack(t *testing.T) {
 	answers := make(chan *http.Response, callers)
 	Check(t, byHand(c, func(*db.Tx) error { // holds the ledger's lock
 		for range callers {
-			request, err := http.NewRequestWithContext(t.Context(), "POST", "/v1/redemptions", strings.NewReader(`{"card":"1","service":"facial","branch":"east"}`))
+			request, err := http.NewRequestWithContext(
+				t.Context(), "POST", "/v1/redemptions",
+				strings.NewReader(`{"card":"1","service":"facial","branch":"east"}`),
+			)
 			Check(t, err)
 			request.Header.Set(api.KeyHeader, string(client.NewKey()))
 			go func() {

@@ -37,7 +37,10 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 		Check(c, err)
 		Equal(c, held("0"), []bool{true})
 		found := copies.Find("13800138000")[0]
-		Equal(c, []any{found.Name, found.Phone, *found.Packs[0].Items[0].Remaining}, []any{api.Name("张*"), api.Phone("****8000"), api.Visits(8)})
+		Equal(
+			c, []any{found.Name, found.Phone, *found.Packs[0].Items[0].Remaining},
+			[]any{api.Name("张*"), api.Phone("****8000"), api.Visits(8)},
+		)
 
 		Check(c, copies.Close())
 		Check(c, os.Truncate(filepath.Join(d.dir, "cache.db"), 5000))

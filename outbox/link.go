@@ -86,7 +86,9 @@ func newBackoff(first, longest time.Duration) *backoff.ExponentialBackOff {
 
 // patiently makes a call, and marks the line as down if it is slow. It goes on
 // waiting, so that a slow line still gets its work done.
-func patiently[Request, Result any](ctx context.Context, o *Outbox, hq *client.Client, call api.Call[Request, Result], request Request) (Result, error) {
+func patiently[Request, Result any](
+	ctx context.Context, o *Outbox, hq *client.Client, call api.Call[Request, Result], request Request,
+) (Result, error) {
 	ctx, stop := context.WithTimeout(ctx, callLimit/2)
 	defer stop()
 	defer time.AfterFunc(pulseLate, func() { o.setLink(hq, Offline) }).Stop()

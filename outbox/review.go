@@ -10,7 +10,8 @@ import (
 // failed entry's corrections are in its own.
 func (o *Outbox) needsReview(failed Entry) bool {
 	target, _ := o.Entry(failed.Corrects())
-	return !target.Failed() && failed.Kind != api.Reviews.Kind && failed.Kind != api.ReviewCharges.Kind && failed.Kind != api.Resolutions.Kind
+	return !target.Failed() && failed.Kind != api.Reviews.Kind && failed.Kind != api.ReviewCharges.Kind &&
+		failed.Kind != api.Resolutions.Kind
 }
 
 // report queues the reviews of entries whose refusal nobody saw.

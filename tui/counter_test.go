@@ -20,7 +20,11 @@ func TestASwipeAndOneKeyChargeOnceHoweverOftenItIsPressed(t *testing.T) {
 	Equal(t, len(p.Outbox.Entries()), 0)
 	p.keys("\r\r\r", 50*time.Millisecond)
 	p.see("CONFIRMED", "9 left")
-	Equal(t, []any{p.hq.Left(card), p.hq.Redemptions(today)[0].Staff, len(p.Outbox.Entries())}, []any{api.Visits(9), api.StaffCode("amy"), 1})
+	Equal(
+		t,
+		[]any{p.hq.Left(card), p.hq.Redemptions(today)[0].Staff, len(p.Outbox.Entries())},
+		[]any{api.Visits(9), api.StaffCode("amy"), 1},
+	)
 }
 
 func TestTwoPeopleOnOneCardWithAnOrderAndAPerformer(t *testing.T) {

@@ -72,7 +72,9 @@ func (r *Root) statusLine() string {
 	if !status.Reachable() && status.Link != outbox.NotEnrolled {
 		style = kit.Unsure
 	}
-	return style.Render(r.spread(kit.Join(r.T("link."+string(status.Link)), r.T("status.queued", "N", status.Queued)), string(r.Outbox.Enrolment().Desk)))
+	return style.Render(
+		r.spread(kit.Join(r.T("link."+string(status.Link)), r.T("status.queued", "N", status.Queued)), string(r.Outbox.Enrolment().Desk)),
+	)
 }
 
 // warnings that last are kept to the first screen, where there is room.

@@ -232,6 +232,9 @@ func (r *Root) countReviews() {
 	}
 	if r.IsManager() && (r.reviews.on != r.Top() || r.Clock().Sub(r.reviews.counted) > 2*tickEvery) {
 		r.reviews.on, r.reviews.counted = r.Top(), r.Clock()
-		kit.Ask(r.Desk, kit.Briefly, api.GetReviews, api.ReviewQuery{}, func(page api.Page[api.OpenReview], _ error) { r.reviews.open = len(page.Items) })
+		kit.Ask(
+			r.Desk, kit.Briefly, api.GetReviews, api.ReviewQuery{},
+			func(page api.Page[api.OpenReview], _ error) { r.reviews.open = len(page.Items) },
+		)
 	}
 }

@@ -93,7 +93,10 @@ func (c resetPIN) Run(o *owner) error {
 type listStaff struct{}
 
 func (listStaff) Run(o *owner) error {
-	return list(o.output, o.catalogue.Staff, "CODE\tNAME\tROLE\tBRANCHES\tLEFT", func(s api.Staff) []any { return []any{s.Code, s.Name, s.Role, s.Branches, s.Left} })
+	return list(
+		o.output, o.catalogue.Staff, "CODE\tNAME\tROLE\tBRANCHES\tLEFT",
+		func(s api.Staff) []any { return []any{s.Code, s.Name, s.Role, s.Branches, s.Left} },
+	)
 }
 
 type tokenCommand struct {
@@ -143,7 +146,10 @@ func (listTokens) Run(o *owner) error {
 	if err != nil {
 		return err
 	}
-	return list(o.output, page.Items, "NAME\tKIND\tBRANCH\tSCOPES\tREVOKED", func(t api.Token) []any { return []any{t.Name, t.Kind, t.Branch, t.Scopes, t.Revoked} })
+	return list(
+		o.output, page.Items, "NAME\tKIND\tBRANCH\tSCOPES\tREVOKED",
+		func(t api.Token) []any { return []any{t.Name, t.Kind, t.Branch, t.Scopes, t.Revoked} },
+	)
 }
 
 type desksCommand struct {
@@ -160,7 +166,10 @@ type enrolDesk struct {
 }
 
 func (c enrolDesk) Run(o *owner) error {
-	return issue(o, api.EnrolmentCodes, api.NewEnrolment(c), "On the machine that is to be %s, run `punchcard desk` and paste this code:\n\n%s")
+	return issue(
+		o, api.EnrolmentCodes, api.NewEnrolment(c),
+		"On the machine that is to be %s, run `punchcard desk` and paste this code:\n\n%s",
+	)
 }
 
 type listDesks struct{}

@@ -89,7 +89,10 @@ func (c editService) Run(o *owner) error {
 type listServices struct{}
 
 func (listServices) Run(o *owner) error {
-	return list(o.output, o.catalogue.Services, "CODE\tNAME\tPRICE", func(s api.Service) []any { return []any{s.Code, s.Name, o.words().Money(s.Price)} })
+	return list(
+		o.output, o.catalogue.Services, "CODE\tNAME\tPRICE",
+		func(s api.Service) []any { return []any{s.Code, s.Name, o.words().Money(s.Price)} },
+	)
 }
 
 type productCommand struct {
@@ -124,8 +127,10 @@ func (c addProduct) Run(o *owner) error {
 			return api.BadField("--visits", "must be at least 1; for a pass, use --unlimited")
 		}
 	}
-	item.Limits = slices.DeleteFunc([]api.Limit{{Per: api.PerDay, Max: c.PerDay}, {Per: api.PerWeek, Max: c.PerWeek}, {Per: api.PerMonth, Max: c.PerMonth}},
-		func(limit api.Limit) bool { return limit.Max == 0 })
+	item.Limits = slices.DeleteFunc(
+		[]api.Limit{{Per: api.PerDay, Max: c.PerDay}, {Per: api.PerWeek, Max: c.PerWeek}, {Per: api.PerMonth, Max: c.PerMonth}},
+		func(limit api.Limit) bool { return limit.Max == 0 },
+	)
 	price, err := o.price(c.Price, 0)
 	if _, free := one(o.catalogue.Products, c.Code, func(p api.Product) api.ProductCode { return p.Code }); free == nil {
 		return fmt.Errorf("there is already a product %q", c.Code)
@@ -149,7 +154,10 @@ func (c addProduct) Run(o *owner) error {
 		}
 		fmt.Fprintf(os.Stderr, "Added the service %s.\n", service.Code)
 	}
-	return save(o, api.Products, api.Product{Code: c.Code, Name: c.Name, Price: price, ValidDays: c.ValidDays, ValidMonths: c.ValidMonths, Items: []api.Item{item}})
+	return save(
+		o, api.Products,
+		api.Product{Code: c.Code, Name: c.Name, Price: price, ValidDays: c.ValidDays, ValidMonths: c.ValidMonths, Items: []api.Item{item}},
+	)
 }
 
 // service reads CODE or CODE=PRICE.
@@ -213,7 +221,10 @@ type settingsCommand struct {
 
 func (c *settingsCommand) Run(o *owner) error {
 	old := o.catalogue.Settings
-	settings := api.Settings{IdleLockMinutes: *cmp.Or(c.IdleLockMinutes, &old.IdleLockMinutes), UnconfirmedPerCard: *cmp.Or(c.UnconfirmedPerCard, &old.UnconfirmedPerCard)}
+	settings := api.Settings{
+		IdleLockMinutes:    *cmp.Or(c.IdleLockMinutes, &old.IdleLockMinutes),
+		UnconfirmedPerCard: *cmp.Or(c.UnconfirmedPerCard, &old.UnconfirmedPerCard),
+	}
 	if settings != old {
 		if _, err := client.Do(o.ctx, o.hq, api.SettingEdits, settings); err != nil {
 			return err

@@ -99,7 +99,10 @@ func (c cuttable) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (d *demo) outboxOptions() outbox.Options {
-	return outbox.Options{Version: version(), Transport: func(hq api.Address) http.RoundTripper { return cuttable{client.Transport(hq), &d.cut} }}
+	return outbox.Options{
+		Version:   version(),
+		Transport: func(hq api.Address) http.RoundTripper { return cuttable{client.Transport(hq), &d.cut} },
+	}
 }
 
 func (d *demo) openDesk(ctx context.Context, lang words.Language) error {
@@ -109,7 +112,10 @@ func (d *demo) openDesk(ctx context.Context, lang words.Language) error {
 		Hints: func(w *words.Words) []string {
 			return []string{
 				w.T("demo.cards"),
-				kit.Join(w.T("demo.single", "Card", sample.OnePack), w.T("demo.several", "Card", sample.SeveralPacks), w.T("demo.empty", "Card", sample.UsedUp)),
+				kit.Join(
+					w.T("demo.single", "Card", sample.OnePack), w.T("demo.several", "Card", sample.SeveralPacks),
+					w.T("demo.empty", "Card", sample.UsedUp),
+				),
 				w.T("demo.try", "PIN", sample.PIN),
 			}
 		},
@@ -132,7 +138,9 @@ func (d *demo) openDesk(ctx context.Context, lang words.Language) error {
 		return err
 	}
 	desk.Cache.Wake()
-	if desk.Session, err = client.Ask(ctx, desk.Outbox.Client(), api.SignIns, api.SignIn{Staff: sample.Manager, PIN: sample.PIN}); err != nil {
+	if desk.Session, err = client.Ask(
+		ctx, desk.Outbox.Client(), api.SignIns, api.SignIn{Staff: sample.Manager, PIN: sample.PIN},
+	); err != nil {
 		return err
 	}
 	return show(ctx, desk)

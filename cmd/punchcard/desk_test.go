@@ -123,5 +123,9 @@ func TestTheDemoInATerminal(t *testing.T) {
 func TestTheDemoWithoutATerminalPlaysTheFoundingIncident(t *testing.T) {
 	t.Parallel()
 	output := newMachine(t).run("demo")
-	Equal(t, []int{strings.Count(output, "queued"), strings.Count(output, "charged, 9 left"), strings.Count(output, "9 left")}, []int{1, 1, 5})
+	Equal(
+		t,
+		[]int{strings.Count(output, "queued"), strings.Count(output, "charged, 9 left"), strings.Count(output, "9 left")},
+		[]int{1, 1, 5},
+	)
 }

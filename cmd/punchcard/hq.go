@@ -34,7 +34,11 @@ func (c initCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.say(map[string]api.Secret{"token": token}, "The owner's token may do everything, and is shown only now:\n\n%s", token); err != nil || len(c.Branch) == 0 {
+	if err := c.say(
+		map[string]api.Secret{"token": token}, "The owner's token may do everything, and is shown only now:\n\n%s",
+		token,
+	); err != nil ||
+		len(c.Branch) == 0 {
 		return err
 	}
 	ledger, err := hq.Open(ctx, c.DB, hq.Options{})
@@ -43,7 +47,9 @@ func (c initCommand) Run(ctx context.Context) error {
 	}
 	defer ledger.Close()
 	for _, code := range c.Branch {
-		if _, err := client.Do(ctx, client.Through(ledger, api.Credentials{}), api.Branches, api.Branch{Code: code, Name: api.Name(code)}); err != nil {
+		if _, err := client.Do(
+			ctx, client.Through(ledger, api.Credentials{}), api.Branches, api.Branch{Code: code, Name: api.Name(code)},
+		); err != nil {
 			return err
 		}
 	}
@@ -99,7 +105,10 @@ func (*reconcileCommand) Run(o *owner) error {
 	if len(books.Differences) == 0 {
 		return o.say(books.Differences, "The books agree.")
 	}
-	return errors.Join(errors.New("the books do not agree"), list(o.output, books.Differences, "FIGURE\tOF\tSTORED\tCOMPUTED", func(d api.Difference) []any {
-		return []any{d.Figure, d.Subject, fmt.Sprint(d.Stored), fmt.Sprint(d.Computed)}
-	}))
+	return errors.Join(
+		errors.New("the books do not agree"),
+		list(o.output, books.Differences, "FIGURE\tOF\tSTORED\tCOMPUTED", func(d api.Difference) []any {
+			return []any{d.Figure, d.Subject, fmt.Sprint(d.Stored), fmt.Sprint(d.Computed)}
+		}),
+	)
 }

@@ -18,7 +18,10 @@ func (d *demo) playIncident(ctx context.Context, address api.Address) error {
 	if _, err := client.Do(ctx, d.owner, api.Members, api.NewMember{Card: swipe.Card, Name: "Member"}); err != nil {
 		return err
 	}
-	if _, err := client.Do(ctx, d.owner, api.Sales, api.Sell{Who: swipe.Who, Where: swipe.Where, Lines: []api.SaleLine{{Product: "facials"}}}); err != nil {
+	if _, err := client.Do(
+		ctx, d.owner, api.Sales,
+		api.Sell{Who: swipe.Who, Where: swipe.Where, Lines: []api.SaleLine{{Product: "facials"}}},
+	); err != nil {
 		return err
 	}
 	token, err := client.Do(ctx, d.owner, api.Tokens, api.NewToken{Name: "mini-program", Scopes: []api.Scope{"redeem"}})
@@ -35,7 +38,10 @@ func (d *demo) playIncident(ctx context.Context, address api.Address) error {
 		if err != nil {
 			return err
 		}
-		narrate([]string{"A mini-program's callback charges the same order", "It times out, and retries with the same key", "It tries once more, with a new key"}[i], verdict)
+		narrate(
+			[]string{"A mini-program's callback charges the same order", "It times out, and retries with the same key", "It tries once more, with a new key"}[i],
+			verdict,
+		)
 	}
 	card, err := client.Ask(ctx, d.owner, api.GetCard, api.CardQuery{Number: swipe.Card})
 	if err != nil {

@@ -78,13 +78,21 @@ func administer(url, sql string) error {
 	return errors.Join(err, conn.Close(ctx))
 }
 
-func startServer() (url string, err error) {
-	initdb, err := exec.LookPath("initdb")
-	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); err != nil && len(debian) > 0 {
-		initdb, err = slices.Max(debian), nil
+// findInitdb also looks where Debian keeps it, which is off the PATH.
+func findInitdb() (string, error) {
+	if initdb, err := exec.LookPath("initdb"); err == nil {
+		return initdb, nil
 	}
+	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
+		return slices.Max(debian), nil
+	}
+	return "", errNotInstalled
+}
+
+func startServer() (url string, err error) {
+	initdb, err := findInitdb()
 	if err != nil {
-		return "", errNotInstalled
+		return "", err
 	}
 	dir, err := os.MkdirTemp("", "punchcard-postgres")
 	if err != nil {
@@ -96,9 +104,14 @@ func startServer() (url string, err error) {
 		return "", err
 	}
 	data := filepath.Join(dir, "data")
-	create := exec.CommandContext(context.Background(), initdb, "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", data)
-	serve := exec.CommandContext(context.Background(), filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data, "-p", strconv.Itoa(port),
-		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=300")
+	create := exec.CommandContext(
+		context.Background(), initdb, "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8",
+		"--locale=C", data,
+	)
+	serve := exec.CommandContext(
+		context.Background(), filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data, "-p", strconv.Itoa(port),
+		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=300",
+	)
 	if err := notAsRoot(dir, create, serve); err != nil {
 		return "", err
 	}

@@ -58,7 +58,10 @@ func Open(dir string, limit int) (*Cache, error) {
 	// What does not parse, as after an upgrade, is copied again.
 	catalogue, _, _ := vault.Read[api.Catalogue](file, catalogueKey)
 	copied, _, _ := vault.Read[state](file, stateKey)
-	return &Cache{file: file, limit: limit, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1), catalogue: &catalogue, state: copied}, nil
+	return &Cache{
+		file: file, limit: limit, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1), catalogue: &catalogue,
+		state: copied,
+	}, nil
 }
 
 // Close closes the cache, once [Cache.Run] has returned.

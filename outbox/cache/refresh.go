@@ -27,7 +27,8 @@ func (c *Cache) Run(ctx context.Context, box *outbox.Outbox) {
 			refreshed = time.Time{}
 		}
 		status := box.Status()
-		if status.Reachable() && (time.Since(refreshed) > refreshEvery || status.Edition != c.Catalogue().Edition) && c.Refresh(ctx, box) == nil {
+		if status.Reachable() && (time.Since(refreshed) > refreshEvery || status.Edition != c.Catalogue().Edition) &&
+			c.Refresh(ctx, box) == nil {
 			refreshed = time.Now()
 		}
 	}

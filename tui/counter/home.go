@@ -106,7 +106,10 @@ func showMatches(d *kit.Desk, matches []api.Card, typed api.CardNumber, offline 
 	var options []kit.Option
 	var lines []string
 	for _, card := range matches {
-		options = append(options, kit.Option{Cells: []string{string(card.Name), string(card.Phone), string(card.Number)}, Do: func() { openMember(d, card) }})
+		options = append(
+			options,
+			kit.Option{Cells: []string{string(card.Name), string(card.Phone), string(card.Number)}, Do: func() { openMember(d, card) }},
+		)
 	}
 	switch {
 	case offline:
@@ -126,7 +129,10 @@ func showMatches(d *kit.Desk, matches []api.Card, typed api.CardNumber, offline 
 
 // shown is the entries that a cashier made, newest first.
 func shown(d *kit.Desk) []*outbox.Entry {
-	entries := slices.DeleteFunc(d.Outbox.Entries(), func(e *outbox.Entry) bool { return e.Kind == api.Reviews.Kind && e.State == outbox.Confirmed })
+	entries := slices.DeleteFunc(
+		d.Outbox.Entries(),
+		func(e *outbox.Entry) bool { return e.Kind == api.Reviews.Kind && e.State == outbox.Confirmed },
+	)
 	slices.Reverse(entries)
 	return entries
 }

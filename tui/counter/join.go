@@ -13,7 +13,13 @@ import (
 
 // newMember ends on the new member's page, where their first pack is sold.
 func newMember(d *kit.Desk, number api.CardNumber) {
-	name, phone, card := kit.Text(d.T("field.name"), api.MaxName/2), kit.Text(d.T("field.phone"), 24), kit.Text(d.T("field.card"), api.MaxNumber)
+	name, phone, card := kit.Text(
+		d.T("field.name"), api.MaxName/2,
+	), kit.Text(
+		d.T("field.phone"), 24,
+	), kit.Text(
+		d.T("field.card"), api.MaxNumber,
+	)
 	card.Suggest(string(number)).TakesCard = true
 	form := d.NewForm(d.T("member.new"), d.T("member.add"), name, phone, card)
 	form.Lines = []string{d.T("member.how")}
@@ -60,7 +66,8 @@ func queuedMembers(d *kit.Desk, text string) (found []api.Card) {
 			continue
 		}
 		member, _, is := outbox.Read(*entry, api.Members)
-		if is && (entry.About(api.Who{Card: api.CardNumber(text)}) || strings.Contains(strings.ToLower(string(member.Name))+" "+member.Phone.Digits(), strings.ToLower(text))) {
+		if is &&
+			(entry.About(api.Who{Card: api.CardNumber(text)}) || strings.Contains(strings.ToLower(string(member.Name))+" "+member.Phone.Digits(), strings.ToLower(text))) {
 			found = append(found, api.Card{Member: entry.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
 		}
 	}

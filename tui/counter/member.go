@@ -157,7 +157,10 @@ func (s *memberScreen) Actions() (actions []kit.Action) {
 }
 
 func (s *memberScreen) Draw(p *kit.Page) {
-	p.Text(kit.Strong, kit.Join(string(s.card.Name), string(cmp.Or(s.card.Number, api.CardNumber(s.T("member.no_number")))), string(s.card.Phone)))
+	p.Text(
+		kit.Strong,
+		kit.Join(string(s.card.Name), string(cmp.Or(s.card.Number, api.CardNumber(s.T("member.no_number")))), string(s.card.Phone)),
+	)
 	switch s.source {
 	case lookingUp:
 		p.Line(s.T("asking"))
@@ -230,7 +233,10 @@ func (s *memberScreen) packRows() [][]string {
 			for _, limit := range item.Limits {
 				left += " " + s.T("member.limit", "Max", limit.Max, "Per", s.T("per."+string(limit.Per)))
 			}
-			if row := []string{string(pack.Name), strings.Join(services, "/"), left, valid}; expired || (item.Remaining != nil && *item.Remaining == 0) {
+			if row := []string{
+				string(pack.Name), strings.Join(services, "/"), left, valid,
+			}; expired ||
+				(item.Remaining != nil && *item.Remaining == 0) {
 				spent = append(spent, row)
 			} else {
 				usable = append(usable, row)

@@ -18,7 +18,10 @@ func (s *memberScreen) redeem(chosen offer) {
 		s.Notice, s.fields.Focus = s.T("error.visits"), 0
 		return
 	}
-	swipe := api.Redeem{Who: whoIs(s.card), Where: s.Here(), Service: chosen.service, Count: api.Visits(visits), Order: api.Order(s.order.Value())}
+	swipe := api.Redeem{
+		Who: whoIs(s.card), Where: s.Here(), Service: chosen.service, Count: api.Visits(visits),
+		Order: api.Order(s.order.Value()),
+	}
 	if s.done.Chosen > 0 {
 		swipe.Performer = s.performers[s.done.Chosen-1].Code
 	}
@@ -54,8 +57,12 @@ func (s *memberScreen) repeats(service api.ServiceCode) *api.Problem {
 	for _, entry := range about(s.Desk, s.card) {
 		swipe, visit, is := outbox.Read(entry, api.Redemptions)
 		hqWillNotSay := entry.State == outbox.Queued || (entry.State == outbox.Confirmed && (s.source != fromHQ || !s.Reachable()))
-		if is && hqWillNotSay && swipe.Service == service && entry.At.Apart(s.Outbox.Now()) <= api.RepeatWindow && !s.Outbox.Undone(entry.Key) {
-			repeats.Earlier = append(repeats.Earlier, api.Earlier{ID: cmp.Or(visit.Original, entry.Key), At: entry.At, Branch: entry.Branch})
+		if is && hqWillNotSay && swipe.Service == service && entry.At.Apart(s.Outbox.Now()) <= api.RepeatWindow &&
+			!s.Outbox.Undone(entry.Key) {
+			repeats.Earlier = append(
+				repeats.Earlier,
+				api.Earlier{ID: cmp.Or(visit.Original, entry.Key), At: entry.At, Branch: entry.Branch},
+			)
 		}
 	}
 	return repeats

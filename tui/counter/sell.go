@@ -14,7 +14,10 @@ func sell(d *kit.Desk, card api.Card) {
 	var options []kit.Option
 	for _, product := range d.Cache.Catalogue().Products {
 		if !product.Retired {
-			options = append(options, kit.Option{Cells: []string{string(product.Name), d.Money(product.Price)}, Do: func() { takePayment(d, card, product) }})
+			options = append(
+				options,
+				kit.Option{Cells: []string{string(product.Name), d.Money(product.Price)}, Do: func() { takePayment(d, card, product) }},
+			)
 		}
 	}
 	if len(options) == 0 {
@@ -37,7 +40,10 @@ func takePayment(d *kit.Desk, card api.Card, product api.Product) {
 		d.Back()
 		sale := api.Sell{
 			Who: whoIs(card), Where: d.Here(),
-			Lines: []api.SaleLine{{Product: product.Code, Version: product.Version, Price: &paid}}, Pay: []api.Payment{{With: api.Methods[method.Chosen], Amount: paid}},
+			Lines: []api.SaleLine{
+				{Product: product.Code, Version: product.Version, Price: &paid},
+			},
+			Pay: []api.Payment{{With: api.Methods[method.Chosen], Amount: paid}},
 		}
 		record := func() { recordSale(d, card, sale, paid < product.Price) }
 		if !justSold(d, card, sale) {
@@ -52,7 +58,8 @@ func takePayment(d *kit.Desk, card api.Card, product api.Product) {
 func justSold(d *kit.Desk, card api.Card, sale api.Sell) bool {
 	return slices.ContainsFunc(about(d, card), func(entry outbox.Entry) bool {
 		earlier, _, is := outbox.Read(entry, api.Sales)
-		return is && earlier.Lines[0].Product == sale.Lines[0].Product && entry.At.Apart(d.Outbox.Now()) <= 10*time.Minute && flow.Undoable(d, entry)
+		return is && earlier.Lines[0].Product == sale.Lines[0].Product && entry.At.Apart(d.Outbox.Now()) <= 10*time.Minute &&
+			flow.Undoable(d, entry)
 	})
 }
 

@@ -31,7 +31,10 @@ func (s *SignIn) Actions() []kit.Action {
 func (s *SignIn) askPIN(person api.Staff) {
 	if !s.Reachable() {
 		// The extra step also swallows a PIN typed from habit.
-		s.Choose(string(person.Name), []string{s.T("sign_in.offline")}, kit.Answer(s.T("sign_in.without_pin"), func() { s.Session = api.Session{Staff: person} }))
+		s.Choose(
+			string(person.Name), []string{s.T("sign_in.offline")},
+			kit.Answer(s.T("sign_in.without_pin"), func() { s.Session = api.Session{Staff: person} }),
+		)
 		return
 	}
 	pin := kit.Secret(s.T("field.pin"), 12)

@@ -42,7 +42,10 @@ func Undo(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	what := []string{kit.Join(string(name), string(entry.Card), d.When(entry.At, d.Outbox.Now())), Describe(d, entry)[0]}
 	plain := entry.Kind == api.Redemptions.Kind || entry.Kind == api.Sales.Kind // not a change of service, or a review's ending
 	if !plain || entry.Cashier() != d.Session.Staff.Code || entry.At.Apart(d.Outbox.Now()) > api.UndoWindow {
-		AskReason(d, d.T("undo.title"), append(what, d.T("undo.needs_manager")), func(reason api.Name) { SubmitAsManager(d, draft(reason)) })
+		AskReason(
+			d, d.T("undo.title"), append(what, d.T("undo.needs_manager")),
+			func(reason api.Name) { SubmitAsManager(d, draft(reason)) },
+		)
 		return
 	}
 	d.Choose(d.T("undo.question"), what,
@@ -60,7 +63,14 @@ func changeService(d *kit.Desk, entry outbox.Entry, name api.Name) {
 		if service.Code != swipe.Service {
 			options = append(options, kit.Answer(string(service.Name), func() {
 				instead(d)
-				Submit(d, Draft(d, api.ServiceChanges, api.ChangeService{When: d.Now(), Operation: entry.Key, Service: service.Code}, entry.Who, name))
+				Submit(
+					d,
+					Draft(
+						d, api.ServiceChanges,
+						api.ChangeService{When: d.Now(), Operation: entry.Key, Service: service.Code},
+						entry.Who, name,
+					),
+				)
 			}))
 		}
 	}
@@ -72,7 +82,10 @@ func namePerformer(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	for _, person := range d.Staff(api.Performer) {
 		options = append(options, kit.Answer(string(person.Name), func() {
 			instead(d)
-			Submit(d, Draft(d, api.Performers, api.NamePerformer{When: d.Now(), Operation: entry.Key, Performer: person.Code}, entry.Who, name))
+			Submit(
+				d,
+				Draft(d, api.Performers, api.NamePerformer{When: d.Now(), Operation: entry.Key, Performer: person.Code}, entry.Who, name),
+			)
 		}))
 	}
 	d.Choose(d.T("field.performer"), Describe(d, entry)[:1], options...)

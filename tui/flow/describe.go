@@ -19,7 +19,8 @@ func StateOf(d *kit.Desk, entry outbox.Entry) string {
 
 // redemptionOf is the result of any kind of entry that redeems visits.
 func redemptionOf(entry outbox.Entry) (visit api.Redemption, redeems bool) {
-	if redeems = entry.Kind == api.Redemptions.Kind || entry.Kind == api.ServiceChanges.Kind || entry.Kind == api.ReviewCharges.Kind; redeems {
+	if redeems = entry.Kind == api.Redemptions.Kind || entry.Kind == api.ServiceChanges.Kind ||
+		entry.Kind == api.ReviewCharges.Kind; redeems {
 		_ = json.Unmarshal(entry.Result, &visit) // zero until it is confirmed
 	}
 	return visit, redeems

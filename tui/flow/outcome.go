@@ -85,7 +85,11 @@ func (s *Outcome) done() {
 	if key := s.entry.Key; s.answerable() {
 		s.entry.Review = outbox.ReviewAcknowledged
 		// If this cannot be stored, the manager gets a review that was not needed.
-		kit.Background(s.Desk, func(context.Context) (struct{}, error) { return struct{}{}, s.Outbox.Acknowledge(key) }, func(struct{}, error) {})
+		kit.Background(
+			s.Desk,
+			func(context.Context) (struct{}, error) { return struct{}{}, s.Outbox.Acknowledge(key) },
+			func(struct{}, error) {},
+		)
 	}
 	s.Back()
 	s.Pause()
@@ -112,7 +116,10 @@ func (s *Outcome) Actions() []kit.Action {
 	case s.phase == notSaved || s.entry.Failed():
 		return actions
 	}
-	actions = append(actions, kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { s.Open(&receiptScreen{Base: s.Base, entry: s.entry}) }})
+	actions = append(
+		actions,
+		kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { s.Open(&receiptScreen{Base: s.Base, entry: s.entry}) }},
+	)
 	return append(actions, corrections(s.Desk, s.entry, s.name)...)
 }
 

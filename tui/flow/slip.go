@@ -52,11 +52,15 @@ func (s *Outcome) printFirst() {
 // Print has no way back to the outbox, so a dead printer cannot touch a swipe.
 func Print(d *kit.Desk, slip receipt.Slip) {
 	printer := d.Settings.Printer
-	kit.Background(d, func(ctx context.Context) (struct{}, error) { return struct{}{}, printer.Print(ctx, slip) }, func(_ struct{}, err error) {
-		if err != nil {
-			d.Notice = d.T("receipt.failed")
-		}
-	})
+	kit.Background(
+		d,
+		func(ctx context.Context) (struct{}, error) { return struct{}{}, printer.Print(ctx, slip) },
+		func(_ struct{}, err error) {
+			if err != nil {
+				d.Notice = d.T("receipt.failed")
+			}
+		},
+	)
 }
 
 type receiptScreen struct {
@@ -76,7 +80,9 @@ func (s *receiptScreen) Actions() []kit.Action {
 	if s.Settings.Printer.Target == "" {
 		return actions
 	}
-	return append([]kit.Action{{Key: "f3", Label: s.T("receipt.reprint"), Do: func() { Print(s.Desk, slipOf(s.Desk, s.entry, true)) }}}, actions...)
+	return append(
+		[]kit.Action{{Key: "f3", Label: s.T("receipt.reprint"), Do: func() { Print(s.Desk, slipOf(s.Desk, s.entry, true)) }}},
+		actions...)
 }
 
 func (s *receiptScreen) save() {

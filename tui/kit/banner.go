@@ -39,7 +39,10 @@ func (p *Page) Banner(sign Sign, word, number, caption string) {
 			right = margin + rowOf(digits[number[i]-'0'], row) + right
 		}
 		text := map[int]string{1: word, 3: caption}[row]
-		p.Lines = append(p.Lines, sign.pixels(left)+sign.style.Render(Fit(margin+text, max(0, p.Width-len(left)-len(right))))+sign.pixels(right))
+		p.Lines = append(
+			p.Lines,
+			sign.pixels(left)+sign.style.Render(Fit(margin+text, max(0, p.Width-len(left)-len(right))))+sign.pixels(right),
+		)
 	}
 	p.Lines = append(p.Lines, blank, "")
 }

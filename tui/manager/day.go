@@ -69,7 +69,10 @@ func (s *dayScreen) cells(row api.DayRow) []string {
 		marks = append(marks, s.T("unverified"))
 	}
 	what := s.T("entry.visits", "Service", s.ServiceName(row.Service), "N", row.Count)
-	return []string{s.Words.Clock(row.At), string(row.Name), what, fmt.Sprintf("%8s", s.Money(row.Value)), s.nameOf(row.Actor), strings.Join(marks, " ")}
+	return []string{
+		s.Words.Clock(row.At), string(row.Name), what, fmt.Sprintf("%8s", s.Money(row.Value)), s.nameOf(row.Actor),
+		strings.Join(marks, " "),
+	}
 }
 
 func (s *dayScreen) nameOf(actor api.Actor) string {

@@ -33,7 +33,10 @@ func (s *reviewsScreen) Draw(p *kit.Page) {
 	p.Title(kit.Join(s.T("review.title"), s.BranchName(s.branch)))
 	head := []string{s.T("field.time"), s.T("field.member"), s.T("field.card"), s.T("field.what"), s.T("field.by")}
 	s.draw(p, s.T("review.empty"), head, func(r api.OpenReview) []string {
-		return []string{s.When(r.Happened, s.Outbox.Now()), string(r.Name), string(r.Card), flow.Describe(s.Desk, entryOf(r))[0], s.StaffName(r.Staff)}
+		return []string{
+			s.When(r.Happened, s.Outbox.Now()), string(r.Name), string(r.Card), flow.Describe(s.Desk, entryOf(r))[0],
+			s.StaffName(r.Staff),
+		}
 	}, func(r api.OpenReview) []string { return whatWentWrong(s.Desk, r) })
 }
 
@@ -55,8 +58,13 @@ func decide(d *kit.Desk, review api.OpenReview) {
 		ending.When, ending.Review = d.Now(), review.ID
 		flow.Submit(d, flow.Draft(d, api.Resolutions, ending, who, review.Name))
 	}
-	lines := slices.Concat([]string{kit.Join(d.Stamp(review.Happened), string(review.Name), string(review.Phone), string(review.Card)), kit.Join(d.StaffName(review.Staff), string(review.Desk))},
-		flow.Describe(d, entryOf(review)), whatWentWrong(d, review))
+	lines := slices.Concat(
+		[]string{
+			kit.Join(d.Stamp(review.Happened), string(review.Name), string(review.Phone), string(review.Card)),
+			kit.Join(d.StaffName(review.Staff), string(review.Desk)),
+		},
+		flow.Describe(d, entryOf(review)), whatWentWrong(d, review),
+	)
 	options := []kit.Option{kit.Answer(d.T("review.later"), nil)}
 	swipe, isSwipe := flow.SwipeOf(entryOf(review))
 	settled := d.T("review.put_right")
@@ -76,7 +84,10 @@ func decide(d *kit.Desk, review api.OpenReview) {
 	d.Choose(d.T("review.title"), lines, append(options,
 		kit.Answer(d.T("review.other_payment"), func() { otherPayment(d, brief, resolve) }),
 		kit.Answer(d.T("review.write_off"), func() {
-			flow.AskReason(d, d.T("review.write_off"), brief, func(reason api.Name) { resolve(api.Resolve{As: api.WrittenOff, Reason: reason}) })
+			flow.AskReason(
+				d, d.T("review.write_off"), brief,
+				func(reason api.Name) { resolve(api.Resolve{As: api.WrittenOff, Reason: reason}) },
+			)
 		}))...)
 }
 
@@ -114,7 +125,8 @@ func chooseCard(d *kit.Desk, review api.OpenReview, swipe api.Redeem) {
 func packOptions(d *kit.Desk, review api.OpenReview, swipe api.Redeem, card api.Card) (options []kit.Option) {
 	for _, pack := range card.Packs {
 		for _, item := range pack.Items {
-			if !slices.Contains(item.Services, swipe.Service) || !pack.ValidOn(d.Outbox.Status().Today) || (item.Remaining != nil && *item.Remaining < swipe.Visits()) {
+			if !slices.Contains(item.Services, swipe.Service) || !pack.ValidOn(d.Outbox.Status().Today) ||
+				(item.Remaining != nil && *item.Remaining < swipe.Visits()) {
 				continue
 			}
 			left := d.T("unlimited")

@@ -70,7 +70,10 @@ func (c Chain) products() []api.Product {
 	return []api.Product{
 		{Code: "facials", Name: c.name("10 facials", "面部护理10次卡"), Price: 1500_00, ValidMonths: 12, Items: item("facial", 10)},
 		{Code: "massages", Name: c.name("20 massages", "按摩20次卡"), Price: 3980_00, ValidDays: 365, Items: item("massage", 20)},
-		{Code: "yoga", Name: c.name("Yoga quarter pass", "瑜伽季卡"), Price: 1280_00, ValidMonths: 3, Items: item("yoga", 0, api.Limit{Per: api.PerDay, Max: 1})},
+		{
+			Code: "yoga", Name: c.name("Yoga quarter pass", "瑜伽季卡"), Price: 1280_00, ValidMonths: 3,
+			Items: item("yoga", 0, api.Limit{Per: api.PerDay, Max: 1}),
+		},
 	}
 }
 
@@ -78,7 +81,10 @@ func (c Chain) staff() []api.StaffForm {
 	here := []api.BranchCode{Branch}
 	return []api.StaffForm{
 		{Staff: api.Staff{Code: "lin", Name: c.name("Lin", "小林"), Role: api.Cashier, Branches: here}, PIN: PIN},
-		{Staff: api.Staff{Code: Manager, Name: c.name("Mei", "梅店长"), Role: api.Manager, Branches: []api.BranchCode{Branch, "west"}}, PIN: PIN},
+		{
+			Staff: api.Staff{Code: Manager, Name: c.name("Mei", "梅店长"), Role: api.Manager, Branches: []api.BranchCode{Branch, "west"}},
+			PIN:   PIN,
+		},
 		{Staff: api.Staff{Code: "yun", Name: c.name("Yun", "小云"), Role: api.Performer, Branches: here}},
 	}
 }
@@ -107,7 +113,13 @@ func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) er
 	visits := make([][]client.Operation, days*slots)
 	for i := range Members {
 		who, where := api.Who{Card: api.CardNumber(fmt.Sprint(8800001 + i))}, api.Where{Branch: branches[i%len(branches)].Code}
-		members = append(members, client.Prepare(api.Members, api.NewMember{Card: who.Card, Name: c.person(random), Phone: api.Phone(fmt.Sprintf("1380000%04d", i))}))
+		members = append(
+			members,
+			client.Prepare(
+				api.Members,
+				api.NewMember{Card: who.Card, Name: c.person(random), Phone: api.Phone(fmt.Sprintf("1380000%04d", i))},
+			),
+		)
 		bought, count := []api.Product{products[random.IntN(len(products))]}, 1+random.IntN(8)
 		switch who.Card {
 		case OnePack:
@@ -161,8 +173,26 @@ func sendAll(ctx context.Context, hq *client.Client, operations []client.Operati
 }
 
 func (c Chain) person(random *rand.Rand) api.Name {
-	surnames := [][2]api.Name{{"Zhang", "张"}, {"Wang", "王"}, {"Li", "李"}, {"Chen", "陈"}, {"Liu", "刘"}, {"Yang", "杨"}, {"Huang", "黄"}, {"Zhou", "周"}}
-	given := [][2]api.Name{{"Fang", "芳"}, {"Jing", "静"}, {"Xiaoyu", "晓雨"}, {"Min", "敏"}, {"Wei", "伟"}, {"Lihua", "丽华"}, {"Yan", "燕"}, {"Jiayi", "佳怡"}}
+	surnames := [][2]api.Name{
+		{"Zhang", "张"},
+		{"Wang", "王"},
+		{"Li", "李"},
+		{"Chen", "陈"},
+		{"Liu", "刘"},
+		{"Yang", "杨"},
+		{"Huang", "黄"},
+		{"Zhou", "周"},
+	}
+	given := [][2]api.Name{
+		{"Fang", "芳"},
+		{"Jing", "静"},
+		{"Xiaoyu", "晓雨"},
+		{"Min", "敏"},
+		{"Wei", "伟"},
+		{"Lihua", "丽华"},
+		{"Yan", "燕"},
+		{"Jiayi", "佳怡"},
+	}
 	surname, name := surnames[random.IntN(len(surnames))], given[random.IntN(len(given))]
 	return c.name(surname[0]+" "+name[0], surname[1]+name[1])
 }

@@ -49,7 +49,10 @@ func Enrol(e catalogue.Edit, request api.Enrol) (api.Issued, error) {
 		return api.Issued{}, api.NewProblem(api.Unauthorized, "this enrolment code has been used")
 	}
 	if request.QueuedAt != "" && request.QueuedAt != code.Branch {
-		return api.Issued{}, api.NewProblem(api.WrongBranch, "this desk still holds operations of %q, and the code is for %q", request.QueuedAt, code.Branch)
+		return api.Issued{}, api.NewProblem(
+			api.WrongBranch, "this desk still holds operations of %q, and the code is for %q", request.QueuedAt,
+			code.Branch,
+		)
 	}
 	if err := e.Tx.Exec(`DELETE FROM desks WHERE token_id = $1`, e.Op.Token); err != nil {
 		return api.Issued{}, err
@@ -69,7 +72,10 @@ const contacts = `SELECT token_id, check_in, last_contact, alarm FROM desks`
 func (c *contact) fields() []any { return []any{&c.token, &db.JSON{Of: &c.CheckIn}, &c.at, &c.alarm} }
 
 func (c *contact) describe(token api.Token) api.Desk {
-	return api.Desk{Token: token, LastContact: c.at, Queued: c.Queued, Version: c.Version, ClockOffset: int64(c.Clock - c.at), Alarm: c.alarm}
+	return api.Desk{
+		Token: token, LastContact: c.at, Queued: c.Queued, Version: c.Version, ClockOffset: int64(c.Clock - c.at),
+		Alarm: c.alarm,
+	}
 }
 
 // CheckIn records a desk's state, and notices an outbox that is not the one it had.

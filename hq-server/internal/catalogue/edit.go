@@ -26,7 +26,9 @@ func (e Edit) Change(before, after db.JSON, sql string, args ...any) (api.Saved,
 }
 
 // Add stores a thing under a new code.
-func Add[ID ~int64, Code ~string, Thing any](e Edit, table string, index *ledger.Index[ID, Code, Thing], code Code, thing Thing) (api.Saved, error) {
+func Add[ID ~int64, Code ~string, Thing any](
+	e Edit, table string, index *ledger.Index[ID, Code, Thing], code Code, thing Thing,
+) (api.Saved, error) {
 	if err := index.Free(code); err != nil {
 		return api.Saved{}, err
 	}
@@ -38,7 +40,9 @@ func (e Edit) insert(table, code string, before, after db.JSON) (api.Saved, erro
 }
 
 // Replace stores a thing in place of the one with its code.
-func Replace[ID ~int64, Code ~string, Thing any](e Edit, table string, index *ledger.Index[ID, Code, Thing], code Code, thing Thing) (api.Saved, error) {
+func Replace[ID ~int64, Code ~string, Thing any](
+	e Edit, table string, index *ledger.Index[ID, Code, Thing], code Code, thing Thing,
+) (api.Saved, error) {
 	id, err := index.Find(code)
 	if err != nil {
 		return api.Saved{}, err

@@ -14,7 +14,6 @@ type Reading struct {
 	*ledger.Catalogue
 	Tx    *db.Tx
 	Actor ledger.Actor
-	Now   api.Instant
 }
 
 // Branch is the branch whose list was asked for: by default the reader's own,

@@ -88,7 +88,11 @@ func NewInsert[Value any](table, columns string, args func(Value) []any) Writer[
 	// ends the whole transaction.
 	row := "(" + placeholder.ReplaceAllString(values, "?") + ")"
 	one := "INSERT OR FAIL " + into + "VALUES " + row
-	return Writer[Value]{one, &bulk{joined: "INSERT " + into + "SELECT " + values + " FROM %s", stacked: one + strings.Repeat(", "+row, stack-1)}, args}
+	return Writer[Value]{
+		one,
+		&bulk{joined: "INSERT " + into + "SELECT " + values + " FROM %s", stacked: one + strings.Repeat(", "+row, stack-1)},
+		args,
+	}
 }
 
 const stack = 8

@@ -56,7 +56,10 @@ func openSQLite(path string, create bool) (*sqlite, error) {
 		return nil, err
 	}
 	pool.SetMaxIdleConns(0) // a connection that was given up may be inside a transaction
-	return &sqlite{pool, sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"), sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN")}, nil
+	return &sqlite{
+		pool, sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"),
+		sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
+	}, nil
 }
 
 func sqliteConns(n int, setup, begin string) chan *sqliteConn {

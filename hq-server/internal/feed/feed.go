@@ -18,7 +18,10 @@ type Needs map[api.Kind]ledger.Rights
 // the request, the operation does not exist.
 func (needs Needs) Verdict(r catalogue.Reading, query api.VerdictQuery) (json.RawMessage, error) {
 	var record ledger.Record
-	found, err := r.Tx.Get([]any{&record.Kind, &record.Branch, &record.Body}, `SELECT kind, branch_id, verdict FROM operations WHERE key = $1`, query.ID)
+	found, err := r.Tx.Get(
+		[]any{&record.Kind, &record.Branch, &record.Body},
+		`SELECT kind, branch_id, verdict FROM operations WHERE key = $1`, query.ID,
+	)
 	if err == nil && (!found || !r.Actor.May(needs[record.Kind]) || !r.Actor.Reaches(record.Branch)) {
 		err = api.NewProblem(api.NotFound, "there is no such operation")
 	}
@@ -26,7 +29,9 @@ func (needs Needs) Verdict(r catalogue.Reading, query api.VerdictQuery) (json.Ra
 }
 
 func recordFields(r *ledger.Record) []any {
-	return append([]any{&r.ID, &r.Key, &r.Kind, &r.At, &r.Received, &r.Day, &r.Branch, &r.Status, &r.Body}, catalogue.ActorFields(&r.Actor)...)
+	return append(
+		[]any{&r.ID, &r.Key, &r.Kind, &r.At, &r.Received, &r.Day, &r.Branch, &r.Status, &r.Body},
+		catalogue.ActorFields(&r.Actor)...)
 }
 
 // Events is a page of operations in commit order. Ids are given out under the
@@ -51,7 +56,9 @@ type auditRow struct {
 }
 
 func (r *auditRow) fields() []any {
-	return append([]any{&r.position, &r.ID, &r.Kind, &r.At, &r.Address, &db.JSON{Of: &r.Before}, &db.JSON{Of: &r.After}}, catalogue.ActorFields(&r.actor)...)
+	return append(
+		[]any{&r.position, &r.ID, &r.Kind, &r.At, &r.Address, &db.JSON{Of: &r.Before}, &db.JSON{Of: &r.After}},
+		catalogue.ActorFields(&r.actor)...)
 }
 
 // Audit is a page of the changes to the catalogue, settings, staff and tokens.

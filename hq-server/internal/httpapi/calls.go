@@ -21,7 +21,7 @@ func read[Request, Result any](s *Server, route api.Call[Request, Result], right
 		err = s.guard.DB.Read(ctx, func(tx *db.Tx) error {
 			current, err := s.guard.Cache.Current(tx)
 			if err == nil {
-				result, err = query(catalogue.Reading{Catalogue: current, Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())}, request)
+				result, err = query(catalogue.Reading{Catalogue: current, Tx: tx, Actor: caller.Actor}, request)
 			}
 			return err
 		})

@@ -37,7 +37,9 @@ func (s *strikes[Caller]) out(caller Caller) bool {
 
 // throttled stops a token from trying card numbers until one exists. Known
 // cards wait too, or the wait would tell them apart. The owner has nothing to guess.
-func throttled[Request, Result any](s *Server, lookUp func(catalogue.Reading, Request) (Result, error)) func(catalogue.Reading, Request) (Result, error) {
+func throttled[Request, Result any](
+	s *Server, lookUp func(catalogue.Reading, Request) (Result, error),
+) func(catalogue.Reading, Request) (Result, error) {
 	return func(r catalogue.Reading, request Request) (result Result, err error) {
 		if s.badCards.out(r.Actor.Token) && !r.Actor.May(ledger.MayAudit) {
 			return result, api.NewProblem(api.RateLimited, "too many unknown cards; wait a few seconds")

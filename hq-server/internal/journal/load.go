@@ -57,7 +57,10 @@ var records = db.NewLookup(`
 	SELECT id, kind, fingerprint, status, verdict, at, day, branch_id, member_id, reverses, source, token_id, staff_id
 	FROM operations WHERE key = $1`,
 	only[api.Key], func(r *ledger.Record) []any {
-		return []any{&r.ID, &r.Kind, &r.Fingerprint, &r.Status, &r.Body, &r.At, &r.Day, &r.Branch, &r.Member, &r.Reverses, &r.Source, &r.Token, &r.Staff}
+		return []any{
+			&r.ID, &r.Kind, &r.Fingerprint, &r.Status, &r.Body, &r.At, &r.Day, &r.Branch, &r.Member, &r.Reverses,
+			&r.Source, &r.Token, &r.Staff,
+		}
 	})
 
 type holding struct {
@@ -81,7 +84,10 @@ var membersByKey = db.NewLookup(`
 const lotColumns = `member_id, id, operation_id, pack, terms_id, item, first_day, last_day, issued, paid, list_price, remaining, value, closed, version`
 
 func lotFields(l *ledger.Lot) []any {
-	return []any{&l.Member, &l.ID, &l.Operation, &l.Pack, &l.Terms, &l.Item, &l.FirstDay, &l.LastDay, &l.Issued, &l.Paid, &l.ListPrice, &l.Remaining, &l.Value, &l.Closed, &l.Version}
+	return []any{
+		&l.Member, &l.ID, &l.Operation, &l.Pack, &l.Terms, &l.Item, &l.FirstDay, &l.LastDay, &l.Issued, &l.Paid,
+		&l.ListPrice, &l.Remaining, &l.Value, &l.Closed, &l.Version,
+	}
 }
 
 var (
@@ -114,7 +120,10 @@ var probes = db.NewLookup(`
 
 var visits = db.NewLookup(`SELECT `+redemptionColumns+` FROM redemptions WHERE operation_id = $1`,
 	only[ledger.OperationID], func(r *ledger.Redemption) []any {
-		return []any{&r.Operation, &r.Member, &r.Service, &r.Branch, &r.Day, &r.At, &r.Card, &r.Order, &r.SureOrder, &r.Visits, &r.Value, &r.Performer}
+		return []any{
+			&r.Operation, &r.Member, &r.Service, &r.Branch, &r.Day, &r.At, &r.Card, &r.Order, &r.SureOrder, &r.Visits,
+			&r.Value, &r.Performer,
+		}
 	})
 
 var reviews = db.NewLookup(`SELECT id, r.branch_id FROM operations JOIN reviews r ON operation_id = id WHERE key = $1`,

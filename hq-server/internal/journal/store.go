@@ -34,21 +34,32 @@ func stores(view *ledger.View) []db.Step {
 
 type change struct{ was, now ledger.Lot }
 
-var addRecord = db.NewInsert("operations",
+var addRecord = db.NewInsert(
+	"operations",
 	`id, key, kind, fingerprint, status, verdict, at, received_at, day, branch_id, member_id, reverses, source, token_id, staff_id, approver_id, unverified`,
 	func(r ledger.Record) []any {
-		return []any{r.ID, r.Key, r.Kind, r.Fingerprint, r.Status, r.Body, r.At, r.Received, r.Day, r.Branch, r.Member, r.Reverses, r.Source, r.Token, r.Staff, r.Approver, r.Unverified}
-	})
+		return []any{
+			r.ID, r.Key, r.Kind, r.Fingerprint, r.Status, r.Body, r.At, r.Received, r.Day, r.Branch, r.Member,
+			r.Reverses, r.Source, r.Token, r.Staff, r.Approver, r.Unverified,
+		}
+	},
+)
 
 var addLot = db.NewInsert("lots", lotColumns, func(l ledger.Lot) []any {
-	return []any{l.Member, l.ID, l.Operation, l.Pack, l.Terms, l.Item, l.FirstDay, l.LastDay, l.Issued, l.Paid, l.ListPrice, l.Remaining, l.Value, l.Closed, l.Version}
+	return []any{
+		l.Member, l.ID, l.Operation, l.Pack, l.Terms, l.Item, l.FirstDay, l.LastDay, l.Issued, l.Paid, l.ListPrice,
+		l.Remaining, l.Value, l.Closed, l.Version,
+	}
 })
 
 var moveLot = db.NewUpdate("lots",
 	`remaining = remaining + $3, value = value + $4, closed = $5, version = $7`,
 	`id = $1 AND version = $2 AND remaining = $6 AND (remaining + $3 >= 0 OR issued = 0)`,
 	func(l change) []any {
-		return []any{l.was.ID, l.was.Version, l.now.Remaining - l.was.Remaining, l.now.Value - l.was.Value, l.now.Closed, l.was.Remaining, l.now.Version}
+		return []any{
+			l.was.ID, l.was.Version, l.now.Remaining - l.was.Remaining, l.now.Value - l.was.Value, l.now.Closed,
+			l.was.Remaining, l.now.Version,
+		}
 	})
 
 var addEntry = db.NewInsert("entries", `operation_id, line, lot_id, quantity, value`, func(e ledger.Entry) []any {

@@ -78,10 +78,16 @@ func Undo(view *View, op Operation, target Record) (Effects, error) {
 		if opened {
 			effects.Closes = append(effects.Closes, lot.ID)
 		}
-		effects.Entries = append(effects.Entries, Entry{Line: opposite(entry.Line), Lot: lot.ID, Quantity: -entry.Quantity, Value: -entry.Value})
+		effects.Entries = append(
+			effects.Entries,
+			Entry{Line: opposite(entry.Line), Lot: lot.ID, Quantity: -entry.Quantity, Value: -entry.Value},
+		)
 	}
 	for _, use := range uses {
-		effects.Uses = append(effects.Uses, Use{Line: opposite(use.Line), Window: use.Window, Quantity: -use.Quantity, Counter: Counter{Most: use.Most}})
+		effects.Uses = append(
+			effects.Uses,
+			Use{Line: opposite(use.Line), Window: use.Window, Quantity: -use.Quantity, Counter: Counter{Most: use.Most}},
+		)
 	}
 	return effects, nil
 }

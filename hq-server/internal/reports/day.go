@@ -22,8 +22,10 @@ type dayRow struct {
 }
 
 func (r *dayRow) fields() []any {
-	return slices.Concat([]any{&r.position, &r.ID, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Count, &r.Value, &r.Order, &r.performer},
-		catalogue.ActorFields(&r.actor), catalogue.ActorFields(&r.reverser))
+	return slices.Concat(
+		[]any{&r.position, &r.ID, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Count, &r.Value, &r.Order, &r.performer},
+		catalogue.ActorFields(&r.actor), catalogue.ActorFields(&r.reverser),
+	)
 }
 
 const dayRows = `

@@ -101,7 +101,11 @@ func identify(tx *db.Tx, review *api.OpenReview) error {
 		review.Name, review.Phone = cmp.Or(request.Name, review.Name), request.Phone
 		return nil
 	}
-	_, err := tx.Get([]any{&review.Name, &review.Phone}, `SELECT name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`, withoutNUL(review.Card.Folded()))
+	_, err := tx.Get(
+		[]any{&review.Name, &review.Phone},
+		`SELECT name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`,
+		withoutNUL(review.Card.Folded()),
+	)
 	return err
 }
 

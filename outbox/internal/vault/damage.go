@@ -92,7 +92,10 @@ func verifyRecords(tx *bbolt.Tx) error {
 	}
 	count := uint64(0)
 	err := records.ForEach(func(key, value []byte) error {
-		if record, whole := unseal(value); !whole || record.key != string(key) || len(seal(record)) != len(value) || count == records.Sequence() {
+		if record, whole := unseal(
+			value,
+		); !whole || record.key != string(key) || len(seal(record)) != len(value) ||
+			count == records.Sequence() {
 			return errors.New("a record is not as it was written")
 		}
 		count++

@@ -25,13 +25,16 @@ func ChangeService(view *ledger.View, op ledger.Operation, change api.ChangeServ
 	defer restore()
 	result, effects, err := Redeem(view, op, api.Redeem{
 		Who: api.Who{Card: wrong.Card}, Where: api.Where{Branch: view.Branches.Get(wrong.Branch).Code},
-		Service: change.Service, Order: wrong.Order, Count: wrong.Visits, Again: change.Again, Performer: view.Staff.Get(wrong.Performer).Code,
+		Service: change.Service, Order: wrong.Order, Count: wrong.Visits, Again: change.Again,
+		Performer: view.Staff.Get(wrong.Performer).Code,
 	})
 	if err != nil {
 		return api.Redemption{}, ledger.Effects{}, err
 	}
 	if result.Duplicate && !op.May(ledger.MayReverse) {
-		return api.Redemption{}, ledger.Effects{}, api.NewProblem(api.NeedsManager, "that service is charged already, so this would only be a reversal")
+		return api.Redemption{}, ledger.Effects{}, api.NewProblem(
+			api.NeedsManager, "that service is charged already, so this would only be a reversal",
+		)
 	}
 	undone.Entries, undone.Uses = append(undone.Entries, effects.Entries...), append(undone.Uses, effects.Uses...)
 	undone.Claims, undone.Redemptions = append(undone.Claims, effects.Claims...), effects.Redemptions

@@ -36,7 +36,10 @@ func draw(view *ledger.View, op ledger.Operation, swipe api.Redeem, member ledge
 		wanted -= taken
 		effects.Entries = append(effects.Entries, lot.Take(taken))
 		for _, limit := range itemOf(view.Catalogue, lot).Limits {
-			effects.Uses = append(effects.Uses, ledger.Use{Window: window(lot, limit, op.Day), Quantity: taken, Counter: ledger.Counter{Most: ledger.Quantity(limit.Max)}})
+			effects.Uses = append(
+				effects.Uses,
+				ledger.Use{Window: window(lot, limit, op.Day), Quantity: taken, Counter: ledger.Counter{Most: ledger.Quantity(limit.Max)}},
+			)
 		}
 		if result.Remaining != nil {
 			result.OtherPacks += *result.Remaining

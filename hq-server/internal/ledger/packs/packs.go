@@ -20,7 +20,10 @@ func Describe(catalogue *ledger.Catalogue, lots []ledger.Lot) []api.Pack {
 	for _, lot := range slices.SortedFunc(slices.Values(lots), func(a, b ledger.Lot) int { return cmp.Compare(a.ID, b.ID) }) {
 		if len(packs) == 0 || packs[len(packs)-1].ID != lot.Pack {
 			product := catalogue.Products.Get(lot.Terms)
-			packs = append(packs, api.Pack{ID: lot.Pack, Product: product.Code, Name: product.Name, FirstDay: lot.FirstDay, LastDay: lot.LastDay})
+			packs = append(
+				packs,
+				api.Pack{ID: lot.Pack, Product: product.Code, Name: product.Name, FirstDay: lot.FirstDay, LastDay: lot.LastDay},
+			)
 		}
 		item := api.PackItem{Item: itemOf(catalogue, lot)}
 		if !lot.Unlimited() {

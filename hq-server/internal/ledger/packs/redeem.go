@@ -62,7 +62,9 @@ func orderOf(view *ledger.View, visit ledger.Redemption) ledger.Claim {
 
 // sameOrder answers a swipe whose order was charged before. It leaves undecided
 // only a reversed order that a person has chosen to charge again.
-func sameOrder(view *ledger.View, op ledger.Operation, swipe api.Redeem, order ledger.Claim) (first api.Redemption, decided bool, err error) {
+func sameOrder(
+	view *ledger.View, op ledger.Operation, swipe api.Redeem, order ledger.Claim,
+) (first api.Redemption, decided bool, err error) {
 	reversed := view.Reversed(order.Holder, 0)
 	if first, err = holderOf(view, order); err != nil {
 		return first, true, err

@@ -68,7 +68,10 @@ func termsOf(view *ledger.View, op ledger.Operation, sold api.SaleLine) (terms l
 		return 0, false, err
 	}
 	terms = cmp.Or(ledger.TermsID(sold.Version), latest)
-	if product := view.Products.Get(terms); product.Code != sold.Product || product.Retired || (terms != latest && op.Source != api.FromDesk) {
+	if product := view.Products.Get(
+		terms,
+	); product.Code != sold.Product || product.Retired ||
+		(terms != latest && op.Source != api.FromDesk) {
 		return 0, false, api.NewProblem(api.ProductRetired, "%q is not on sale on these terms", sold.Product)
 	}
 	return terms, terms == latest, nil
