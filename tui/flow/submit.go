@@ -66,6 +66,9 @@ func approve(d *kit.Desk, draft outbox.Entry) {
 	}
 	form := d.NewForm(d.T("approve.title"), d.T("approve.verb"), who, pin)
 	form.Lines = append([]string{kit.Join(string(draft.Name), string(draft.Card))}, Describe(d, draft)...)
+	if len(managers) == 1 {
+		form.Fields.Focus = 1
+	}
 	form.Submit = func() {
 		CheckPIN(form, pin, api.SignIn{Staff: managers[who.Chosen].Code, Approves: draft.Digest()}, func(session api.Session) {
 			draft.Approver = session.Approval

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -31,25 +32,27 @@ func (p *Page) Banner(sign Sign, word, number, caption string) {
 	if len(number) > 3 {
 		number = ""
 	}
+	scale := 1
+	if p.Height >= 40 && p.Width >= 120 {
+		scale = 2
+	}
 	blank := sign.style.Render(Fit("", p.Width))
 	p.Lines = append(p.Lines, blank)
-	for row := range shapeRows {
-		left, right := margin+rowOf(sign.shape, row)+margin, margin
-		for i := len(number) - 1; i >= 0; i-- {
-			right = margin + rowOf(digits[number[i]-'0'], row) + right
+	for line := range shapeRows * scale {
+		left, right := margin+rowOf(sign.shape, line, scale)+margin, margin
+		for _, digit := range slices.Backward([]byte(number)) {
+			right = margin + rowOf(digits[digit-'0'], line, scale) + right
 		}
-		text := map[int]string{1: word, 3: caption}[row]
-		p.Lines = append(
-			p.Lines,
-			sign.pixels(left)+sign.style.Render(Fit(margin+text, max(0, p.Width-len(left)-len(right))))+sign.pixels(right),
-		)
+		text := Fit(margin+map[int]string{scale: word, 3 * scale: caption}[line], max(0, p.Width-len(left)-len(right)))
+		p.Lines = append(p.Lines, sign.pixels(left)+sign.style.Render(text)+sign.pixels(right))
 	}
 	p.Lines = append(p.Lines, blank, "")
 }
 
-// rowOf doubles each pixel, since a cell is twice as tall as it is wide.
-func rowOf(shape string, row int) string {
-	return strings.NewReplacer("#", "##", " ", "  ").Replace(strings.Split(shape, "|")[row])
+// rowOf doubles each pixel's width, since a cell is twice as tall as it is wide.
+func rowOf(shape string, line, scale int) string {
+	widen := strings.NewReplacer("#", strings.Repeat("#", 2*scale), " ", strings.Repeat(" ", 2*scale))
+	return widen.Replace(strings.Split(shape, "|")[line/scale])
 }
 
 // pixels are spaces in reverse video, which need neither colour nor a font.
