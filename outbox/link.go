@@ -96,13 +96,17 @@ func patiently[Request, Result any](
 }
 
 func (o *Outbox) pulse(ctx context.Context) (online bool) {
-	hq, asked := o.Client(), time.Now()
+	hq, asked, before := o.Client(), time.Now(), api.InstantOf(o.options.Clock())
 	pulse, err := patiently(ctx, o, hq, api.GetPulse, api.Nothing{})
 	if err != nil || pulse.Edition == "" { // a proxy may answer with JSON of its own
 		o.setLink(hq, linkAfter(err))
 		return false
 	}
-	offset := pulse.Now.Time().Add(time.Since(asked) / 2).Sub(o.options.Clock())
+	after, took := o.options.Clock(), time.Since(asked)
+	if before.Apart(api.InstantOf(after)) > took+time.Second {
+		return o.pulse(ctx) // the machine slept, or its clock was set, so the answer is of unknown age
+	}
+	offset := pulse.Now.Time().Add(took / 2).Sub(after)
 	o.mu.Lock()
 	known := o.header
 	o.mu.Unlock()
