@@ -168,13 +168,9 @@ func (p *person) menu(label string) {
 
 // swipe sends a reader's burst, and waits until the desk has acted on it.
 func (p *person) swipe(burst string) {
-	before := p.Top()
 	p.keys(burst, 8*time.Millisecond)
-	p.hands.Pass(time.Second)
-	screen := p.screen()
-	p.until("the swipe is read", func() bool {
-		return (p.Top() != before || p.screen() != screen) && !strings.Contains(p.screen(), p.T("asking"))
-	})
+	p.send(tea.PasteMsg{}) // anything but a key ends a burst, without waiting for the reader's timer
+	p.until("the card is looked up", func() bool { return !strings.Contains(p.screen(), p.T("asking")) })
 }
 
 // redeem is the usual case: a swipe and one key.
