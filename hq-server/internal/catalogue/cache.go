@@ -42,9 +42,6 @@ func (c *Cache) At(tx *db.Tx, edition api.Edition) (*ledger.Catalogue, error) {
 	return loaded, err
 }
 
-// Last is the edition that this process met last. It may be out of date.
-func (c *Cache) Last() *ledger.Catalogue { return c.last.Load() }
-
 func load(tx *db.Tx) (*ledger.Catalogue, error) {
 	c := &ledger.Catalogue{
 		Branches: ledger.NewIndex[ledger.BranchID, api.BranchCode, api.Branch]("branch", api.UnknownBranch),

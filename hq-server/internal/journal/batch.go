@@ -36,7 +36,7 @@ type head struct {
 // that another process has written since. Asking costs no round trip, because
 // the batch's first rows come with the answer.
 func (j *Journal) begin(tx *db.Tx, previous *batch, requests []*request) (*batch, error) {
-	b := &batch{tx: tx, cache: j.catalogue, view: &ledger.View{Catalogue: j.catalogue.Last()}, now: api.InstantOf(j.now())}
+	b := &batch{tx: tx, cache: j.catalogue, view: &ledger.View{}, now: api.InstantOf(j.now())}
 	if previous != nil {
 		b.view = previous.view.Next()
 	}
