@@ -44,6 +44,8 @@ func Init(ctx context.Context, database string, chain api.Chain) (owner api.Secr
 type Options struct {
 	Now func() time.Time
 	Log *slog.Logger
+	// PrivateWebhooks lets webhooks go to loopback and private addresses.
+	PrivateWebhooks bool
 }
 
 // HQ is an open ledger. It is an [http.Handler].
@@ -52,6 +54,7 @@ type HQ struct {
 	db      *db.DB
 	journal *journal.Journal
 	log     *slog.Logger
+	options Options
 }
 
 // Open opens a chain's database, migrating it if it is from an earlier release.
@@ -74,7 +77,8 @@ func Open(ctx context.Context, database string, options Options) (*HQ, error) {
 		return nil, hint(err)
 	}
 	writer := journal.Start(opened, cache, now, log)
-	return &HQ{httpapi.New(&access.Guard{DB: opened, Cache: cache, Now: now}, writer, log), opened, writer, log}, nil
+	options.Now = now
+	return &HQ{httpapi.New(&access.Guard{DB: opened, Cache: cache, Now: now}, writer, log), opened, writer, log, options}, nil
 }
 
 func hint(err error) error {

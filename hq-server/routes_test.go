@@ -120,7 +120,11 @@ func TestEveryRouteAsEveryKindOfCaller(t *testing.T) {
 		ledger, err := hq.Open(c.Context(), c.Database, hq.Options{})
 		Check(c, err)
 		ledger.Close()
-		Equal(c, slices.Sorted(maps.Keys(routes)), slices.Sorted(slices.Values(ledger.Patterns)))
+		var patterns []string
+		for _, route := range ledger.Routes {
+			patterns = append(patterns, route.Method+" "+route.Path)
+		}
+		Equal(c, slices.Sorted(maps.Keys(routes)), slices.Sorted(slices.Values(patterns)))
 
 		callers, counter := everyKindOfCaller(c), desk(c, "east")
 		done := accepted(c, counter, api.Redemptions, Swipe(card, "")).ID

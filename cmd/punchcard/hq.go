@@ -74,13 +74,15 @@ type serveCommand struct {
 	TLSKey    string `name:"tls-key" type:"existingfile" and:"certificate" placeholder:"FILE" help:"Your certificate's key."`
 	TLS       bool   `name:"tls" xor:"tls" help:"Speak TLS with HQ's own certificate even on loopback, as behind a tunnel."`
 	PlainHTTP bool   `name:"plain-http" xor:"tls" help:"Speak plain HTTP off loopback, because a proxy in front speaks TLS."`
+
+	PrivateWebhooks bool `help:"Let webhooks go to loopback and private addresses."`
 }
 
 func (c serveCommand) Run(ctx context.Context) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400) // the live heap is a few megabytes, so the default collects all the time
 	}
-	ledger, err := hq.Open(ctx, c.DB, hq.Options{})
+	ledger, err := hq.Open(ctx, c.DB, hq.Options{PrivateWebhooks: c.PrivateWebhooks})
 	if err != nil {
 		return err
 	}
@@ -92,6 +94,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("cannot serve on %s: %w", c.Listen, err)
 	}
 	slog.Info("HQ is serving", "url", listener.URL, "pin", listener.Pin)
+	defer background(ctx, ledger.RunJobs)()
 	return listener.Serve(ctx)
 }
 

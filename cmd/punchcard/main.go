@@ -23,6 +23,9 @@ type commands struct {
 	Init      initCommand      `cmd:"" group:"At HQ" help:"Make a chain in a new database, and print the owner's token."`
 	Serve     serveCommand     `cmd:"" group:"At HQ" help:"Run HQ."`
 	Reconcile reconcileCommand `cmd:"" group:"At HQ" help:"Check the books. Exits with 1 if they do not agree."`
+	operatorCommands
+	importCommands
+	webhookCommands
 
 	Branch   branchCommand   `cmd:"" group:"For the owner" help:"Add, rename and list branches."`
 	Service  serviceCommand  `cmd:"" group:"For the owner" help:"Add, edit and list services."`

@@ -1,75 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 )
-
-// Code says why a request was not accepted. Codes are stable; details are not.
-type Code string
-
-// Refusals. Each is a verdict, stored under the request's key.
-const (
-	UnknownCard      Code = "unknown_card"
-	UnknownMember    Code = "unknown_member"
-	UnknownBranch    Code = "unknown_branch"
-	UnknownService   Code = "unknown_service"
-	UnknownProduct   Code = "unknown_product"
-	UnknownPack      Code = "unknown_pack"
-	UnknownStaff     Code = "unknown_staff"
-	UnknownToken     Code = "unknown_token"
-	UnknownOperation Code = "unknown_operation"
-	ReviewEnded      Code = "review_ended"
-	CodeTaken        Code = "code_taken"
-	CardTaken        Code = "card_taken"
-	NoVisitsLeft     Code = "no_visits_left"
-	PackExpired      Code = "pack_expired"
-	PackNotStarted   Code = "pack_not_started"
-	LimitReached     Code = "limit_reached"
-	PossibleRepeat   Code = "possible_repeat"
-	OrderConflict    Code = "order_conflict"
-	OrderReversed    Code = "order_reversed"
-	ImplausibleTime  Code = "implausible_time"
-	AlreadyReversed  Code = "already_reversed"
-	NothingToReverse Code = "nothing_to_reverse"
-	PackInUse        Code = "pack_in_use"
-	PackClosed       Code = "pack_closed"
-	Cancelled        Code = "cancelled"
-	WrongPayment     Code = "wrong_payment"
-	ProductRetired   Code = "product_retired"
-	NeedsManager     Code = "needs_manager"
-)
-
-// Faults. None is a verdict, and nothing is stored.
-const (
-	Invalid      Code = "invalid"
-	Unauthorized Code = "unauthorized"
-	Forbidden    Code = "forbidden"
-	WrongPIN     Code = "wrong_pin"
-	LockedOut    Code = "locked_out"
-	WrongBranch  Code = "wrong_branch"
-	NotFound     Code = "not_found"
-	TooSlow      Code = "too_slow"
-	TooLarge     Code = "too_large"
-	KeyReused    Code = "key_reused"
-	RateLimited  Code = "rate_limited"
-	Unavailable  Code = "unavailable"
-)
-
-var faultStatus = map[Code]int{
-	Invalid:      http.StatusBadRequest,
-	Unauthorized: http.StatusUnauthorized,
-	Forbidden:    http.StatusForbidden,
-	WrongPIN:     http.StatusForbidden,
-	LockedOut:    http.StatusForbidden,
-	WrongBranch:  http.StatusForbidden,
-	NotFound:     http.StatusNotFound,
-	TooSlow:      http.StatusRequestTimeout,
-	TooLarge:     http.StatusRequestEntityTooLarge,
-	KeyReused:    http.StatusUnprocessableEntity,
-	RateLimited:  http.StatusTooManyRequests,
-	Unavailable:  http.StatusServiceUnavailable,
-}
 
 // ProblemType is the content type of every answer that is not a success.
 const ProblemType = "application/problem+json"
@@ -97,11 +32,7 @@ type Earlier struct {
 
 // NewProblem gives a code its status and a detail in English.
 func NewProblem(code Code, format string, args ...any) *Problem {
-	status, isFault := faultStatus[code]
-	if !isFault {
-		status = http.StatusConflict
-	}
-	return &Problem{Status: status, Code: code, Detail: fmt.Sprintf(format, args...)}
+	return &Problem{Status: cmp.Or(Meanings[code].Status, http.StatusConflict), Code: code, Detail: fmt.Sprintf(format, args...)}
 }
 
 // BadField is the fault for a field that could never be right.

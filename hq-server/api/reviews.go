@@ -16,12 +16,6 @@ type ReviewQuery struct {
 	Branch BranchCode `json:"branch,omitempty" doc:"The default is the caller's own, or all if it has none."`
 }
 
-// The codes of reviews that HQ opens itself, for sales that it has accepted.
-const (
-	UnapprovedDiscount Code = "unapproved_discount"
-	OldTerms           Code = "old_terms"
-)
-
 // A Review is something that went wrong after the member had left.
 type Review struct {
 	Operation Key        `json:"operation"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"reflect"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
@@ -34,7 +35,8 @@ func call[Request, Result any](s *Server, route api.Call[Request, Result], right
 	answer func(context.Context, access.Caller, Request) (Result, error),
 ) {
 	decode := decoder[Request](s.schemas)
-	s.handle(route.Method+" "+route.Path, right, func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
+	described := Route{route.Method, route.Path, right, reflect.TypeFor[Request](), reflect.TypeFor[Result](), false}
+	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
 		if caller.Actor, err = s.actor(r, caller, nil, func() api.Digest { return api.Reading }); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"net/http"
+	"reflect"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
@@ -21,7 +22,7 @@ type verdict[Result any] interface {
 func rule[Request, Result any, Verdict verdict[Result]](s *Server, route api.Route[Request, Result], right ledger.Rights,
 	decide func(*ledger.View, ledger.Operation, Request) (Result, ledger.Effects, error),
 ) {
-	operation(s, route.Kind, right, func(command *journal.Command, request Request) {
+	operation(s, route, right, func(command *journal.Command, request Request) {
 		command.Rule = func(view *ledger.View, op ledger.Operation) (journal.Result, ledger.Effects, error) {
 			result, effects, err := decide(view, op, request)
 			return Verdict(&result), effects, err
@@ -33,7 +34,7 @@ func rule[Request, Result any, Verdict verdict[Result]](s *Server, route api.Rou
 func edit[Request, Result any, Verdict verdict[Result]](s *Server, route api.Route[Request, Result], right ledger.Rights,
 	change func(catalogue.Edit, Request) (Result, error),
 ) {
-	operation(s, route.Kind, right, func(command *journal.Command, request Request) {
+	operation(s, route, right, func(command *journal.Command, request Request) {
 		command.Edit = func(e catalogue.Edit) (journal.Result, error) {
 			result, err := change(e, request)
 			return Verdict(&result), err
@@ -42,10 +43,17 @@ func edit[Request, Result any, Verdict verdict[Result]](s *Server, route api.Rou
 }
 
 // operation is the one place that handles keys and fingerprints.
-func operation[Request any](s *Server, kind api.Kind, right ledger.Rights, bind func(*journal.Command, Request)) {
+func operation[Request, Result any](
+	s *Server,
+	route api.Route[Request, Result],
+	right ledger.Rights,
+	bind func(*journal.Command, Request),
+) {
+	kind := route.Kind
 	s.needs[kind] = right
 	decode := decoder[Request](s.schemas)
-	s.handle("POST "+kind.Path(), right, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	described := Route{http.MethodPost, kind.Path(), right, reflect.TypeFor[Request](), reflect.TypeFor[Result](), true}
+	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		key, err := api.ParseKey(r.Header.Get(api.KeyHeader))
 		if err != nil {
 			return err

@@ -61,4 +61,8 @@ func (s *Server) route() {
 	call(s, api.GetPulse, ledger.MayRunDesk, s.guard.Pulse)
 	call(s, api.CheckIns, ledger.MayRunDesk, s.guard.CheckIn)
 	call(s, api.SignIns, ledger.MayRunDesk, s.guard.SignIn)
+
+	s.routeImports()
+	s.routeIntegrations()
+	s.routeRecovery()
 }

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -26,8 +27,8 @@ import (
 // A Server answers HQ's routes.
 type Server struct {
 	http.ServeMux
-	// Patterns lists the routes that need a token.
-	Patterns []string
+	// Routes lists those that need a token.
+	Routes []Route
 
 	guard     *access.Guard
 	journal   *journal.Journal
@@ -36,6 +37,14 @@ type Server struct {
 	needs     feed.Needs
 	badTokens *strikes[string] // by address
 	badCards  *strikes[ledger.TokenID]
+}
+
+// A Route is what can be said of a route without calling it.
+type Route struct {
+	Method, Path    string
+	Right           ledger.Rights
+	Request, Result reflect.Type
+	Keyed           bool // it is an operation
 }
 
 // New makes the handler.
@@ -71,10 +80,11 @@ func AsOperator(r *http.Request) *http.Request {
 
 // handle adds a route. Before the body is read, it turns away any caller who
 // could not have the right whoever signed the request.
-func (s *Server) handle(pattern string, right ledger.Rights, answer func(http.ResponseWriter, *http.Request, access.Caller) error) {
-	s.Patterns = append(s.Patterns, pattern)
+func (s *Server) handle(route Route, answer func(http.ResponseWriter, *http.Request, access.Caller) error) {
+	s.Routes = append(s.Routes, route)
+	right := route.Right
 	staffMay := access.RightsOf(api.Owner)&right == right
-	s.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+	s.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) {
 		caller, err := s.authenticate(r)
 		if err == nil && !caller.May(right) && (caller.Source != api.FromDesk || !staffMay) {
 			err = errForbidden

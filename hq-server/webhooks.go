@@ -1,0 +1,5 @@
+package hq
+
+import "context"
+
+func (h *HQ) deliverWebhooks(context.Context) {}
