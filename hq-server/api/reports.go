@@ -5,7 +5,6 @@ import "encoding/json"
 // Calls that read the ledger.
 var (
 	GetVerdict        = Call[VerdictQuery, json.RawMessage]{"GET", "/v1/operations/{id}"}
-	GetEvents         = Call[After, Page[Event]]{"GET", "/v1/operations"}
 	GetDay            = Call[DayQuery, Page[DayRow]]{"GET", "/v1/days/{day}/redemptions"}
 	GetAudit          = Call[After, Page[Change]]{"GET", "/v1/audit"}
 	GetReconciliation = Call[Nothing, Reconciliation]{"GET", "/v1/reconciliation"}
@@ -57,20 +56,6 @@ type DayRow struct {
 	Performer  StaffCode   `json:"performer,omitempty"`
 	Reversed   bool        `json:"reversed"`
 	ReversedBy *Actor      `json:"reversed_by,omitempty"`
-	Actor
-}
-
-// Event is an operation and its verdict, in commit order.
-type Event struct {
-	Position    Cursor          `json:"position" doc:"Pass it as \"after\" to read what follows."`
-	ID          Key             `json:"id"`
-	Kind        Kind            `json:"kind"`
-	At          Instant         `json:"at"`
-	ReceivedAt  Instant         `json:"received_at"`
-	BusinessDay Day             `json:"business_day"`
-	Branch      BranchCode      `json:"branch,omitempty"`
-	Status      int             `json:"status"`
-	Verdict     json.RawMessage `json:"verdict"`
 	Actor
 }
 
