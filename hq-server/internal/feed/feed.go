@@ -1,4 +1,4 @@
-// Package feed reads operations back: one by its key, all in commit order, or
+// Package feed reads operations back: by key, by order, in commit order, or as
 // the audit trail.
 package feed
 
@@ -26,27 +26,6 @@ func (needs Needs) Verdict(r catalogue.Reading, query api.VerdictQuery) (json.Ra
 		err = api.NewProblem(api.NotFound, "there is no such operation")
 	}
 	return json.RawMessage(record.Body), err
-}
-
-func recordFields(r *ledger.Record) []any {
-	return append(
-		[]any{&r.ID, &r.Key, &r.Kind, &r.At, &r.Received, &r.Day, &r.Branch, &r.Status, &r.Body},
-		catalogue.ActorFields(&r.Actor)...)
-}
-
-// Events is a page of operations in commit order. Ids are given out under the
-// ledger's lock, so nothing can later appear behind a cursor.
-func Events(r catalogue.Reading, page api.After) (api.Page[api.Event], error) {
-	records, err := db.All(r.Tx, recordFields, `
-		SELECT id, key, kind, at, received_at, day, branch_id, status, verdict, `+catalogue.ActorColumns+`
-		FROM operations WHERE id > $1 ORDER BY id LIMIT $2`, page.After.Position(), catalogue.PageSize+1)
-	return catalogue.PageOf(records, func(record ledger.Record) (api.Event, int64) {
-		return api.Event{
-			Position: api.CursorAt(int64(record.ID)), ID: record.Key, Kind: record.Kind,
-			At: record.At, ReceivedAt: record.Received, BusinessDay: record.Day, Branch: r.Branches.Get(record.Branch).Code,
-			Status: record.Status, Verdict: json.RawMessage(record.Body), Actor: r.Describe(record.Actor),
-		}, int64(record.ID)
-	}), err
 }
 
 type auditRow struct {

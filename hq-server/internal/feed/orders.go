@@ -1,0 +1,53 @@
+package feed
+
+import (
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+type orderRow struct {
+	eventRow
+	service        ledger.ServiceID
+	tied, reversed bool
+}
+
+func (r *orderRow) fields() []any {
+	return append(r.eventRow.fields(), &r.service, &r.tied, &r.reversed)
+}
+
+// Order is whatever now has the claim on each service of an order, newest
+// first, as far as one page goes.
+func Order(r catalogue.Reading, query api.OrderQuery) (api.Page[api.OrderLine], error) {
+	rows, err := db.All(r.Tx, (*orderRow).fields, `
+		SELECT `+eventColumns+`, held.part, held.tied, EXISTS (SELECT 1 FROM claims WHERE kind = 'reversal' AND ref = o.key)
+		FROM (
+			SELECT DISTINCT operation_id, part, tied FROM claims c
+			WHERE kind = 'order' AND ref = $1 AND ($2 = '' OR member_id = (SELECT member_id FROM cards WHERE folded = $2))
+				AND turn = (SELECT MAX(turn) FROM claims WHERE kind = c.kind AND ref = c.ref AND member_id = c.member_id AND part = c.part)
+		) AS held CROSS JOIN `+eventTables+`
+		WHERE o.id = held.operation_id ORDER BY held.operation_id DESC, held.part`, query.Order, query.Card.Folded())
+	lines := []api.OrderLine{}
+	for _, row := range rows {
+		// A suspicion ends with the redemption that caused it.
+		if r.Actor.Reaches(row.branch) && (!row.tied || !row.reversed) && len(lines) < catalogue.PageSize {
+			lines = append(
+				lines,
+				api.OrderLine{Service: r.Services.Get(row.service).Code, State: row.state(), Event: row.describe(r.Catalogue)},
+			)
+		}
+	}
+	return api.Page[api.OrderLine]{Items: lines}, err
+}
+
+func (r *orderRow) state() api.OrderState {
+	switch {
+	case r.tied:
+		return api.Suspected
+	case r.reversed:
+		return api.Reversed
+	default:
+		return api.Charged
+	}
+}
