@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -76,7 +77,7 @@ func newReceiver(c *Chain, kinds ...api.Kind) *receiver {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		answer, got := *r.answer.Load(), received{header: request.Header}
 		got.body, _ = io.ReadAll(request.Body)
-		if err := json.Unmarshal(got.body, &got.Delivery); err != nil {
+		if err := errors.Join(json.Unmarshal(got.body, &got.Delivery), CheckDelivery(got.body)); err != nil {
 			c.Error(err)
 		}
 		r.requests <- got
@@ -363,6 +364,21 @@ func TestLoopbackIsRefusedUnlessAllowedAndNoRedirectIsFollowed(t *testing.T) {
 		Equal(c, byAddress.hasFailed(2).Failure, "the receiver answered 307")
 		elsewhere.getsNothingMore()
 	})
+}
+
+func TestNothingIsSentToAnUntrustedCertificate(t *testing.T) {
+	t.Parallel()
+	c := New(t, SQLite(t), Shanghai)
+	impostor := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was sent an event") }))
+	impostor.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	impostor.StartTLS()
+	defer impostor.Close()
+	r := newReceiver(c)
+	r.URL = impostor.URL
+	Do(c, api.WebhookEdits, api.WebhookForm{Webhook: r.Webhook})
+	runJobs(c, onLoopback)
+	c.Member(card)
+	Equal(c, strings.Contains(r.hasFailed(1).Failure, "certificate"), true)
 }
 
 func TestNoSecretReachesAVerdictTheAuditTrailOrTheLog(t *testing.T) {

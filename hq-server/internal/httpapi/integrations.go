@@ -1,13 +1,21 @@
 package httpapi
 
 import (
+	"net/http"
+	"reflect"
+	"sync"
+
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/feed"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/webhooks"
 )
 
 func (s *Server) routeIntegrations() {
+	publish[jsonFile](s, "/v1/openapi.json", s.OpenAPI)
+	publish[htmlPage](s, "/v1/reference", s.Reference)
+
 	read(s, api.GetOrder, ledger.MayLookUp|ledger.MayRedeem, feed.Order)
 	read(s, api.GetMemberEvents, ledger.MayReadReports, feed.MemberEvents)
 
@@ -17,4 +25,27 @@ func (s *Server) routeIntegrations() {
 	edit(s, api.WebhookEdits, ledger.MayGrantAccess, kinds.Edit)
 	edit(s, api.WebhookRotations, ledger.MayGrantAccess, webhooks.Rotate)
 	edit(s, api.WebhookRemovals, ledger.MayGrantAccess, webhooks.Remove)
+}
+
+type (
+	jsonFile struct{}
+	htmlPage struct{}
+)
+
+func (jsonFile) ContentType() string { return jsonType }
+func (htmlPage) ContentType() string { return "text/html" }
+
+// publish builds a file when it is first asked for, by which time the route table is whole.
+func publish[File file](s *Server, path string, build func() ([]byte, error)) {
+	var kind File
+	built := sync.OnceValues(build)
+	route := Route{Method: http.MethodGet, Path: path, Right: ledger.MayLookUp, Result: reflect.TypeFor[File]()}
+	s.handle(route, func(w http.ResponseWriter, _ *http.Request, _ access.Caller) error {
+		body, err := built()
+		if err == nil {
+			w.Header().Set("Content-Type", kind.ContentType())
+			_, _ = w.Write(body) // a caller who has gone will ask again
+		}
+		return err
+	})
 }
