@@ -1,5 +1,3 @@
-// Package client makes typed calls to HQ, one attempt each. No error proves
-// that an operation was not charged: send it again under the same key.
 package client
 
 import (
@@ -35,7 +33,8 @@ type Client struct {
 	session api.Session
 }
 
-// New returns a client that reaches HQ over the network.
+// New returns a client that reaches HQ over the network. If HQ serves its own
+// certificate, the address needs the pin that `punchcard serve` logs.
 func New(hq api.Credentials) *Client { return Through(Transport(hq.Address), hq) }
 
 // Transport connects to HQ, and to no server that lacks its pinned key.
@@ -62,7 +61,8 @@ func Transport(hq api.Address) http.RoundTripper {
 	return transport
 }
 
-// Through returns a client that uses the given transport.
+// Through returns a client that uses the given transport. To keep the pin, wrap
+// what [Transport] returns.
 func Through(transport http.RoundTripper, hq api.Credentials) *Client {
 	// A redirect would turn a POST into a GET, and take the token with it.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -81,7 +81,8 @@ func (silent) Errorf(string, ...any) {}
 func (silent) Warnf(string, ...any)  {}
 func (silent) Debugf(string, ...any) {}
 
-// As returns a client whose calls are signed by someone at a desk.
+// As returns a client whose calls are signed by someone at a desk. An
+// integration has no use for it.
 func (c *Client) As(session api.Session) *Client { return &Client{c.http, session} }
 
 // Ask makes a call that is not an operation. HQ's own errors are [*api.Problem].

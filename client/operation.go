@@ -24,7 +24,8 @@ type Operation struct {
 // NewKey makes a key that sorts by time.
 func NewKey() api.Key { return api.Key(uuid.Must(uuid.NewV7()).String()) }
 
-// Prepare makes an operation under a new key.
+// Prepare makes an operation under a new key. A caller with nowhere to store it
+// can set a Key of its own that follows from the order.
 func Prepare[Request, Result any](route api.Route[Request, Result], request Request) Operation {
 	body, _ := json.Marshal(request) // the api types always marshal
 	return Operation{Key: NewKey(), Kind: route.Kind, Body: string(body)}
@@ -33,7 +34,9 @@ func Prepare[Request, Result any](route api.Route[Request, Result], request Requ
 // Digest is what staff sign, and what a manager approves.
 func (op Operation) Digest() api.Digest { return api.DigestOf(op.Kind, op.Key, []byte(op.Body)) }
 
-// A Verdict is HQ's stored answer to an operation, accepted or refused.
+// A Verdict is HQ's stored answer to an operation. Its Body is the route's result
+// with status 201, or 200 for an order that was charged already, and a refusal
+// with 409. Replayed says that the key had its verdict before this attempt.
 type Verdict struct {
 	Status   int             `json:"status"`
 	Body     json.RawMessage `json:"body"`
