@@ -1,3 +1,135 @@
 package main
 
-type webhookCommands struct{}
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+
+	"example.com/punchcard/client"
+	hq "example.com/punchcard/hq-server"
+	"example.com/punchcard/hq-server/api"
+)
+
+type webhookCommands struct {
+	Webhook   webhookCommand   `cmd:"" group:"For integrators" help:"Add, edit, rotate, remove and list webhooks."`
+	Reference referenceCommand `cmd:"" group:"For integrators" help:"Save the API's reference as a page for a browser."`
+	OpenAPI   openAPICommand   `cmd:"" group:"For integrators" name:"openapi" help:"Print the API's OpenAPI 3.1 document."`
+}
+
+type webhookCommand struct {
+	connection
+	Add    addWebhook    `cmd:"" help:"Send members' events to a URL, and print the secret that signs them."`
+	Edit   editWebhook   `cmd:"" help:"Change, pause or rewind a webhook. Any edit ends its wait for a retry."`
+	Rotate rotateWebhook `cmd:"" help:"Make a new secret. The old one signs beside it for 24 hours."`
+	Remove removeWebhook `cmd:"" help:"End a webhook."`
+	List   listWebhooks  `cmd:"" help:"List the webhooks, how far each has got, and why any is failing."`
+}
+
+func showSecret[Request any](o *owner, route api.Route[Request, api.WebhookSecret], request Request) error {
+	made, err := client.Do(o.ctx, o.hq, route, request)
+	if err != nil {
+		return err
+	}
+	return o.say(made, "The secret of %s is shown only now:\n\n%s", made.Name, made.Secret)
+}
+
+type addWebhook struct {
+	Name  api.TokenName `arg:""`
+	URL   string        `arg:"" name:"url" help:"https. A private address also needs \"serve --private-webhooks\", and may use http."`
+	Kind  []api.Kind    `help:"Only these kinds of operation, such as redemptions,reversals."`
+	After api.Cursor    `placeholder:"POSITION" help:"Start after this position, and not from now. 0 is the beginning."`
+}
+
+func (c addWebhook) Run(o *owner) error {
+	return showSecret(o, api.Webhooks, api.WebhookForm{Webhook: api.Webhook{Name: c.Name, URL: c.URL, Kinds: c.Kind}, After: c.After})
+}
+
+type editWebhook struct {
+	Name     api.TokenName `arg:""`
+	URL      string        `name:"url"`
+	Kind     []api.Kind    `xor:"kinds" help:"All the kinds that it now gets."`
+	AllKinds bool          `xor:"kinds" help:"Send it every kind."`
+	Paused   *bool         `negatable:"" help:"Its events wait."`
+	After    api.Cursor    `placeholder:"POSITION" help:"Go on after this position: back to send events again, or ahead to skip some."`
+}
+
+func (c editWebhook) Run(o *owner) error {
+	page, err := client.Ask(o.ctx, o.hq, api.GetWebhooks, api.Nothing{})
+	if err != nil {
+		return err
+	}
+	found := slices.IndexFunc(page.Items, func(w api.WebhookStatus) bool { return w.Name == c.Name })
+	if found < 0 {
+		return fmt.Errorf("there is no webhook %q; `list` shows the names", c.Name)
+	}
+	form := api.WebhookForm{Webhook: page.Items[found].Webhook, After: c.After}
+	form.URL, form.Paused = cmp.Or(c.URL, form.URL), *cmp.Or(c.Paused, &form.Paused)
+	if c.Kind != nil || c.AllKinds {
+		form.Kinds = c.Kind
+	}
+	return save(o, api.WebhookEdits, form)
+}
+
+type removeWebhook struct {
+	Name api.TokenName `arg:""`
+}
+
+func (c removeWebhook) Run(o *owner) error { return save(o, api.WebhookRemovals, api.NamedWebhook(c)) }
+
+type rotateWebhook removeWebhook
+
+func (c rotateWebhook) Run(o *owner) error {
+	return showSecret(o, api.WebhookRotations, api.NamedWebhook(c))
+}
+
+type listWebhooks struct{}
+
+func (listWebhooks) Run(o *owner) error {
+	page, err := client.Ask(o.ctx, o.hq, api.GetWebhooks, api.Nothing{})
+	if err != nil {
+		return err
+	}
+	return list(o.output, page.Items, "NAME\tURL\tKINDS\tPAUSED\tPOSITION\tBEHIND\tNEXT TRY\tFAILURE", func(w api.WebhookStatus) []any {
+		var retry, failure string
+		if w.Failures > 0 {
+			failure = fmt.Sprintf("event %s, attempt %d: %s", w.Failing, w.Failures, w.Failure)
+		}
+		if w.Failures > 0 && !w.Paused {
+			retry = o.words().Stamp(w.RetryAt)
+		}
+		return []any{w.Name, w.URL, w.Kinds, w.Paused, w.Position, fmt.Sprint(w.Behind), retry, failure}
+	})
+}
+
+type referenceCommand struct {
+	File string `arg:"" optional:"" type:"path" default:"punchcard-api.html" help:"The default is ${default}."`
+}
+
+func (c referenceCommand) Run() error {
+	page, err := hq.Reference()
+	if err != nil {
+		return err
+	}
+	// It never overwrites, since a slip could name the database.
+	file, err := os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(page)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return err
+	}
+	_, err = fmt.Println("Open", c.File, "in a browser.")
+	return err
+}
+
+type openAPICommand struct{}
+
+func (openAPICommand) Run() error {
+	document, err := hq.OpenAPI()
+	if err == nil {
+		_, err = fmt.Printf("%s\n", document)
+	}
+	return err
+}
