@@ -48,8 +48,8 @@ func (o *Outbox) SendNow() {
 	o.mu.Lock()
 	o.retryNow = true
 	o.mu.Unlock()
-	signal(o.wake)
-	signal(o.redial)
+	o.wake.Ring()
+	o.redial.Ring()
 }
 
 // The courier is the desk's only retry loop.
@@ -78,6 +78,7 @@ type outcome struct {
 func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	c.mu.Lock()
 	online, hq, retryNow := c.status.Link == Online, c.client, c.retryNow
+	unsettled := slices.Clone(c.unsettled)
 	c.retryNow = false
 	c.mu.Unlock()
 	if retryNow {
@@ -93,7 +94,7 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	}
 	cards, members := map[api.CardNumber]bool{}, map[api.Key]bool{}
 	var unseen []api.Key
-	for _, entry := range c.Entries() {
+	for _, entry := range unsettled {
 		if entry.Review == ReviewPending {
 			if waitFor(time.Now().Add(time.Second)); !c.Attended(entry.Key) {
 				unseen = append(unseen, entry.Key)

@@ -50,7 +50,7 @@ func (o *Outbox) Enrol(ctx context.Context, code string) error {
 	}
 	var request api.Enrol
 	for _, entry := range o.Entries() {
-		if entry.State == Queued || entry.Review == ReviewPending {
+		if entry.unsettled() {
 			request.QueuedAt = entry.Branch
 		}
 	}

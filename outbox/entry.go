@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"example.com/punchcard/client"
@@ -52,6 +53,10 @@ func (e Entry) Cashier() api.StaffCode {
 
 // Failed reports that the entry has not happened, and never will.
 func (e Entry) Failed() bool { return e.State == Refused || e.State == Parked }
+
+func (e *Entry) unsettled() bool { return e.State == Queued || e.Review == ReviewPending }
+
+func byNumber(e *Entry, number uint64) int { return cmp.Compare(e.Number, number) }
 
 // About reports whether the entry is about a card or a member.
 func (e Entry) About(who api.Who) bool {

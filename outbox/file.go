@@ -36,6 +36,13 @@ type header struct {
 	Damaged string        `json:"damaged,omitempty"` // the file that was set aside, until HQ knows
 }
 
+func (h header) refuseNewer() error {
+	if h.Format > format {
+		return fmt.Errorf("it is from a newer Punchcard (format %d; this one knows %d); nothing was changed", h.Format, format)
+	}
+	return nil
+}
+
 func (o *Outbox) load() error {
 	path := filepath.Join(o.dir, File)
 	file, err := vault.Open(path)
@@ -51,8 +58,8 @@ func (o *Outbox) load() error {
 	if o.header, _, err = vault.Read[header](file, headerKey); err != nil {
 		return err
 	}
-	if o.header.Format > format {
-		return fmt.Errorf("%s is from a newer Punchcard (format %d; this one knows %d)", path, o.header.Format, format)
+	if err := o.header.refuseNewer(); err != nil {
+		return fmt.Errorf("opening %s: %w", path, err)
 	}
 	o.status.Damaged = o.header.Damaged
 	var entries []Entry
@@ -76,6 +83,9 @@ func rebuild(path string) error {
 	records := vault.Salvage(data)
 	var salvaged header
 	_ = json.Unmarshal(records[headerKey], &salvaged) // without one, this is a new outbox
+	if err := salvaged.refuseNewer(); err != nil {
+		return err
+	}
 	salvaged.Damaged = path + time.Now().Format(".damaged-20060102-150405")
 	if records[headerKey], err = json.Marshal(salvaged); err != nil {
 		return err
@@ -125,8 +135,8 @@ func (o *Outbox) store(entries ...Entry) error {
 		return err
 	}
 	o.remember(entries)
-	signal(o.wake)
-	signal(o.changed)
+	o.wake.Ring()
+	o.changed.Ring()
 	return nil
 }
 
@@ -134,15 +144,32 @@ func (o *Outbox) remember(entries []Entry) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, entry := range entries {
-		if was := o.byKey[entry.Key]; was == nil {
-			o.entries = append(o.entries, &entry)
-		} else {
-			o.entries[slices.Index(o.entries, was)] = &entry
+		was := o.byKey[entry.Key]
+		if was != nil {
 			o.count(was, -1)
 		}
+		o.entries, o.unsettled = refile(o.entries, was, &entry, true), refile(o.unsettled, was, &entry, entry.unsettled())
 		o.byKey[entry.Key] = &entry
 		o.count(&entry, 1)
 	}
+}
+
+// refile keeps a list in the order of its numbers as an entry changes. After
+// damage, two entries may have one number.
+func refile(list []*Entry, was, now *Entry, belongs bool) []*Entry {
+	at, _ := slices.BinarySearchFunc(list, now.Number, byNumber)
+	for at < len(list) && list[at].Number == now.Number && list[at] != was {
+		at++
+	}
+	switch listed := at < len(list) && list[at] == was; {
+	case listed && belongs:
+		list[at] = now
+	case listed:
+		list = slices.Delete(list, at, at+1)
+	case belongs:
+		list = slices.Insert(list, at, now)
+	}
+	return list
 }
 
 func (o *Outbox) count(entry *Entry, by int) {
@@ -159,9 +186,7 @@ func (o *Outbox) count(entry *Entry, by int) {
 func (o *Outbox) prune(now api.Instant) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
-	old := func(e *Entry) bool {
-		return e.State != Queued && e.Review != ReviewPending && e.Settled < now.Add(-keepSettled)
-	}
+	old := func(e *Entry) bool { return !e.unsettled() && e.Settled < now.Add(-keepSettled) }
 	var keys []string
 	o.mu.Lock()
 	for _, entry := range o.entries {

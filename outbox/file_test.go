@@ -2,12 +2,15 @@ package outbox_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +18,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
 	"example.com/punchcard/outbox"
+	"example.com/punchcard/outbox/internal/vault"
 )
 
 func (d *desk) file() []byte {
@@ -43,6 +47,21 @@ func TestAnAlteredOutboxIsKeptAsideRecoveredAndReported(t *testing.T) {
 		Equal(c, d.fate(whole, altered), []string{"confirmed", ""})
 		awaitAlarm(c, api.OutboxDamaged)
 	})
+}
+
+func TestAnOutboxFromANewerVersionIsRefusedUntouched(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, outbox.File)
+	Check(t, vault.Create(path, map[string]json.RawMessage{"header": []byte(`{"format":999}`), "entry/1": []byte(`"7777777"`)}))
+	whole, err := os.ReadFile(path)
+	Check(t, err)
+	for _, data := range [][]byte{whole, bytes.ReplaceAll(whole, []byte("7777777"), []byte("7777778"))} {
+		Check(t, os.WriteFile(path, data, 0o600))
+		_, refusal := outbox.Open(dir, outbox.Options{})
+		after, err := os.ReadFile(path)
+		Check(t, err)
+		Equal(t, []bool{strings.Contains(fmt.Sprint(refusal), "newer Punchcard"), bytes.Equal(after, data)}, []bool{true, true})
+	}
 }
 
 // Whatever is done to the file, either nothing is lost or the desk says so; and

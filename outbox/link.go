@@ -114,7 +114,7 @@ func (o *Outbox) pulse(ctx context.Context) (online bool) {
 		pulse.Today != known.Pulse.Today || pulse.Edition != known.Pulse.Edition {
 		// If the disk is full, memory still has them.
 		_ = errors.Join(o.changeHeader(func(h *header) { h.Offset, h.Pulse = offset, pulse }), o.prune(pulse.Now))
-		signal(o.changed)
+		o.changed.Ring()
 	}
 	o.setLink(hq, Online)
 	return true
@@ -136,8 +136,8 @@ func (o *Outbox) setLink(from *client.Client, link Link) {
 	defer o.mu.Unlock()
 	if from == o.client && link != o.status.Link {
 		o.status.Link, o.retryNow = link, link == Online
-		signal(o.wake)
-		signal(o.changed)
+		o.wake.Ring()
+		o.changed.Ring()
 	}
 }
 
@@ -169,6 +169,6 @@ func (o *Outbox) checkIn(ctx context.Context, last checkIn) checkIn {
 	o.mu.Lock()
 	o.status.Alarm = desk.Alarm
 	o.mu.Unlock()
-	signal(o.changed)
+	o.changed.Ring()
 	return now
 }

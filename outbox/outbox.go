@@ -18,6 +18,7 @@ import (
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox/internal/bell"
 	"example.com/punchcard/outbox/internal/vault"
 )
 
@@ -42,15 +43,16 @@ type Outbox struct {
 	lock    *flock.Flock
 	file    *vault.Vault
 	runID   string
-	wake    chan struct{} // delivery has something to look at
-	redial  chan struct{} // the line should be tried now
-	changed chan struct{}
+	wake    bell.Bell // delivery has something to look at
+	redial  bell.Bell // the line should be tried now
+	changed bell.Bell
 
 	saving sync.Mutex // held from reading an entry or the header to storing its next state
 
 	mu        sync.Mutex
 	header    header
 	entries   []*Entry // by number; a change replaces the entry
+	unsettled []*Entry // those of them that the courier has work on
 	byKey     map[api.Key]*Entry
 	undone    map[api.Key]int
 	attended  map[api.Key]time.Time
@@ -74,7 +76,7 @@ func Open(dir string, options Options) (*Outbox, error) {
 	}
 	o := &Outbox{
 		dir: dir, options: options, runID: uuid.NewString(),
-		wake: make(chan struct{}, 1), redial: make(chan struct{}, 1), changed: make(chan struct{}, 1),
+		wake: bell.New(), redial: bell.New(), changed: bell.New(),
 		byKey: map[api.Key]*Entry{}, undone: map[api.Key]int{}, attended: map[api.Key]time.Time{},
 		lock: flock.New(filepath.Join(dir, "desk.lock")),
 	}
@@ -127,7 +129,7 @@ func (o *Outbox) Leave(key api.Key) {
 	o.mu.Lock()
 	delete(o.attended, key)
 	o.mu.Unlock()
-	signal(o.wake)
+	o.wake.Ring()
 }
 
 // Attended reports whether the entry's member is taken to be at the counter.
@@ -161,12 +163,13 @@ func (o *Outbox) Entries() []*Entry {
 	return slices.Clone(o.entries)
 }
 
+// after lists the entries that were saved after the one with a number.
+func (o *Outbox) after(number uint64) []*Entry {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	next, _ := slices.BinarySearchFunc(o.entries, number+1, byNumber)
+	return slices.Clone(o.entries[next:])
+}
+
 // Changed receives when an entry or the status has changed. It has one listener.
 func (o *Outbox) Changed() <-chan struct{} { return o.changed }
-
-func signal(listener chan<- struct{}) {
-	select {
-	case listener <- struct{}{}:
-	default:
-	}
-}

@@ -39,8 +39,8 @@ func (o *Outbox) reportOf(failed Entry) Entry {
 	}
 	swipe, _, isSwipe := Read(failed, api.Redemptions)
 	latest := failed.Key
-	for _, later := range o.Entries() {
-		if later.Number <= failed.Number || later.Corrects() != latest {
+	for _, later := range o.after(failed.Number) {
+		if later.Corrects() != latest {
 			continue
 		}
 		if change, _, is := Read(*later, api.ServiceChanges); is && isSwipe {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox/internal/bell"
 	"example.com/punchcard/outbox/internal/vault"
 )
 
@@ -27,8 +28,8 @@ const (
 type Cache struct {
 	file    *vault.Vault
 	limit   int
-	wake    chan struct{}
-	changed chan struct{}
+	wake    bell.Bell
+	changed bell.Bell
 
 	mu        sync.Mutex
 	catalogue *api.Catalogue
@@ -59,7 +60,7 @@ func Open(dir string, limit int) (*Cache, error) {
 	catalogue, _, _ := vault.Read[api.Catalogue](file, catalogueKey)
 	copied, _, _ := vault.Read[state](file, stateKey)
 	return &Cache{
-		file: file, limit: limit, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1), catalogue: &catalogue,
+		file: file, limit: limit, wake: bell.New(), changed: bell.New(), catalogue: &catalogue,
 		state: copied,
 	}, nil
 }

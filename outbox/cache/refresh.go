@@ -35,12 +35,7 @@ func (c *Cache) Run(ctx context.Context, box *outbox.Outbox) {
 }
 
 // Wake asks for a refresh soon.
-func (c *Cache) Wake() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
-}
+func (c *Cache) Wake() { c.wake.Ring() }
 
 // Refresh brings the copy up to date. Only one may run at a time.
 func (c *Cache) Refresh(ctx context.Context, box *outbox.Outbox) error {
@@ -96,10 +91,7 @@ func (c *Cache) copyCatalogue(ctx context.Context, hq *client.Client) error {
 	c.mu.Lock()
 	c.catalogue = &catalogue
 	c.mu.Unlock()
-	select {
-	case c.changed <- struct{}{}:
-	default:
-	}
+	c.changed.Ring()
 	return vault.Write(c.file, map[string]api.Catalogue{catalogueKey: catalogue})
 }
 
