@@ -11,12 +11,16 @@ import (
 	"net/http/httptest"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/httpapi"
 	"example.com/punchcard/hq-server/internal/journal"
+	"example.com/punchcard/hq-server/internal/metrics"
 )
 
 // Init makes a chain in an empty database, which is a SQLite file's path or a
@@ -55,6 +59,9 @@ type HQ struct {
 	journal *journal.Journal
 	log     *slog.Logger
 	options Options
+
+	database string
+	metrics  *prometheus.Registry
 }
 
 // Open opens a chain's database, migrating it if it is from an earlier release.
@@ -76,9 +83,20 @@ func Open(ctx context.Context, database string, options Options) (*HQ, error) {
 		opened.Close()
 		return nil, hint(err)
 	}
-	writer := journal.Start(opened, cache, now, log)
 	options.Now = now
-	return &HQ{httpapi.New(&access.Guard{DB: opened, Cache: cache, Now: now}, writer, log), opened, writer, log, options}, nil
+	h := &HQ{db: opened, log: log, options: options, database: database, metrics: prometheus.NewRegistry()}
+	h.metrics.MustRegister(
+		metrics.Stored{
+			DB:    opened,
+			Cache: cache,
+		},
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
+	h.journal = journal.Start(opened, cache, now, log, h.metrics)
+	h.Server = httpapi.New(&access.Guard{DB: opened, Cache: cache, Now: now}, h.journal, log)
+	h.RouteMetrics(h.metrics)
+	return h, nil
 }
 
 func hint(err error) error {

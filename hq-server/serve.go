@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"example.com/punchcard/hq-server/api"
@@ -108,8 +109,12 @@ func reachable(bound *net.TCPAddr, certificate tls.Certificate, pin api.Certific
 	return net.JoinHostPort("127.0.0.1", port)
 }
 
+// graceFor is how long the requests in hand have to finish when HQ stops.
+const graceFor = 10 * time.Second
+
 // Serve answers until ctx ends, then gives the requests in hand time to finish.
 func (l *Listener) Serve(ctx context.Context) error {
+	l.dropSilentAtShutdown()
 	failed := make(chan error, 1)
 	go func() {
 		if l.server.TLSConfig != nil {
@@ -123,10 +128,28 @@ func (l *Listener) Serve(ctx context.Context) error {
 		return err
 	case <-ctx.Done():
 	}
-	grace, stop := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	grace, stop := context.WithTimeout(context.WithoutCancel(ctx), graceFor)
 	defer stop()
 	if l.server.Shutdown(grace) != nil {
 		return l.server.Close()
 	}
 	return nil
+}
+
+// dropSilentAtShutdown closes connections that have never asked anything. Clients
+// open such spares, and net/http would wait 5 seconds for each.
+func (l *Listener) dropSilentAtShutdown() {
+	var silent sync.Map
+	l.server.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			silent.Store(conn, conn)
+		} else {
+			silent.Delete(conn)
+		}
+	}
+	l.server.RegisterOnShutdown(func() {
+		for conn := range silent.Range {
+			_ = conn.(net.Conn).Close()
+		}
+	})
 }

@@ -6,16 +6,9 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // RequirePostgres is the variable that turns a skipped PostgreSQL half into a failure.
@@ -57,85 +50,29 @@ var (
 // Postgres is the URL of a new database on a private server on loopback.
 func Postgres(t testing.TB) string {
 	t.Helper()
-	url, err := server()
+	shared, err := server()
+	skipIfNotInstalled(t, err)
+	name := fmt.Sprint("test", databases.Add(1))
+	_, err = shared.Ask("CREATE DATABASE " + name)
+	Check(t, err)
+	return shared.urlOf(name)
+}
+
+func skipIfNotInstalled(t testing.TB, err error) {
+	t.Helper()
 	if errors.Is(err, errNotInstalled) && os.Getenv(RequirePostgres) == "" {
 		skipped.Store(true)
 		t.Skip(err)
 	}
 	Check(t, err)
-	name := fmt.Sprint("test", databases.Add(1))
-	Check(t, administer(url, "CREATE DATABASE "+name))
-	return url + name
 }
 
-func administer(url, sql string) error {
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, url+"postgres")
-	if err != nil {
-		return err
+func startServer() (*Cluster, error) {
+	c, err := newCluster(nil)
+	if err == nil {
+		stopServer = c.remove
 	}
-	_, err = conn.Exec(ctx, sql)
-	return errors.Join(err, conn.Close(ctx))
-}
-
-// findInitdb also looks where Debian keeps it, which is off the PATH.
-func findInitdb() (string, error) {
-	if initdb, err := exec.LookPath("initdb"); err == nil {
-		return initdb, nil
-	}
-	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
-		return slices.Max(debian), nil
-	}
-	return "", errNotInstalled
-}
-
-func startServer() (url string, err error) {
-	initdb, err := findInitdb()
-	if err != nil {
-		return "", err
-	}
-	dir, err := os.MkdirTemp("", "punchcard-postgres")
-	if err != nil {
-		return "", err
-	}
-	stopServer = func() { _ = os.RemoveAll(dir) }
-	port, err := FreePort()
-	if err != nil {
-		return "", err
-	}
-	data := filepath.Join(dir, "data")
-	create := exec.CommandContext(
-		context.Background(), initdb, "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8",
-		"--locale=C", data,
-	)
-	serve := exec.CommandContext(
-		context.Background(), filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data, "-p", strconv.Itoa(port),
-		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=300",
-	)
-	if err := notAsRoot(dir, create, serve); err != nil {
-		return "", err
-	}
-	if output, err := create.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("initdb: %w\n%s", err, output)
-	}
-	if err := serve.Start(); err != nil {
-		return "", err
-	}
-	stopServer = func() {
-		if serve.Process.Signal(os.Interrupt) != nil {
-			_ = serve.Process.Kill()
-		}
-		_ = serve.Wait()
-		_ = os.RemoveAll(dir)
-	}
-	url = fmt.Sprintf("postgres://postgres@127.0.0.1:%d/", port)
-	for range 600 {
-		if err = administer(url, "SELECT 1"); err == nil {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return url, err
+	return c, err
 }
 
 // FreePort is a loopback port that nothing is listening on.

@@ -25,6 +25,8 @@ type engine interface {
 // A connection is held for one transaction.
 type connection interface {
 	run(steps []Step) error
+	// load adds whole rows to a table.
+	load(t table, rows [][]any) error
 	// release rolls back what was not committed, and gives the connection up.
 	release()
 }
@@ -45,11 +47,15 @@ func Open(ctx context.Context, target string, create bool) (*DB, error) {
 	if IsPostgres(target) {
 		opened, err = openPostgres(ctx, target)
 	} else {
-		opened, err = openSQLite(target, create)
+		opened, err = openLive(target, create)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return migrated(ctx, opened)
+}
+
+func migrated(ctx context.Context, opened engine) (*DB, error) {
 	if err := opened.migrate(ctx); err != nil {
 		opened.close()
 		return nil, err
@@ -66,8 +72,9 @@ func (d *DB) Read(ctx context.Context, work func(*Tx) error) error {
 }
 
 // Write runs work under the ledger's lock, which one transaction holds at a
-// time over all HQ processes, and returns once its changes are on disk. If the
-// commit itself fails, they may or may not have been stored.
+// time over all HQ processes. It returns once its changes, and all that it has
+// read, are on disk and on any synchronous standby. If the commit itself fails,
+// they may or may not have been stored.
 func (d *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	// pgx cancels a COMMIT that it abandons, which can leave it committed on
 	// the primary and on no standby.

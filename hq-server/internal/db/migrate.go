@@ -27,14 +27,17 @@ func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, words *st
 	if err != nil {
 		return err
 	}
-	if _, err := provider.Up(ctx); err != nil {
-		return fmt.Errorf("opening the database: %w", err)
-	}
 	stored, known, err := provider.GetVersions(ctx)
 	if err == nil && stored > known {
-		return fmt.Errorf("the database is from a newer Punchcard (format %d; this one knows %d)", stored, known)
+		return fmt.Errorf("the database is from a newer Punchcard (format %d; this one knows %d); nothing was changed", stored, known)
 	}
-	return err
+	if err == nil {
+		_, err = provider.Up(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("opening the database: %w", err)
+	}
+	return nil
 }
 
 func migrationsFor(dialect goose.Dialect, words *strings.Replacer) (migrations []*goose.Migration, err error) {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -25,6 +24,7 @@ var writerSettings = map[string]string{
 	"enable_seqscan":                      "off",
 	"enable_hashjoin":                     "off",
 	"enable_mergejoin":                    "off",
+	"client_min_messages":                 "warning", // see [noteWarning]
 }
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
@@ -32,9 +32,7 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = 5 * time.Second
-	}
+	followThePrimary(&config.ConnConfig.Config)
 	config.ConnConfig.RuntimeParams["jit"] = "off"
 	config.MaxConns = readers
 	reading, err := pgxpool.NewWithConfig(ctx, config)
@@ -42,7 +40,7 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		return nil, err
 	}
 	config = config.Copy()
-	config.MaxConns = 1
+	config.MaxConns, config.ConnConfig.OnNotice = 1, noteWarning
 	maps.Copy(config.ConnConfig.RuntimeParams, writerSettings)
 	writing, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -69,13 +67,13 @@ func (p *postgres) begin(ctx context.Context, write bool) (connection, error) {
 	pool, opening := p.reading, []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 	if write {
 		// Each later statement sees all that the lock's last holder committed.
-		pool, opening = p.writing, []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(8420)"}
+		pool, opening = p.writing, []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(8420), " + awaitStandby}
 	}
 	conn, err := pool.Acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &postgresConn{ctx, conn, opening}, nil
+	return &postgresConn{p, ctx, conn, opening}, nil
 }
 
 func (p *postgres) close() {
@@ -84,6 +82,7 @@ func (p *postgres) close() {
 }
 
 type postgresConn struct {
+	server  *postgres
 	ctx     context.Context
 	conn    *pgxpool.Conn
 	opening []string // sent with the first steps, to save a round trip
@@ -103,7 +102,7 @@ func (c *postgresConn) run(steps []Step) error {
 	if batch.Len() == 0 {
 		return nil
 	}
-	return c.conn.SendBatch(c.ctx, &batch).Close()
+	return c.checked(c.conn.SendBatch(c.ctx, &batch).Close())
 }
 
 func queue(batch *pgx.Batch, step Step) {
@@ -164,6 +163,14 @@ func column[T any](rows [][]any, i int, plain func(reflect.Value) T) []T {
 		values[n] = plain(reflect.ValueOf(row[i]))
 	}
 	return values
+}
+
+func (c *postgresConn) load(t table, rows [][]any) error {
+	if err := c.run(nil); err != nil { // the transaction may not have begun yet
+		return err
+	}
+	_, err := c.conn.CopyFrom(c.ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromRows(rows))
+	return c.checked(err)
 }
 
 func (c *postgresConn) release() {

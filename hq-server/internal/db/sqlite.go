@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	modernc "modernc.org/sqlite"
 )
@@ -21,6 +23,7 @@ import (
 type sqlite struct {
 	pool             *sql.DB
 	writing, reading chan *sqliteConn
+	inUse            *flock.Flock // nil for a copy
 }
 
 // The pragmas are in the DSN so that every connection has them.
@@ -32,14 +35,10 @@ var sqlitePragmas = url.Values{"_txlock": {"immediate"}, "_journal_mode": {"WAL"
 // system has none, this fails and fsync stays.
 func init() { _, _ = modernc.Fdatasync(true) }
 
-func openSQLite(path string, create bool) (*sqlite, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
+func openLive(path string, create bool) (*sqlite, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if !create {
-			return nil, fmt.Errorf("%w: %s", ErrMissing, path)
+			return nil, missing(path)
 		}
 		// SQLite would make it readable by all. Its -wal and -shm files copy this mode.
 		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
@@ -50,15 +49,42 @@ func openSQLite(path string, create bool) (*sqlite, error) {
 			return nil, err
 		}
 	}
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqlitePragmas.Encode()}
-	pool, err := sql.Open("sqlite", dsn.String())
+	inUse := lockOf(path)
+	if shared, err := inUse.TryRLock(); !shared {
+		return nil, cmp.Or(err, fmt.Errorf("%s is being restored or moved", path))
+	}
+	opened, err := openSQLite(path, sqlitePragmas)
+	if err != nil {
+		return nil, errors.Join(err, inUse.Unlock())
+	}
+	opened.inUse = inUse
+	return opened, nil
+}
+
+func missing(path string) error {
+	absolute, _ := filepath.Abs(path) // the error is of use without it
+	return fmt.Errorf("%w: %s", ErrMissing, absolute)
+}
+
+func connect(path string, settings url.Values) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
+	return sql.Open("sqlite", dsn.String())
+}
+
+func openSQLite(path string, settings url.Values) (*sqlite, error) {
+	pool, err := connect(path, settings)
 	if err != nil {
 		return nil, err
 	}
 	pool.SetMaxIdleConns(0) // a connection that was given up may be inside a transaction
 	return &sqlite{
-		pool, sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"),
-		sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
+		pool:    pool,
+		writing: sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"),
+		reading: sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
 	}, nil
 }
 
@@ -103,6 +129,9 @@ func (s *sqlite) close() {
 			c.disconnect()
 			idle <- c
 		}
+	}
+	if s.inUse != nil {
+		_ = s.inUse.Unlock()
 	}
 }
 
@@ -178,6 +207,10 @@ func (c *sqliteConn) runOnce(step Step, asked int) (err error) {
 		}
 	}
 	return rows.Err()
+}
+
+func (c *sqliteConn) load(t table, rows [][]any) error {
+	return c.run([]Step{NewInsert(t.name, t.list(), func(row []any) []any { return row }).Of(rows)})
 }
 
 func (c *sqliteConn) release() {

@@ -18,7 +18,6 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/feed"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
@@ -56,14 +55,7 @@ func New(guard *access.Guard, writer *journal.Journal, log *slog.Logger) *Server
 		badCards:  newStrikes[ledger.TokenID](30, 5*time.Second),
 	}
 	s.route()
-	s.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { write(w, http.StatusOK, `{}`) })
-	s.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := guard.DB.Read(r.Context(), func(tx *db.Tx) error { return tx.Exec(`SELECT 1 FROM chain`) }); err != nil {
-			s.fail(w, r, err)
-			return
-		}
-		write(w, http.StatusOK, `{}`)
-	})
+	s.routeHealth()
 	s.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, api.NewProblem(api.NotFound, "there is no such route"))
 	})
@@ -138,10 +130,13 @@ func (s *Server) actor(r *http.Request, caller access.Caller, at *api.Instant, d
 
 // fail never shows a caller an error that was not written for one.
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	key, _ := api.ParseKey(r.Header.Get(api.KeyHeader)) // what is not a key stays out of the log
 	problem, meant := errors.AsType[*api.Problem](err)
-	if !meant {
+	if meant {
+		s.log.Debug("turned away", "id", key, "route", r.Pattern, "code", problem.Code)
+	} else {
 		if r.Context().Err() == nil {
-			s.log.Error("no answer", "route", r.Pattern, "error", err)
+			s.log.Error("no answer", "id", key, "route", r.Pattern, "error", err)
 		}
 		problem = api.NewProblem(api.Unavailable, "HQ could not answer; send the same request again")
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
@@ -53,6 +55,7 @@ type Journal struct {
 	catalogue *catalogue.Cache
 	now       func() time.Time
 	log       *slog.Logger
+	metrics   metrics
 
 	mu      sync.RWMutex // keeps Submit from sending on a closed queue
 	closed  bool
@@ -68,8 +71,9 @@ type request struct {
 }
 
 // Start begins taking commands.
-func Start(database *db.DB, cache *catalogue.Cache, now func() time.Time, log *slog.Logger) *Journal {
+func Start(database *db.DB, cache *catalogue.Cache, now func() time.Time, log *slog.Logger, registry prometheus.Registerer) *Journal {
 	j := &Journal{db: database, catalogue: cache, now: now, log: log, queue: make(chan *request, maxQueue), stopped: make(chan struct{})}
+	j.measure(registry)
 	go j.run()
 	return j
 }
@@ -88,12 +92,18 @@ func (j *Journal) Close() {
 func (j *Journal) Submit(ctx context.Context, command Command) (Answer, error) {
 	r := &request{Command: command, done: make(chan struct{})}
 	if !j.enqueue(r) {
+		j.metrics.unanswered.WithLabelValues("queue_full").Inc()
 		return Answer{}, api.NewProblem(api.Unavailable, "HQ is too busy; send the same request again")
 	}
 	select {
 	case <-r.done:
+		j.observe(r)
 		return r.answer, r.fault
 	case <-ctx.Done():
+		go func() {
+			<-r.done
+			j.observe(r)
+		}()
 		return Answer{}, ctx.Err()
 	}
 }

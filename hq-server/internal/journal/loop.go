@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
@@ -40,8 +41,9 @@ func (j *Journal) settle(previous *batch, requests []*request) *batch {
 		j.settle(nil, requests[len(requests)/2:])
 		return nil
 	}
-	j.log.Error("no verdict", "id", requests[0].Key, "operations", len(requests), "error", err)
+	j.metrics.unanswered.WithLabelValues("database").Add(float64(len(requests)))
 	for _, r := range requests {
+		j.log.Error("no verdict", "id", r.Key, "kind", r.Kind, "error", err)
 		r.answer, r.fault = Answer{}, api.NewProblem(api.Unavailable, "HQ could not store this; send the same request again")
 	}
 	answer(requests)
@@ -50,12 +52,17 @@ func (j *Journal) settle(previous *batch, requests []*request) *batch {
 
 func (j *Journal) commit(previous *batch, requests []*request) (b *batch, err error) {
 	defer survive(&err)
+	began := time.Now()
 	err = j.db.Write(context.Background(), func(tx *db.Tx) error {
 		if b, err = j.begin(tx, previous, requests); err != nil {
 			return err
 		}
 		return b.run(requests)
 	})
+	if err == nil {
+		j.metrics.batchSize.Observe(float64(len(requests)))
+		j.metrics.commitTime.Observe(time.Since(began).Seconds())
+	}
 	return b, err
 }
 

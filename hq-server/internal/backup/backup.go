@@ -1,0 +1,207 @@
+// Package backup copies a whole ledger: to a file, back from one, or from SQLite
+// to PostgreSQL. A copy takes its place only once it has been checked, and no
+// ledger is ever overwritten.
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/reconcile"
+)
+
+// Contents is what a copy was found to hold.
+type Contents struct {
+	Chain       api.Name    `json:"chain"`
+	Operations  int64       `json:"operations"`
+	Last        api.Instant `json:"last,omitempty"` // when the last of them arrived
+	Differences int         `json:"differences"`    // in its books
+	SetAside    string      `json:"set_aside,omitempty"`
+}
+
+// Make writes a snapshot of a ledger, which may be serving, to a new file. The
+// file is a SQLite database, whatever the ledger's engine.
+func Make(ctx context.Context, database, file string) (Contents, error) {
+	if db.IsPostgres(file) {
+		return Contents{}, errors.New("a backup goes to a file; `punchcard move` copies a chain to PostgreSQL")
+	}
+	if exists(file) {
+		return Contents{}, fmt.Errorf("%s already exists; nothing was changed", file)
+	}
+	return withDraft(ctx, database, file, func(draft string) error { return publish(draft, file) })
+}
+
+// Restore makes a database of a backup. If replace is set, a SQLite database
+// that is in the way is renamed. One on PostgreSQL must be empty.
+func Restore(ctx context.Context, database, file string, replace bool) (Contents, error) {
+	if db.IsPostgres(file) {
+		return Contents{}, errors.New("a backup is a file that `punchcard backup` made")
+	}
+	if db.IsPostgres(database) {
+		return toPostgres(ctx, file, database, os.TempDir())
+	}
+	release, err := db.Seize(database)
+	if err != nil {
+		return Contents{}, err
+	}
+	defer release() //nolint:errcheck // the lock ends with the process in any case
+	var aside string
+	if exists(database) || exists(database+"-wal") {
+		if aside = asideName(database, "replaced"); !replace {
+			return Contents{}, fmt.Errorf("%s already exists; nothing was changed. --replace keeps it under another name", database)
+		}
+	}
+	contents, err := withDraft(ctx, file, database, func(draft string) error {
+		if aside != "" {
+			if err := db.Rename(database, aside); err != nil {
+				return err
+			}
+		}
+		return publish(draft, database)
+	})
+	contents.SetAside = aside
+	return contents, err
+}
+
+// Move copies a stopped SQLite ledger into an empty PostgreSQL database. It
+// then renames the file, so that the chain cannot come to have two ledgers.
+func Move(ctx context.Context, database, url string) (Contents, error) {
+	if db.IsPostgres(database) || !db.IsPostgres(url) {
+		return Contents{}, errors.New("a move goes from a SQLite file, given as --db, to a postgres:// URL")
+	}
+	release, err := db.Seize(database)
+	if err != nil {
+		return Contents{}, err
+	}
+	defer release() //nolint:errcheck // the lock ends with the process in any case
+	contents, err := toPostgres(ctx, database, url, filepath.Dir(database))
+	if err != nil {
+		return contents, err
+	}
+	contents.SetAside = asideName(database, "moved")
+	return contents, errors.Join(db.Rename(database, contents.SetAside), syncFolder(database))
+}
+
+// toPostgres works from a draft, since the file may need migrating and must not change.
+func toPostgres(ctx context.Context, file, url, scratch string) (Contents, error) {
+	return withDraft(ctx, file, filepath.Join(scratch, filepath.Base(file)), func(draft string) error {
+		target, err := db.Open(ctx, url, false)
+		if err != nil {
+			return err
+		}
+		defer target.Close()
+		source, err := db.OpenCopy(ctx, draft)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		return db.Copy(ctx, source, target)
+	})
+}
+
+const draftMark = ".draft-"
+
+// withDraft snapshots a database beside a path, checks the snapshot, and hands it to use.
+func withDraft(ctx context.Context, database, beside string, use func(draft string) error) (Contents, error) {
+	draft, err := os.CreateTemp(filepath.Dir(beside), filepath.Base(beside)+draftMark)
+	if err != nil {
+		return Contents{}, err
+	}
+	defer os.Remove(draft.Name())
+	if err := draft.Close(); err != nil {
+		return Contents{}, err
+	}
+	if err := snapshot(ctx, database, draft.Name()); err != nil {
+		return Contents{}, fmt.Errorf("could not copy the ledger: %w", err)
+	}
+	contents, err := inspect(ctx, draft.Name())
+	if err != nil {
+		return contents, fmt.Errorf("the copy failed its check: %w", err)
+	}
+	return contents, use(draft.Name())
+}
+
+func snapshot(ctx context.Context, database, draft string) error {
+	if !db.IsPostgres(database) {
+		return db.Snapshot(ctx, database, draft)
+	}
+	source, err := db.Open(ctx, database, false)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := db.OpenCopy(ctx, draft)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	return db.Copy(ctx, source, target)
+}
+
+// inspect reads the file as HQ would, and reconciles its books.
+func inspect(ctx context.Context, file string) (found Contents, err error) {
+	opened, err := db.OpenCopy(ctx, file)
+	if err != nil {
+		return found, err
+	}
+	defer opened.Close()
+	err = opened.Read(ctx, func(tx *db.Tx) error {
+		current, err := new(catalogue.Cache).Current(tx)
+		if err != nil {
+			return err
+		}
+		books, err := reconcile.Run(catalogue.Reading{Catalogue: current, Tx: tx}, api.Nothing{})
+		if err != nil {
+			return err
+		}
+		found.Chain, found.Differences = current.Chain.Name, len(books.Differences)
+		_, err = tx.Get([]any{&found.Operations, &found.Last}, `SELECT id, received_at FROM operations ORDER BY id DESC LIMIT 1`)
+		return err
+	})
+	return found, err
+}
+
+// publish gives a draft its name, so that a crash leaves all of it or none.
+func publish(draft, path string) error {
+	if err := sync(draft, os.O_RDWR); err != nil {
+		return err
+	}
+	if err := os.Rename(draft, path); err != nil {
+		return err
+	}
+	return syncFolder(path)
+}
+
+func syncFolder(of string) error {
+	if runtime.GOOS == "windows" { // which cannot
+		return nil
+	}
+	return sync(filepath.Dir(of), os.O_RDONLY)
+}
+
+func sync(path string, mode int) error {
+	file, err := os.OpenFile(path, mode, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+const stamp = "20060102-150405.000"
+
+func asideName(path, why string) string {
+	return path + "." + why + "-" + time.Now().UTC().Format(stamp)
+}

@@ -1,0 +1,84 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+type metrics struct {
+	verdicts, duplicates, unanswered *prometheus.CounterVec
+	batchSize, commitTime            prometheus.Histogram
+}
+
+func (j *Journal) measure(registry prometheus.Registerer) {
+	add := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	histogram := func(name, help string, buckets []float64) prometheus.Histogram {
+		return add.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets})
+	}
+	j.metrics = metrics{
+		verdicts: counter("punchcard_verdicts_total", "New verdicts: accepted, duplicate or a refusal's code.", "kind", "outcome"),
+		duplicates: counter(
+			"punchcard_duplicates_stopped_total",
+			"Second charges that were not made, by the guard that stopped them.",
+			"guard",
+		),
+		unanswered: counter("punchcard_no_verdict_total", "Operations that were told to come again.", "cause"),
+		batchSize:  histogram("punchcard_batch_size", "Operations in a committed batch.", prometheus.ExponentialBuckets(1, 2, 10)),
+		commitTime: histogram(
+			"punchcard_commit_seconds",
+			"From asking for the ledger's lock to being on disk.",
+			prometheus.ExponentialBuckets(0.00025, 2.5, 12),
+		),
+	}
+	add.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "punchcard_queue_depth", Help: "Operations that wait for a batch."},
+		func() float64 { return float64(len(j.queue)) },
+	)
+	// A series that first appears at 1 has no increase to alert on.
+	for _, guard := range []string{"key", "order", "repeat"} {
+		j.metrics.duplicates.WithLabelValues(guard)
+	}
+	for _, cause := range []string{"queue_full", "database"} {
+		j.metrics.unanswered.WithLabelValues(cause)
+	}
+}
+
+// observe counts and logs a verdict. It is not the writer's job, whose time is
+// the ledger's limit.
+func (j *Journal) observe(r *request) {
+	if r.fault != nil {
+		return
+	}
+	outcome, guard := "accepted", ""
+	switch {
+	case r.answer.Replayed:
+		outcome, guard = "replayed", "key"
+	case r.answer.Status == http.StatusOK:
+		outcome, guard = "duplicate", "order"
+	case r.answer.Status == http.StatusConflict:
+		var refusal struct{ Code api.Code }
+		_ = json.Unmarshal([]byte(r.answer.Body), &refusal) // HQ wrote it
+		if outcome = string(refusal.Code); refusal.Code == api.PossibleRepeat {
+			guard = "repeat"
+		}
+	}
+	if !r.answer.Replayed {
+		j.metrics.verdicts.WithLabelValues(string(r.Kind), outcome).Inc()
+	}
+	if guard != "" {
+		j.metrics.duplicates.WithLabelValues(guard).Inc()
+	}
+	if j.log.Enabled(context.Background(), slog.LevelDebug) {
+		j.log.Debug("verdict", "id", r.Key, "kind", r.Kind, "outcome", outcome, "branch", r.Branch, "source", r.Actor.Source)
+	}
+}
