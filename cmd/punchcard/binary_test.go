@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/x/vt"
 	"github.com/charmbracelet/x/xpty"
 
+	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
@@ -85,18 +86,56 @@ func (m machine) killer(command *exec.Cmd) func() {
 	return kill
 }
 
-func (m machine) serve(port int) (kill func()) {
-	command := m.command("serve", "--listen", fmt.Sprint("127.0.0.1:", port), "--tls")
-	log, err := command.StderrPipe()
-	Check(m, err)
-	Check(m, command.Start())
-	kill = m.killer(command)
-	line := make([]byte, 1000)
-	n, _ := log.Read(line)
-	if !strings.Contains(string(line[:n]), "HQ is serving") {
-		m.Fatal(string(line[:n]))
+func (m machine) serve(port int) (kill func()) { return m.startHQ(port, "--tls").kill }
+
+// A server is a running `punchcard serve`.
+type server struct {
+	*exec.Cmd
+	api.Address
+	kill func()
+	log  func() string
+}
+
+func (m machine) startHQ(port int, flags ...string) server {
+	m.Helper()
+	s := m.launchHQ(port, flags...)
+	Eventually(m, "HQ says how it started", func() bool { return s.log() != "" })
+	if !strings.Contains(s.log(), "HQ is serving") {
+		m.Fatal(s.log())
 	}
-	return kill
+	return s
+}
+
+func (m machine) launchHQ(port int, flags ...string) server {
+	listen, log := fmt.Sprint("127.0.0.1:", port), &transcript{}
+	command := m.command(append([]string{"serve", "--listen", listen}, flags...)...)
+	command.Stderr = log
+	Check(m, command.Start())
+	return server{command, api.Address{URL: "http://" + listen}, m.killer(command), log.String}
+}
+
+// A transcript can be read while it is being written.
+type transcript struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (t *transcript) Write(more []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(more)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.String()
+}
+
+func freePort(t testing.TB) int {
+	port, err := FreePort()
+	Check(t, err)
+	return port
 }
 
 // A terminal is a pseudo-terminal with an emulator reading it.

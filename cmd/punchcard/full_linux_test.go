@@ -1,27 +1,53 @@
 package main
 
 import (
+	"net/http"
+	"os"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
+// leaveRoom limits a process's file size, which fails writes as a full disk does, and needs no mount.
+func leaveRoom(t *testing.T, pid int, bytes uint64) {
+	Check(t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+}
+
+func TestAFullDiskGivesNoVerdictUntilThereIsRoom(t *testing.T) {
+	t.Parallel()
+	c := New(t, SQLite(t), Shanghai)
+	c.Member("1", "ten")
+	s := newMachine(t).startHQ(freePort(t), "--db", c.Database, "--backup-every", "0")
+	owner, swipe := s.client(c), client.Prepare(api.Redemptions, Swipe("1", ""))
+	log, err := os.Stat(c.Database + "-wal")
+	Check(t, err)
+	leaveRoom(t, s.Process.Pid, uint64(log.Size())+6000) // the commit is torn part of the way through
+	_, err = owner.Send(t.Context(), swipe)
+	Problem(t, err, api.Unavailable)
+	Equal(t, c.Left("1"), 10)
+	Eventually(t, "HQ is not ready", func() bool { return s.status(t, "/readyz") == http.StatusServiceUnavailable })
+	Equal(t, strings.Contains(s.log(), `msg="no verdict" id=`+string(swipe.Key)), true)
+
+	leaveRoom(t, s.Process.Pid, unix.RLIM_INFINITY)
+	verdict, err := owner.Send(t.Context(), swipe)
+	Check(t, err)
+	Equal(t, []any{verdict.Status, verdict.Replayed, c.Left("1")}, []any{http.StatusCreated, false, api.Visits(9)})
+	Eventually(t, "HQ is ready", func() bool { return s.status(t, "/readyz") == http.StatusOK })
+}
+
 func TestWhatCannotBeSavedIsNotSent(t *testing.T) {
 	t.Parallel()
-	port, err := FreePort()
-	Check(t, err)
-	desk, _ := followTheManual(t, newMachine(t), newMachine(t), port)
-	// A file size limit fails writes as a full disk does, and needs no mount.
-	limit := func(bytes uint64) {
-		Check(t, unix.Prlimit(desk.pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
-	}
+	desk, _ := followTheManual(t, newMachine(t), newMachine(t), freePort(t))
 	for _, step := range []struct {
 		room    uint64
 		outcome string
 	}{{0, "NOT SAVED"}, {unix.RLIM_INFINITY, "9 left"}} {
-		limit(step.room)
+		leaveRoom(t, desk.pid, step.room)
 		desk.send("0012345\r")
 		desk.see("Redeem Facial", "10/10")
 		desk.send("\r")

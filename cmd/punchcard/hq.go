@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/punchcard/client"
 	hq "example.com/punchcard/hq-server"
@@ -16,7 +18,7 @@ import (
 )
 
 type database struct {
-	DB string `name:"db" default:"punchcard.db" placeholder:"DB" help:"A SQLite file's path or a postgres:// URL (default: punchcard.db)."`
+	DB string `name:"db" default:"punchcard.db" predictor:"file" placeholder:"DB" help:"A SQLite file's path or a postgres:// URL (default: punchcard.db)."`
 }
 
 type initCommand struct {
@@ -76,9 +78,43 @@ type serveCommand struct {
 	PlainHTTP bool   `name:"plain-http" xor:"tls" help:"Speak plain HTTP off loopback, because a proxy in front speaks TLS."`
 
 	PrivateWebhooks bool `help:"Let webhooks go to loopback and private addresses."`
+
+	BackupEvery time.Duration `default:"6h" help:"How often to back up a SQLite database. 0 turns that off."`
+	BackupKeep  int           `default:"28" help:"How many of those backups to keep."`
+	BackupDir   string        `predictor:"file" placeholder:"DIR" help:"Where they go, best on another disk. The default is the database's path and .backups."`
+
+	LogLevel  slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info (the default), warn or error. debug logs every verdict."`
+	LogFormat string     `default:"text" enum:"text,json" help:"text or json."`
 }
 
+// Validate runs before the database is opened.
+func (c serveCommand) Validate() error {
+	if c.BackupKeep < 1 || (c.BackupEvery != 0 && c.BackupEvery < time.Second) {
+		return errors.New("--backup-keep must be at least 1, and --backup-every 0 or at least 1s")
+	}
+	return nil
+}
+
+func (c serveCommand) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	if c.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}
+
+// stopLimit ends a shutdown that waits for a commit, as when the standby is gone.
+// Nobody has had that commit's verdicts, so leaving loses nothing.
+const stopLimit = 25 * time.Second
+
 func (c serveCommand) Run(ctx context.Context) error {
+	slog.SetDefault(c.logger())
+	defer context.AfterFunc(ctx, func() {
+		slog.Info("HQ is stopping")
+		time.Sleep(stopLimit)
+		slog.Error("stopped without waiting any longer for the database")
+		os.Exit(1)
+	})()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400) // the live heap is a few megabytes, so the default collects all the time
 	}
@@ -93,8 +129,10 @@ func (c serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot serve on %s: %w", c.Listen, err)
 	}
-	slog.Info("HQ is serving", "url", listener.URL, "pin", listener.Pin)
+	slog.Info("HQ is serving", "url", listener.URL, "pin", listener.Pin, "version", version())
 	defer background(ctx, ledger.RunJobs)()
+	schedule := hq.Schedule{Dir: cmp.Or(c.BackupDir, c.DB+".backups"), Every: c.BackupEvery, Keep: c.BackupKeep}
+	defer background(ctx, func(ctx context.Context) { ledger.KeepBackups(ctx, schedule) })()
 	return listener.Serve(ctx)
 }
 

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -10,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
 
 	"example.com/punchcard/hq-server/api"
 )
@@ -39,11 +42,12 @@ type commands struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	closers := []func(){stop}
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	parsed := kong.Parse(&commands{},
+	parser := kong.Must(&commands{},
 		kong.Name("punchcard"),
 		kong.Description("Prepaid cards for a chain: one service is charged once, and nothing the desk accepted is lost."),
 		kong.DefaultEnvars("PUNCHCARD"),
@@ -51,14 +55,20 @@ func main() {
 		kong.Bind(&closers),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 	)
-	err := parsed.Run()
+	kongplete.Complete(parser, kongplete.WithPredictor("file", complete.PredictFiles("*")))
+	parsed, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	err = parsed.Run()
 	for _, closer := range slices.Backward(closers) {
 		closer()
 	}
 	parsed.FatalIfErrorf(err)
 }
 
+// release is set by the packaging script. Other builds have the version that Go derives from git.
+var release string
+
 func version() api.Name {
 	build, _ := debug.ReadBuildInfo() // every binary built with modules has it
-	return api.Name(build.Main.Version)
+	return api.Name(cmp.Or(release, build.Main.Version))
 }
