@@ -67,6 +67,7 @@ func TestTheDocumentHasEveryRouteAndEveryCode(t *testing.T) {
 			t.Errorf("%s is not explained", code)
 		}
 	}
+	Equal(t, bytes.Contains(document.Components.Schemas["Item"], []byte(`"maximum": 1000000`)), true)
 	parameters, _ := json.Marshal(document.Paths["/v1/redemptions"])
 	Equal(
 		t,
@@ -150,6 +151,10 @@ func TestRealAnswersMatchTheDocument(t *testing.T) {
 		review := accepted(c, counter, api.Reviews, api.Review{Operation: done}).ID
 		Equal(c, Do(c, api.Redemptions, Swipe(card, "1")).Duplicate, true)
 		refused(c, c.Owner, api.Redemptions, Swipe(card, ""), api.PossibleRepeat)
+		refused(c, c.Owner, api.Redemptions, swipeAt("9999-12-31T23:00:00Z", ""), api.ImplausibleTime)
+		largest := c.Product(api.Product{Items: []api.Item{Facials(api.MaxVisits)}})
+		c.Member("largest", largest, largest, largest)
+		Equal(c, Do(c, api.Redemptions, Swipe("largest", "")).OtherPacks, 2*api.MaxVisits)
 		_, err = client.Ask(c.Context(), c.Owner, api.GetCard, api.CardQuery{Number: "nobody"})
 		Problem(c, err, api.UnknownCard)
 		Equal(c, raw(c, c.Credentials.Token, "POST", "/v1/members", `{"name":"A"}`, api.KeyHeader, string(done)).Code, api.KeyReused)

@@ -24,7 +24,7 @@ type Event struct {
 	Kind        Kind            `json:"kind" doc:"The operation's path under /v1/."`
 	At          Instant         `json:"at"`
 	ReceivedAt  Instant         `json:"received_at"`
-	BusinessDay Day             `json:"business_day"`
+	BusinessDay Day             `json:"business_day,omitempty" doc:"Only a refusal for an implausible time may lack it."`
 	Branch      BranchCode      `json:"branch,omitempty"`
 	Member      Key             `json:"member,omitempty" doc:"Stays the same when a card is replaced."`
 	Card        CardNumber      `json:"card,omitempty" doc:"The member's card now."`

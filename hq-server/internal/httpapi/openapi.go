@@ -64,9 +64,10 @@ func (s *Server) describe() document {
 	}
 	d.Webhooks = map[string]*huma.PathItem{"event": {Post: d.delivery()}}
 	for name, schema := range d.Components.Schemas.Map() {
-		of := d.Components.Schemas.TypeFromRef(schemaPrefix + name)
-		if portable(schema); !slices.ContainsFunc(s.Routes, func(route Route) bool { return route.Request == of }) {
-			admitMasks(schema)
+		portable(schema)
+		// The server's own registry holds just the types that requests are made of.
+		if s.schemas.Map()[name] == nil {
+			relax(schema)
 		}
 	}
 	return d
@@ -199,22 +200,26 @@ var shortClass = regexp.MustCompile(`\\([pP])([A-Z])`)
 
 // portable writes Go's \pL as \p{L}: a schema's patterns are read as ECMAScript.
 func portable(schema *huma.Schema) {
-	if schema == nil {
-		return
-	}
 	schema.Pattern = shortClass.ReplaceAllString(schema.Pattern, `\$1{$2}`)
-	values, _ := schema.AdditionalProperties.(*huma.Schema)
-	for _, part := range append(slices.Collect(maps.Values(schema.Properties)), schema.Items, values) {
+	for _, part := range partsOf(schema) {
 		portable(part)
 	}
 }
 
-// admitMasks is for an answer, where a phone number may be one that no request could send.
-func admitMasks(answer *huma.Schema) {
-	phone := api.Phone("").Schema(nil).Pattern
-	for _, field := range answer.Properties {
-		if field.Pattern == phone {
-			field.Pattern += `|^\*+[0-9]*$`
-		}
+// relax lifts what binds only a request. In an answer, a figure may be a sum or
+// below zero, and a phone number masked.
+func relax(answer *huma.Schema) {
+	answer.Minimum, answer.Maximum = nil, nil
+	if answer.Pattern == api.Phone("").Schema(nil).Pattern {
+		answer.Pattern += `|^\*+[0-9]*$`
 	}
+	for _, part := range partsOf(answer) {
+		relax(part)
+	}
+}
+
+func partsOf(schema *huma.Schema) []*huma.Schema {
+	values, _ := schema.AdditionalProperties.(*huma.Schema)
+	parts := append(slices.Collect(maps.Values(schema.Properties)), schema.Items, values)
+	return slices.DeleteFunc(parts, func(part *huma.Schema) bool { return part == nil })
 }
