@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -34,6 +36,16 @@ func Prepare[Request, Result any](route api.Route[Request, Result], request Requ
 // Digest is what staff sign, and what a manager approves.
 func (op Operation) Digest() api.Digest { return api.DigestOf(op.Kind, op.Key, []byte(op.Body)) }
 
+// path fills in the id of a route that has one, such as a hold's capture.
+func (op Operation) path() string {
+	before, after, hasID := strings.Cut(op.Kind.Path(), "{id}")
+	var request struct{ ID string }
+	if hasID {
+		_ = json.Unmarshal([]byte(op.Body), &request) // without one, HQ finds no such route
+	}
+	return before + url.PathEscape(request.ID) + after
+}
+
 // A Verdict is HQ's stored answer to an operation. Its Body is the route's result
 // with status 201, or 200 for an order that was charged already, and a refusal
 // with 409. Replayed says that the key had its verdict before this attempt.
@@ -58,7 +70,7 @@ func (v Verdict) Refusal() *api.Problem {
 func (c *Client) Send(ctx context.Context, op Operation) (Verdict, error) {
 	response, err := c.http.R().SetContext(ctx).SetBody([]byte(op.Body)).SetHeaders(map[string]string{
 		api.KeyHeader: string(op.Key), api.StaffHeader: string(op.Staff), api.ApproverHeader: string(op.Approver),
-	}).Post(op.Kind.Path())
+	}).Post(op.path())
 	if err != nil {
 		return Verdict{}, err
 	}

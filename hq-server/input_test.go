@@ -54,7 +54,7 @@ var badBodies = []struct{ kind, body, field string }{
 		"items[0].limits",
 	},
 	{"products", `{"code":"x","name":"X","price":1,"valid_days":1,"valid_months":1,"items":[{"services":["facial"]}]}`, "valid_months"},
-	{"sales", `{"card":"0012345","branch":"east","lines":[{}]}`, "lines[0].product"},
+	{"sales", `{"card":"0012345","branch":"east","lines":[{}]}`, "lines[0]"},
 	{"sales", `{"card":"0012345","branch":"east","lines":[{"product":"ten","price":-1}]}`, "lines[0].price"},
 	{"reversals", `{"operation":"some-key-1"}`, "reason"},
 	{"review-resolutions", `{"review":"some-key-1","as":"written_off"}`, "reason"},

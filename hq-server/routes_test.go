@@ -14,13 +14,18 @@ import (
 )
 
 const (
-	owners   = "owner-token owner"
-	managers = owners + " manager"
-	staff    = managers + " cashier nobody-signed-in"
-	desks    = "owner manager cashier nobody-signed-in west-manager"
-	swipe    = `{"card":"0012345","service":"facial","branch":"east"`
-	product  = `{"code":"p","name":"P","price":1,"items":[{"services":["facial"]}]}`
-	person   = `{"code":"p","name":"P","role":"owner"}`
+	owners    = "owner-token owner"
+	managers  = owners + " manager"
+	staff     = managers + " cashier nobody-signed-in"
+	desks     = "owner manager cashier nobody-signed-in west-manager"
+	anywhere  = " west-manager west-token"
+	catalogue = owners + " catalogue west-token"
+	here      = `{"card":"0012345","branch":"east"`
+	onPack    = `{"pack":"none.1","branch":"east","reason":"r"`
+	onCard    = `{"card":"404","reason":"r"`
+	swipe     = `{"card":"0012345","service":"facial","branch":"east"`
+	product   = `{"code":"p","name":"P","price":1,"items":[{"services":["facial"]}]}`
+	person    = `{"code":"p","name":"P","role":"owner"}`
 )
 
 // Who gets past the guards of each route, with a request about the east branch.
@@ -35,40 +40,78 @@ var routes = map[string]struct{ request, allowed string }{
 		`{"operation":"DONE","kind":"k","happened":"2027-01-15T00:00:00Z","request":"","problem":{"status":1,"code":"c","detail":"d"}}`,
 		desks,
 	},
-	"POST /v1/review-charges":        {swipe + `,"review":"REVIEW"}`, managers},
-	"POST /v1/review-resolutions":    {`{"review":"REVIEW","as":"already_settled"}`, managers},
-	"GET /v1/reviews":                {"/v1/reviews?branch=east", managers + " reports"},
-	"POST /v1/members":               {`{"name":"A"}`, staff + " sell west-manager west-token"},
-	"GET /v1/cards/{number}":         {"/v1/cards/0012345", staff + " read west-manager west-token"},
-	"GET /v1/members":                {"/v1/members?q=zs", staff + " read west-manager west-token"},
-	"GET /v1/recent-members":         {"", desks},
-	"GET /v1/member-changes":         {"", desks},
-	"GET /v1/operations/{id}":        {"/v1/operations/DONE", staff},
-	"GET /v1/days/{day}/redemptions": {"/v1/days/2027-01-15/redemptions?branch=east", managers + " reports"},
-	"GET /v1/operations":             {"", owners},
-	"GET /v1/audit":                  {"", owners},
-	"GET /v1/reconciliation":         {"", owners},
-	"GET /v1/catalogue":              {"", staff + " read west-manager west-token"},
-	"POST /v1/branches":              {`{"code":"b","name":"B"}`, owners + " catalogue west-token"},
-	"POST /v1/branch-edits":          {`{"code":"b","name":"B"}`, owners + " catalogue west-token"},
-	"POST /v1/services":              {`{"code":"s","name":"S","price":1}`, owners + " catalogue west-token"},
-	"POST /v1/service-edits":         {`{"code":"s","name":"S","price":1}`, owners + " catalogue west-token"},
-	"POST /v1/products":              {product, owners + " catalogue west-token"},
-	"POST /v1/product-edits":         {product, owners + " catalogue west-token"},
-	"POST /v1/setting-edits":         {`{"idle_lock_minutes":1,"unconfirmed_per_card":0}`, owners + " catalogue west-token"},
-	"POST /v1/staff":                 {person, owners},
-	"POST /v1/staff-edits":           {person, owners},
-	"GET /v1/tokens":                 {"", owners},
-	"POST /v1/tokens":                {`{"name":"t","scopes":["read"]}`, owners},
-	"POST /v1/token-rotations":       {`{"name":"t"}`, owners},
-	"POST /v1/token-revocations":     {`{"name":"t"}`, owners},
-	"POST /v1/enrolment-codes":       {`{"branch":"east"}`, owners},
-	"GET /v1/desks":                  {"", managers + " reports west-manager west-token"},
-	"POST /v1/enrolments":            {`{"queued_at":"elsewhere"}`, "enrolment-code"},
-	"GET /v1/pulse":                  {"", desks},
-	"POST /v1/check-ins":             {`{}`, desks},
-	"POST /v1/sign-ins":              {`{}`, desks},
+	"POST /v1/review-charges":     {swipe + `,"review":"REVIEW"}`, managers},
+	"POST /v1/review-resolutions": {`{"review":"REVIEW","as":"already_settled"}`, managers},
+	"GET /v1/reviews":             {"/v1/reviews?branch=east", managers + " reports"},
+	"POST /v1/members":            {`{"name":"A"}`, staff + " sell" + anywhere},
+	"GET /v1/cards/{number}":      {"/v1/cards/0012345", staff + " read" + anywhere},
+	"GET /v1/members":             {"/v1/members?q=zs", staff + " read" + anywhere},
+	"POST /v1/top-ups":            {here + `,"cash":1}`, staff + " sell"},
+	"POST /v1/points/earnings":    {here + `,"points":1,"reason":"r"}`, managers + " give"},
+	"POST /v1/points/spendings":   {here + `,"points":1}`, staff + " spend"},
+	"POST /v1/holds":              {here + `,"points":1}`, staff + " spend"},
+	"POST /v1/holds/{id}/capture": {`{}`, staff + " spend"},
+	"POST /v1/holds/{id}/release": {`{}`, staff + " spend"},
+	"POST /v1/coupons":            {`{"card":"404","batch":"b"}`, staff + " sell" + anywhere},
+	"GET /v1/coupon-batches":      {"", staff + " read" + anywhere},
+	"POST /v1/coupon-batches": {
+		`{"code":"b","name":"B","amount":1,"total":1,"starts_on":"2027-01-01","ends_on":"2027-01-01"}`,
+		catalogue,
+	},
+	"POST /v1/coupon-batch-edits":         {`{"code":"b","total":1}`, catalogue},
+	"POST /v1/goods":                      {`{"code":"g","name":"G","price":1}`, catalogue},
+	"POST /v1/goods-edits":                {`{"code":"g","name":"G","price":1}`, catalogue},
+	"GET /v1/goods/{code}":                {"/v1/goods/g", staff + " read" + anywhere},
+	"POST /v1/stock-receipts":             {`{"goods":"g","branch":"east","count":1}`, managers + " stock"},
+	"POST /v1/stock-counts":               {`{"goods":"g","branch":"east","count":1,"reason":"r"}`, managers + " stock"},
+	"POST /v1/pack-pauses":                {onPack + `}`, managers},
+	"POST /v1/pack-resumptions":           {onPack + `}`, staff + " sell"},
+	"POST /v1/pack-extensions":            {onPack + `,"last_day":"2028-01-01"}`, managers},
+	"POST /v1/pack-adjustments":           {onPack + `,"add":1}`, managers},
+	"POST /v1/pack-transfers":             {onPack + `,"to":"1"}`, managers},
+	"POST /v1/pack-shares":                {onPack + `,"with":"1"}`, managers},
+	"POST /v1/refunds":                    {onPack + `,"cause":"shop"}`, managers},
+	"GET /v1/packs/{id}/refund-quote":     {"/v1/packs/DONE/refund-quote?cause=shop", staff + " read" + anywhere},
+	"GET /v1/cards/{number}/refund-quote": {"/v1/cards/0012345/refund-quote?cause=shop", staff + " read" + anywhere},
+	"GET /v1/cards/{number}/statement":    {"/v1/cards/0012345/statement", staff + " read" + anywhere},
+	"POST /v1/member-edits":               {`{"card":"404"}`, staff + " sell" + anywhere},
+	"POST /v1/member-pins":                {`{"card":"404"}`, staff + " sell" + anywhere},
+	"POST /v1/consents":                   {`{}`, staff + " spend" + anywhere},
+	"POST /v1/card-blocks":                {onCard + `}`, staff + " sell" + anywhere},
+	"POST /v1/card-unblocks":              {onCard + `}`, managers + " west-manager"},
+	"POST /v1/cards":                      {onCard + `}`, managers + " west-manager"},
+	"POST /v1/member-merges":              {onCard + `,"into":"1"}`, managers + " west-manager"},
+	"POST /v1/member-erasures":            {onCard + `}`, managers + " west-manager"},
+	"GET /v1/recent-members":              {"", desks},
+	"GET /v1/member-changes":              {"", desks},
+	"GET /v1/operations/{id}":             {"/v1/operations/DONE", staff},
+	"GET /v1/days/{day}/redemptions":      {"/v1/days/2027-01-15/redemptions?branch=east", managers + " reports"},
+	"GET /v1/operations":                  {"", owners},
+	"GET /v1/audit":                       {"", owners},
+	"GET /v1/reconciliation":              {"", owners},
+	"GET /v1/catalogue":                   {"", staff + " read" + anywhere},
+	"POST /v1/branches":                   {`{"code":"b","name":"B"}`, catalogue},
+	"POST /v1/branch-edits":               {`{"code":"b","name":"B"}`, catalogue},
+	"POST /v1/services":                   {`{"code":"s","name":"S","price":1}`, catalogue},
+	"POST /v1/service-edits":              {`{"code":"s","name":"S","price":1}`, catalogue},
+	"POST /v1/products":                   {product, catalogue},
+	"POST /v1/product-edits":              {product, catalogue},
+	"POST /v1/setting-edits":              {`{"idle_lock_minutes":1,"unconfirmed_per_card":0}`, catalogue},
+	"POST /v1/staff":                      {person, owners},
+	"POST /v1/staff-edits":                {person, owners},
+	"GET /v1/tokens":                      {"", owners},
+	"POST /v1/tokens":                     {`{"name":"t","scopes":["read"]}`, owners},
+	"POST /v1/token-rotations":            {`{"name":"t"}`, owners},
+	"POST /v1/token-revocations":          {`{"name":"t"}`, owners},
+	"POST /v1/enrolment-codes":            {`{"branch":"east"}`, owners},
+	"GET /v1/desks":                       {"", managers + " reports" + anywhere},
+	"POST /v1/enrolments":                 {`{"queued_at":"elsewhere"}`, "enrolment-code"},
+	"GET /v1/pulse":                       {"", desks},
+	"POST /v1/check-ins":                  {`{}`, desks},
+	"POST /v1/sign-ins":                   {`{}`, desks},
 }
+
+const aHold api.Key = "a-hold-at-east"
 
 type caller struct {
 	token   api.Secret
@@ -82,7 +125,7 @@ func everyKindOfCaller(c *Chain) map[string]caller {
 	Do(c, api.Revocations, api.NamedToken{Name: name})
 	code, err := api.ParseCode(c.Code("east"))
 	Check(c, err)
-	scopes := []api.Scope{"read", "redeem", "sell", "discount", "reverse", "reports", "catalogue"}
+	scopes := []api.Scope{"read", "redeem", "sell", "spend", "discount", "give", "reverse", "stock", "reports", "catalogue"}
 	c.Hire("west-manager", api.Manager, "west")
 	callers := map[string]caller{
 		"none": {}, "wrong": {token: "wrong"}, "revoked": {token: revoked.Token}, "enrolment-code": {token: code.Token},
@@ -104,13 +147,14 @@ func (by caller) getsPast(c *Chain, method, path, body string) bool {
 	key, digest := client.NewKey(), api.Reading
 	if method == http.MethodPost {
 		digest = api.DigestOf(api.Kind(strings.TrimPrefix(path, "/v1/")), key, []byte(body))
+		path = strings.Replace(path, "{id}", string(aHold), 1)
 	}
 	got := raw(c, by.token, method, path, body, api.KeyHeader, string(key), api.StaffHeader, string(by.session.Sign(digest)))
 	if got.status >= http.StatusInternalServerError {
 		c.Fatal(path, got.body)
 	}
 	return !slices.Contains(
-		[]api.Code{api.Unauthorized, api.RateLimited, api.Forbidden, api.NeedsManager, api.NotFound, api.UnknownOperation},
+		[]api.Code{api.Unauthorized, api.RateLimited, api.Forbidden, api.NeedsManager, api.NotFound, api.UnknownOperation, api.UnknownHold},
 		got.Code,
 	)
 }
@@ -129,6 +173,13 @@ func TestEveryRouteAsEveryKindOfCaller(t *testing.T) {
 		callers, counter := everyKindOfCaller(c), desk(c, "east")
 		done := accepted(c, counter, api.Redemptions, Swipe(card, "")).ID
 		review := accepted(c, counter, api.Reviews, api.Review{Operation: done}).ID
+		hold := client.Prepare(
+			api.Holds,
+			api.NewHold{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Stake: api.Stake{Amount: 1}},
+		)
+		Do(c, api.TopUps, api.TopUp{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Cash: 1})
+		hold.Key = aHold
+		send(c, counter, hold)
 		for pattern, route := range routes {
 			method, path, _ := strings.Cut(pattern, " ")
 			body := strings.NewReplacer("DONE", string(done), "REVIEW", string(review)).Replace(route.request)

@@ -119,7 +119,7 @@ const tokenShown = "The token %s is shown only now:\n\n%s"
 
 type addToken struct {
 	Name   api.TokenName  `arg:""`
-	Scope  []api.Scope    `required:"" help:"Any of read, redeem, sell, discount, reverse, reports, catalogue."`
+	Scope  []api.Scope    `required:"" help:"Any of read, redeem, sell, spend, discount, give, reverse, stock, reports, catalogue."`
 	Branch api.BranchCode `help:"Limit it to one branch."`
 }
 

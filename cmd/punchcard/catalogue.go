@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -220,12 +221,10 @@ type settingsCommand struct {
 }
 
 func (c *settingsCommand) Run(o *owner) error {
-	old := o.catalogue.Settings
-	settings := api.Settings{
-		IdleLockMinutes:    *cmp.Or(c.IdleLockMinutes, &old.IdleLockMinutes),
-		UnconfirmedPerCard: *cmp.Or(c.UnconfirmedPerCard, &old.UnconfirmedPerCard),
-	}
-	if settings != old {
+	settings := o.catalogue.Settings
+	settings.IdleLockMinutes = *cmp.Or(c.IdleLockMinutes, &settings.IdleLockMinutes)
+	settings.UnconfirmedPerCard = *cmp.Or(c.UnconfirmedPerCard, &settings.UnconfirmedPerCard)
+	if !reflect.DeepEqual(settings, o.catalogue.Settings) {
 		if _, err := client.Do(o.ctx, o.hq, api.SettingEdits, settings); err != nil {
 			return err
 		}

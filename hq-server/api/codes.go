@@ -46,16 +46,64 @@ var (
 	AlreadyReversed  = refusal("already_reversed", "That operation or line has been reversed already.")
 	NothingToReverse = refusal("nothing_to_reverse", "That operation is a refusal, a duplicate or a reversal, or moved no value.")
 	PackInUse        = refusal("pack_in_use", "What that operation gave has been used since.")
-	PackClosed       = refusal("pack_closed", "The pack has been refunded, or its sale reversed.")
+	PackClosed       = refusal("pack_closed", "The pack or wallet has been refunded or given away, or its sale reversed.")
 	Cancelled        = refusal("cancelled", "This key's reversal arrived before it.")
 	WrongPayment     = refusal("wrong_payment", "The payments do not add up to the total.")
 	ProductRetired   = refusal("product_retired", "This is no longer on sale, or not on these terms.")
 	NeedsManager     = refusal("needs_manager", "This takes a right that nobody at the desk has, or a reason.")
 )
 
+// Refusals of stored money, points, coupons and goods.
+var (
+	NeedsMember     = refusal("needs_member", "A walk-in cannot have this; name a member.")
+	NeedsPIN        = refusal("needs_pin", "The member has a PIN, and spending their money takes their consent.")
+	NotEnoughMoney  = refusal("not_enough_money", "The wallet holds too little.")
+	NotEnoughPoints = refusal("not_enough_points", "Too few points are available.")
+	WalletFull      = refusal("wallet_full", "The top-up would take the wallet over the chain's cap.")
+	UnknownHold     = refusal("unknown_hold", "There is no such hold at the caller's branches.")
+	HoldClosed      = refusal("hold_closed", "The hold has been captured or released, or has timed out.")
+	OverHold        = refusal("over_hold", "The capture is of more than the hold has.")
+	UnknownBatch    = refusal("unknown_batch", "No batch of coupons has this code.")
+	UnknownCoupon   = refusal("unknown_coupon", "No coupon has this code.")
+	CouponUsed      = refusal("coupon_used", "The coupon has been used.")
+	NotYourCoupon   = refusal("not_your_coupon", "The coupon is another member's.")
+	CouponExpired   = refusal("coupon_expired", "The coupon's last day is past.")
+	CouponTooEarly  = refusal("coupon_not_started", "The coupon's first day has not come.")
+	CouponNoUse     = refusal("coupon_not_for_this", "The coupon is good for nothing in this sale.")
+	UnderMinSpend   = refusal("under_min_spend", "The sale is below the coupon's minimum spend.")
+	UnknownGoods    = refusal("unknown_goods", "No good has this code.")
+	NotOnSale       = refusal("not_on_sale", "The good is retired, or its selling window is not open.")
+	SoldOut         = refusal("sold_out", "The branch's stock, or the batch of coupons, has run out.")
+	UnknownLine     = refusal("unknown_line", "That operation has no such line.")
+)
+
+// Refusals in the life of a pack or a member.
+var (
+	NotHere        = refusal("not_at_this_branch", "The pack or coupon is for other branches.")
+	PackPaused     = refusal("pack_paused", "The pack is paused.")
+	PackNotPaused  = refusal("pack_not_paused", "The pack is not paused.")
+	PackHasNoEnd   = refusal("pack_has_no_end", "The pack lasts for ever, or its validity has not begun.")
+	WrongLastDay   = refusal("wrong_last_day", "That is the pack's last day already, or is before its first.")
+	UnknownItem    = refusal("unknown_item", "The pack has no such item, or that item is a pass and counts no visits.")
+	SameMember     = refusal("same_member", "Both cards are one member's.")
+	AlreadyShared  = refusal("already_shared", "The pack is shared with this member already.")
+	NotShared      = refusal("not_shared", "The pack is not shared with this member.")
+	NoCoolingOff   = refusal("no_cooling_off", "The 7-day return is only for a first purchase, within 7 days.")
+	PriceUnknown   = refusal("price_unknown", "What was paid is not known, so there is no quote; give the amount.")
+	QuoteChanged   = refusal("quote_changed", "Something was used or given back since the quote; get a new one.")
+	OverPaid       = refusal("more_than_paid", "The refund is of more than was paid.")
+	HoldOpen       = refusal("hold_open", "Part of the wallet is held; end the hold first.")
+	CardBlocked    = refusal("card_blocked", "This card is blocked: it was lost, replaced or erased.")
+	CardNotBlocked = refusal("card_not_blocked", "This card is not blocked.")
+	StillHolds     = refusal("still_holds_value", "The member has money or valid visits; refund or transfer them first.")
+	MemberErased   = refusal("member_erased", "This member's details have been erased.")
+)
+
 // The codes of reviews that HQ opens itself, for what it has accepted.
 const (
 	UnapprovedDiscount Code = "unapproved_discount"
+	UnapprovedBonus    Code = "unapproved_bonus"
+	LateCapture        Code = "late_capture"
 	OldTerms           Code = "old_terms"
 )
 

@@ -1,7 +1,19 @@
 package api
 
-// Members adds a member with one card.
-var Members = Route[NewMember, AddedMember]{"members"}
+// Operations on members and their cards. Merging and erasing are final.
+var (
+	Members     = Route[NewMember, AddedMember]{"members"}
+	MemberEdits = Route[EditMember, Saved]{"member-edits"}
+	Cards       = Route[NewCard, AddedMember]{"cards"}
+	Blocks      = Route[OnCard, Saved]{"card-blocks"}
+	Unblocks    = Route[OnCard, Saved]{"card-unblocks"}
+	Merges      = Route[Merge, Saved]{"member-merges"}
+	Erasures    = Route[OnCard, Saved]{"member-erasures"}
+	MemberPINs  = Route[MemberPIN, Saved]{"member-pins"}
+)
+
+// Consents trades a member's PIN for their consent to one operation.
+var Consents = Call[AskConsent, Consented]{"POST", "/v1/consents"}
 
 // Calls that find members. The last two fill a desk's cache.
 var (
@@ -44,7 +56,7 @@ type NewMember struct {
 	Phone Phone      `json:"phone,omitempty"`
 }
 
-// AddedMember is the result of [NewMember]. Its id is the member's.
+// AddedMember is the result of [NewMember], whose id is the member's, and of [NewCard].
 type AddedMember struct {
 	Verdict
 	Card CardNumber `json:"card"`
@@ -52,30 +64,69 @@ type AddedMember struct {
 
 // Card is a member and what they hold.
 type Card struct {
-	Member Key        `json:"member"`
-	Number CardNumber `json:"card"`
-	Name   Name       `json:"name"`
-	Phone  Phone      `json:"phone,omitempty" doc:"Masked, unless the caller may see reports."`
-	Packs  []Pack     `json:"packs"`
+	Member  Key           `json:"member"`
+	Number  CardNumber    `json:"card"`
+	Blocked bool          `json:"blocked,omitempty"`
+	Others  []OtherCard   `json:"other_cards,omitempty"`
+	Name    Name          `json:"name" pattern:"^" doc:"Empty once the member is erased."`
+	Phone   Phone         `json:"phone,omitempty" pattern:"^" doc:"Masked, unless the caller may see reports."`
+	HasPIN  bool          `json:"has_pin,omitempty" doc:"Spending their money takes their consent."`
+	Packs   []Pack        `json:"packs"`
+	Wallet  Wallet        `json:"wallet"`
+	Points  PointsBalance `json:"points"`
+	Coupons []Coupon      `json:"coupons,omitempty"`
 }
 
-// A Pack is a product that was sold to a member.
-type Pack struct {
-	ID       PackID      `json:"id"`
-	Product  ProductCode `json:"product"`
-	Name     Name        `json:"name"`
-	FirstDay Day         `json:"first_day,omitempty"`
-	LastDay  Day         `json:"last_day,omitempty"`
-	Items    []PackItem  `json:"items"`
+// OtherCard is one more card of the same member.
+type OtherCard struct {
+	Number  CardNumber `json:"card"`
+	Blocked bool       `json:"blocked,omitempty"`
 }
 
-// A PackItem is an item and what is left of it.
-type PackItem struct {
-	Item
-	Remaining *Visits `json:"remaining,omitempty" doc:"An unlimited pass has none."`
+// EditMember changes the details that it gives.
+type EditMember struct {
+	Card  CardNumber `json:"card"`
+	Name  Name       `json:"name,omitempty"`
+	Phone *Phone     `json:"phone,omitempty"`
 }
 
-// ValidOn reports whether the day is within the pack's validity.
-func (p Pack) ValidOn(day Day) bool {
-	return p.LastDay == "" || (p.FirstDay <= day && day <= p.LastDay)
+// OnCard is something done to a card, or to its member.
+type OnCard struct {
+	Card   CardNumber `json:"card"`
+	Reason Name       `json:"reason"`
+}
+
+// NewCard gives a card's member another.
+type NewCard struct {
+	OnCard
+	Number  CardNumber `json:"number,omitempty" doc:"Leave it out and HQ issues one."`
+	Replace bool       `json:"replace,omitempty" doc:"Block the old card."`
+}
+
+// Merge moves all that a card's member has to another record of the same person.
+type Merge struct {
+	OnCard
+	Into CardNumber `json:"into"`
+}
+
+// MemberPIN sets the PIN that spending a member's money takes. Changing or
+// removing one takes a manager.
+type MemberPIN struct {
+	Card CardNumber `json:"card"`
+	PIN  PIN        `json:"pin,omitempty" doc:"Leave it out for none."`
+}
+
+// Consent shows that a member typed their PIN for one operation, and is of no use for any other.
+type Consent string
+
+// AskConsent is a member's PIN, and the key of the operation that is to spend their money.
+type AskConsent struct {
+	Card      CardNumber `json:"card"`
+	PIN       PIN        `json:"pin"`
+	Operation Key        `json:"operation"`
+}
+
+// Consented is the answer to [AskConsent].
+type Consented struct {
+	Consent Consent `json:"consent"`
 }

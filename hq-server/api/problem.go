@@ -19,6 +19,7 @@ type Problem struct {
 	Earlier   []Earlier `json:"earlier,omitempty" doc:"The redemptions in the way."`
 	Remaining *Visits   `json:"remaining,omitempty"`
 	Amount    Money     `json:"amount,omitempty"`
+	Points    Points    `json:"points,omitempty"`
 	Limit     *Limit    `json:"limit,omitempty"`
 	Day       Day       `json:"day,omitempty" doc:"An expired pack's last day, or the first day of one that has not started."`
 }

@@ -74,6 +74,8 @@ func (r Resolve) Check() error {
 		return BadField("reason", "is required to write a review off")
 	case (r.As == OtherPayment) != (r.Paid != nil):
 		return BadField("paid", "goes with other_payment, and only with it")
+	case r.Paid != nil:
+		return r.Paid.With.checkOutside("paid.with")
 	default:
 		return nil
 	}

@@ -47,22 +47,29 @@ func oneOf(choices ...any) *huma.Schema { return &huma.Schema{Type: huma.TypeStr
 
 func (Money) Schema(huma.Registry) *huma.Schema       { return number(0, MaxMoney) }
 func (Visits) Schema(huma.Registry) *huma.Schema      { return number(0, MaxVisits) }
+func (Points) Schema(huma.Registry) *huma.Schema      { return number(0, MaxMoney) }
+func (Count) Schema(huma.Registry) *huma.Schema       { return number(0, MaxCount) }
+func (GoodsCode) Schema(huma.Registry) *huma.Schema   { return code() }
+func (BatchCode) Schema(huma.Registry) *huma.Schema   { return code() }
+func (Consent) Schema(huma.Registry) *huma.Schema     { return code() }
+func (Cause) Schema(huma.Registry) *huma.Schema       { return oneOf("shop", "member", "cooling_off") }
 func (BranchCode) Schema(huma.Registry) *huma.Schema  { return code() }
 func (ServiceCode) Schema(huma.Registry) *huma.Schema { return code() }
 func (ProductCode) Schema(huma.Registry) *huma.Schema { return code() }
 func (StaffCode) Schema(huma.Registry) *huma.Schema   { return code() }
 func (TokenName) Schema(huma.Registry) *huma.Schema   { return code() }
-func (Period) Schema(huma.Registry) *huma.Schema      { return oneOf("day", "week", "month") }
+func (Period) Schema(huma.Registry) *huma.Schema      { return oneOf("day", "week", "month", "member") }
+
 func (Role) Schema(huma.Registry) *huma.Schema {
 	return oneOf("performer", "cashier", "manager", "owner")
 }
 
 func (Scope) Schema(huma.Registry) *huma.Schema {
-	return oneOf("read", "redeem", "sell", "discount", "reverse", "reports", "catalogue")
+	return oneOf("read", "redeem", "sell", "spend", "discount", "give", "reverse", "stock", "reports", "catalogue")
 }
 
 func (Method) Schema(huma.Registry) *huma.Schema {
-	return oneOf("cash", "card", "wechat", "alipay", "voucher")
+	return oneOf("cash", "card", "wechat", "alipay", "voucher", "wallet", "points")
 }
 
 func (Key) Schema(huma.Registry) *huma.Schema {
@@ -83,6 +90,10 @@ func (Name) Schema(huma.Registry) *huma.Schema {
 
 func (CardNumber) Schema(huma.Registry) *huma.Schema {
 	return text(MaxNumber, `^\PC*[\pL\pN]\PC*$`, "a card number")
+}
+
+func (CouponCode) Schema(huma.Registry) *huma.Schema {
+	return text(MaxNumber, `^\PC*$`, "a coupon's code")
 }
 
 func (Order) Schema(huma.Registry) *huma.Schema {

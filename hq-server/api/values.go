@@ -13,6 +13,7 @@ import (
 const (
 	MaxBody   = 1 << 20
 	MaxVisits = 1_000_000
+	MaxCount  = 1_000_000_000
 	MaxMoney  = 1_000_000_000_000
 	MaxName   = 200
 	MaxNumber = 64 // characters in a card number, an order or a code
@@ -25,6 +26,10 @@ type (
 	Money int64
 	// Visits is a number of visits.
 	Visits int64
+	// Points is a number of points.
+	Points int64
+	// Count is a number of goods, packs or coupons.
+	Count int64
 	// Name is a person's or a thing's name, or a reason. It is untrusted text.
 	Name string
 	// Phone is a phone number as it was typed.
@@ -42,6 +47,10 @@ type (
 	ServiceCode string
 	// ProductCode identifies a product.
 	ProductCode string
+	// GoodsCode identifies a good.
+	GoodsCode string
+	// BatchCode identifies a batch of coupons.
+	BatchCode string
 	// StaffCode identifies someone on the staff.
 	StaffCode string
 	// TokenName identifies a token or a desk.
@@ -131,6 +140,11 @@ func (d Day) Date() time.Time {
 
 // Plus is the day n days later.
 func (d Day) Plus(n int) Day { return DayOf(d.Date().AddDate(0, 0, n)) }
+
+// Since is how many days have passed since an earlier day.
+func (d Day) Since(earlier Day) int {
+	return int((d.Date().Unix() - earlier.Date().Unix()) / (24 * 60 * 60))
+}
 
 // Instant is a moment in Unix milliseconds. It is RFC 3339 on the wire.
 type Instant int64

@@ -2,9 +2,8 @@ package api
 
 import "time"
 
-// Operations that move value.
+// Operations that use visits, and the one that undoes any operation.
 var (
-	Sales          = Route[Sell, Sale]{"sales"}
 	Redemptions    = Route[Redeem, Redemption]{"redemptions"}
 	Reversals      = Route[Reverse, Reversal]{"reversals"}
 	ServiceChanges = Route[ChangeService, Redemption]{"service-changes"}
@@ -19,48 +18,9 @@ const (
 	RepeatWindow = 3 * time.Hour
 	// UndoWindow is how long a cashier may undo their own operation.
 	UndoWindow = 10 * time.Minute
+	// LateAfter is how long an operation may take to reach HQ before it is marked late.
+	LateAfter = 10 * time.Minute
 )
-
-// Sell sells packs to a member, all or nothing.
-type Sell struct {
-	Who
-	Where
-	When
-	Lines   []SaleLine `json:"lines" minItems:"1" maxItems:"50" nullable:"false"`
-	Pay     []Payment  `json:"pay,omitempty" maxItems:"10" doc:"The default is cash in full."`
-	Reason  Name       `json:"reason,omitempty" doc:"Why a price is below list."`
-	Offline bool       `json:"offline,omitempty" doc:"A desk took the money while HQ was out of reach."`
-}
-
-// A SaleLine is some packs of one product.
-type SaleLine struct {
-	Product ProductCode `json:"product"`
-	Version Version     `json:"version,omitempty" doc:"The terms that the member was shown. The default is the current ones."`
-	Count   int         `json:"count,omitempty" minimum:"1" maximum:"20"`
-	Price   *Money      `json:"price,omitempty" doc:"The price of each. The default is the list price."`
-}
-
-// A Payment is money taken outside the ledger: recorded, not processed.
-type Payment struct {
-	With   Method `json:"with"`
-	Amount Money  `json:"amount"`
-}
-
-// Method is a way to pay.
-type Method string
-
-// Methods lists the ways to pay, the default first.
-var Methods = []Method{"cash", "card", "wechat", "alipay", "voucher"}
-
-// Sale is the result of [Sell].
-type Sale struct {
-	Verdict
-	Total       Money     `json:"total"`
-	Pay         []Payment `json:"pay"`
-	Packs       []Pack    `json:"packs"`
-	BusinessDay Day       `json:"business_day"`
-	Unapproved  Money     `json:"unapproved_discount,omitempty" doc:"What a desk gave away offline without a manager."`
-}
 
 // Redeem uses visits.
 type Redeem struct {
@@ -75,7 +35,7 @@ type Redeem struct {
 	Performer StaffCode   `json:"performer,omitempty"`
 }
 
-// Visits is how many visits the request takes.
+// Visits is how many times the service was performed.
 func (r Redeem) Visits() Visits { return max(r.Count, 1) }
 
 // Redemption is the result of [Redeem].
@@ -86,7 +46,8 @@ type Redemption struct {
 	At          Instant     `json:"at"`
 	BusinessDay Day         `json:"business_day"`
 	Count       Visits      `json:"count"`
-	Pack        PackID      `json:"pack"`
+	Used        Visits      `json:"used,omitempty" doc:"The visits taken, if the service costs more than one."`
+	Pack        PackID      `json:"pack,omitempty" doc:"An order that a sale paid for has none."`
 	Remaining   *Visits     `json:"remaining,omitempty" doc:"What is left of the item that paid. An unlimited pass has none."`
 	OtherPacks  Visits      `json:"other_packs,omitempty" doc:"Visits for this service on the member's other valid items."`
 }
@@ -94,18 +55,20 @@ type Redemption struct {
 // Reverse undoes an operation that moved value.
 type Reverse struct {
 	When
-	Operation Key  `json:"operation"`
-	Reason    Name `json:"reason"`
+	Operation Key   `json:"operation"`
+	Lines     []int `json:"lines,omitempty" maxItems:"50" uniqueItems:"true" doc:"Of a sale, counted from 1. The default is all that still stand."`
+	Reason    Name  `json:"reason"`
 }
 
 // Reversal is the result of [Reverse].
 type Reversal struct {
 	Verdict
-	Operation   Key     `json:"operation"`
-	Reason      Name    `json:"reason"`
-	BusinessDay Day     `json:"business_day"`
-	Cancelled   bool    `json:"cancelled,omitempty" doc:"HQ had not seen the operation, and will refuse it when it comes."`
-	Remaining   *Visits `json:"remaining,omitempty" doc:"What the items that got visits back now hold."`
+	Operation   Key       `json:"operation"`
+	Reason      Name      `json:"reason"`
+	BusinessDay Day       `json:"business_day"`
+	Cancelled   bool      `json:"cancelled,omitempty" doc:"HQ had not seen the operation, and will refuse it when it comes."`
+	Remaining   *Visits   `json:"remaining,omitempty" doc:"What the items that got visits back now hold."`
+	GiveBack    []Payment `json:"give_back,omitempty" doc:"What goes back to the member. All but wallet and points is for the cashier to hand over."`
 }
 
 // ChangeService replaces a redemption with one of another service, all or nothing.

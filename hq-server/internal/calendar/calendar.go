@@ -46,6 +46,19 @@ func (c Calendar) byWallClock(local time.Time) api.Day {
 	return api.DayOf(local.UTC().Add(time.Duration(offset)*time.Second - c.cutoff))
 }
 
+// End is when a day is over, or up to an hour after that if the clocks change.
+func (c Calendar) End(day api.Day) api.Instant {
+	next := day.Plus(1).Date()
+	end := api.InstantOf(time.Date(next.Year(), next.Month(), next.Day(), 0, int(c.cutoff.Minutes()), 0, 0, c.zone))
+	for c.Day(end) == day {
+		end = end.Add(time.Hour)
+	}
+	return end
+}
+
+// Hour is the hour on the wall clock.
+func (c Calendar) Hour(at api.Instant) int { return at.Time().In(c.zone).Hour() }
+
 // Start is the first day of the period that holds the day.
 func Start(period api.Period, day api.Day) api.Day {
 	switch period {

@@ -1,5 +1,5 @@
-// Package catalogue stores the chain's branches, services, products and
-// settings, and keeps the current edition of them in memory.
+// Package catalogue stores the chain's branches, services, products, goods,
+// coupon batches and settings, and keeps the current edition of them in memory.
 package catalogue
 
 import (
@@ -47,15 +47,25 @@ func load(tx *db.Tx) (*ledger.Catalogue, error) {
 		Branches: ledger.NewIndex[ledger.BranchID, api.BranchCode, api.Branch]("branch", api.UnknownBranch),
 		Services: ledger.NewIndex[ledger.ServiceID, api.ServiceCode, api.Service]("service", api.UnknownService),
 		Products: ledger.NewIndex[ledger.TermsID, api.ProductCode, api.Product]("product", api.UnknownProduct),
+		Goods:    ledger.NewIndex[ledger.GoodsID, api.GoodsCode, api.Goods]("good", api.UnknownGoods),
+		Batches:  ledger.NewIndex[ledger.TermsID, api.BatchCode, api.Batch]("batch of coupons", api.UnknownBatch),
 		Staff:    ledger.NewIndex[ledger.StaffID, api.StaffCode, api.Staff]("member of staff", api.UnknownStaff),
 		Tokens:   ledger.NewIndex[ledger.TokenID, api.TokenName, api.Token]("token or desk", api.UnknownToken),
 	}
 	err := tx.Run(
 		db.Query(func(row db.Row) error {
-			return row.Scan(&c.Chain.Name, &c.Chain.Timezone, &c.Chain.Cutoff, &c.Chain.Currency, &db.JSON{Of: &c.Settings}, &c.Edition)
-		}, `SELECT name, timezone, cutoff, currency, settings, edition FROM chain WHERE id = 1`),
+			return row.Scan(
+				&c.Chain.Name,
+				&c.Chain.Timezone,
+				&c.Chain.Cutoff,
+				&c.Chain.Currency,
+				&db.JSON{Of: &c.Settings},
+				&c.Edition,
+				&c.Seed,
+			)
+		}, `SELECT name, timezone, cutoff, currency, settings, edition, seed FROM chain WHERE id = 1`),
 		fill(&c.Branches, "branches"), fill(&c.Services, "services"), fill(&c.Products, "terms"),
-		fill(&c.Staff, "staff"), fill(&c.Tokens, "tokens"),
+		fill(&c.Goods, "goods"), fill(&c.Batches, "batches"), fill(&c.Staff, "staff"), fill(&c.Tokens, "tokens"),
 	)
 	if err != nil {
 		return nil, err

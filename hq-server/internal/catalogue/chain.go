@@ -35,6 +35,6 @@ func AddChain(tx *db.Tx, chain api.Chain) error {
 	if taken {
 		return errors.New("this database already holds a chain; nothing was changed")
 	}
-	return tx.Exec(`INSERT INTO chain VALUES (1, $1, $2, $3, $4, $5, $6)`,
-		chain.Name, chain.Timezone, chain.Cutoff, chain.Currency, db.JSON{Of: api.Settings{IdleLockMinutes: 15}}, rand.Text())
+	return tx.Exec(`INSERT INTO chain VALUES (1, $1, $2, $3, $4, $5, $6, $7)`,
+		chain.Name, chain.Timezone, chain.Cutoff, chain.Currency, db.JSON{Of: api.Settings{IdleLockMinutes: 15}}, rand.Text(), rand.Text())
 }

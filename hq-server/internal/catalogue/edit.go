@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"crypto/rand"
 
 	"example.com/punchcard/hq-server/api"
@@ -15,14 +16,22 @@ type Edit struct {
 	Op ledger.Operation
 }
 
+// Reading lets an edit read as a call would.
+func (e Edit) Reading() Reading { return Reading{e.Catalogue, e.Tx, e.Op.Actor, e.Op.Received} }
+
 // Change runs a statement that changes something in the catalogue, adds it to
 // the audit trail, and begins a new edition.
 func (e Edit) Change(before, after db.JSON, sql string, args ...any) (api.Saved, error) {
 	return e.Op.Saved(), e.Tx.Run(
 		db.Statement(sql, args...),
-		db.Statement(`INSERT INTO audit VALUES ($1, $2, $3, $4)`, e.Op.ID, e.Op.Address, before, after),
+		e.Audit(before, after),
 		db.Statement(`UPDATE chain SET edition = $1 WHERE id = 1`, rand.Text()),
 	)
+}
+
+// Audit is the step that adds the edit to the audit trail.
+func (e Edit) Audit(before, after db.JSON) db.Step {
+	return db.Statement(`INSERT INTO audit VALUES ($1, $2, $3, $4)`, e.Op.ID, e.Op.Address, before, after)
 }
 
 // Add stores a thing under a new code.
@@ -73,7 +82,7 @@ func EditService(e Edit, service api.Service) (api.Saved, error) {
 
 // AddProduct puts a product on sale.
 func AddProduct(e Edit, product api.Product) (api.Saved, error) {
-	if err := e.checkServices(product); err != nil {
+	if err := e.checkCodes(product); err != nil {
 		return api.Saved{}, err
 	}
 	product.Version = api.Version(e.Op.ID)
@@ -86,22 +95,59 @@ func EditProduct(e Edit, product api.Product) (api.Saved, error) {
 	if err != nil {
 		return api.Saved{}, err
 	}
-	if err := e.checkServices(product); err != nil {
+	if err := e.checkCodes(product); err != nil {
 		return api.Saved{}, err
 	}
 	product.Version = api.Version(e.Op.ID)
 	return e.insert("terms", string(product.Code), db.JSON{Of: e.Products.Get(old)}, db.JSON{Of: product})
 }
 
-func (e Edit) checkServices(product api.Product) error {
+func (e Edit) checkCodes(product api.Product) error {
+	err := e.Branches.FindAll(product.Branches)
 	for _, item := range product.Items {
-		for _, service := range item.Services {
-			if _, err := e.Services.Find(service); err != nil {
-				return err
-			}
+		err = cmp.Or(err, e.Services.FindAll(item.Services))
+	}
+	return err
+}
+
+// AddGoods adds a good, with no stock.
+func AddGoods(e Edit, goods api.Goods) (api.Saved, error) {
+	if err := e.checkBarcode(goods); err != nil {
+		return api.Saved{}, err
+	}
+	return Add(e, "goods", &e.Goods, goods.Code, goods)
+}
+
+// EditGoods changes a good, or retires it.
+func EditGoods(e Edit, goods api.Goods) (api.Saved, error) {
+	if err := e.checkBarcode(goods); err != nil {
+		return api.Saved{}, err
+	}
+	return Replace(e, "goods", &e.Goods, goods.Code, goods)
+}
+
+func (e Edit) checkBarcode(goods api.Goods) error {
+	for _, other := range e.Goods.All() {
+		if goods.Barcode != "" && other.Barcode.Folded() == goods.Barcode.Folded() && other.Code != goods.Code {
+			return api.NewProblem(api.CodeTaken, "%q has this barcode", other.Code)
 		}
 	}
 	return nil
+}
+
+// AddBatch makes a batch of coupons.
+func AddBatch(e Edit, batch api.Batch) (api.Saved, error) {
+	if err := cmp.Or(e.Services.FindAll(batch.Services), e.Branches.FindAll(batch.Branches)); err != nil {
+		return api.Saved{}, err
+	}
+	return Add(e, "batches", &e.Batches, batch.Code, batch)
+}
+
+// EditBatch changes how many more of a batch may be issued.
+func EditBatch(e Edit, change api.EditBatch) (api.Saved, error) {
+	batch := e.Batches.Get(e.Batches.ID(change.Code))
+	batch.Total, batch.Stopped = change.Total, change.Stopped
+	return Replace(e, "batches", &e.Batches, change.Code, batch)
 }
 
 // EditSettings replaces the chain's settings.

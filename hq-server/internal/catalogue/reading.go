@@ -14,7 +14,11 @@ type Reading struct {
 	*ledger.Catalogue
 	Tx    *db.Tx
 	Actor ledger.Actor
+	Now   api.Instant
 }
+
+// Today is the business day now.
+func (r Reading) Today() api.Day { return r.Calendar.Day(r.Now) }
 
 // Branch is the branch whose list was asked for: by default the reader's own,
 // and zero for all.
@@ -39,6 +43,7 @@ func Read(r Reading, _ api.Nothing) (api.Catalogue, error) {
 	return api.Catalogue{
 		Chain: r.Chain, Edition: r.Edition, Settings: r.Settings,
 		Branches: r.Branches.All(), Services: r.Services.All(), Products: r.Products.All(), Staff: staff,
+		Goods: r.Goods.All(), Batches: r.Batches.All(),
 	}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
@@ -22,29 +23,16 @@ type eventRow struct {
 
 const (
 	eventColumns = `o.id, o.key, o.kind, o.at, o.received_at, o.day, o.branch_id, o.status, o.verdict, COALESCE(m.key, ''),
-		COALESCE((SELECT MIN(number) FROM cards WHERE cards.member_id = m.id), ''),
+		COALESCE((SELECT number FROM cards WHERE cards.member_id IN (m.id, m.merged_into) ORDER BY blocked, folded LIMIT 1), ''),
 		COALESCE((SELECT key FROM operations WHERE id = o.reverses), ''), ` + catalogue.ActorColumns
-	// The operation that adds a member names none, but shares its key with them.
-	eventTables = `operations o LEFT JOIN members m ON m.id = COALESCE(NULLIF(o.member_id, 0), (SELECT id FROM members WHERE key = o.key))`
+	eventTables = `operations o LEFT JOIN members m ON m.id = o.member_id`
 )
 
 func (e *eventRow) fields() []any {
-	return append(
-		[]any{
-			&e.position,
-			&e.ID,
-			&e.Kind,
-			&e.At,
-			&e.ReceivedAt,
-			&e.BusinessDay,
-			&e.branch,
-			&e.Status,
-			&e.verdict,
-			&e.Member,
-			&e.Card,
-			&e.Reverses,
-		},
-		catalogue.ActorFields(&e.actor)...)
+	return slices.Concat(
+		[]any{&e.position, &e.ID, &e.Kind, &e.At, &e.ReceivedAt, &e.BusinessDay, &e.branch, &e.Status, &e.verdict},
+		[]any{&e.Member, &e.Card, &e.Reverses}, catalogue.ActorFields(&e.actor),
+	)
 }
 
 func (e *eventRow) describe(names *ledger.Catalogue) api.Event {

@@ -3,13 +3,16 @@ package httpapi
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"reflect"
+	"strings"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
@@ -22,12 +25,26 @@ func read[Request, Result any](s *Server, route api.Call[Request, Result], right
 		err = s.guard.DB.Read(ctx, func(tx *db.Tx) error {
 			current, err := s.guard.Cache.Current(tx)
 			if err == nil {
-				result, err = query(catalogue.Reading{Catalogue: current, Tx: tx, Actor: caller.Actor}, request)
+				result, err = query(
+					catalogue.Reading{Catalogue: current, Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())},
+					request,
+				)
 			}
 			return err
 		})
 		return result, err
 	})
+}
+
+// look makes a query of a pure function. What a rule would refuse as unknown is not found.
+func look[Request, Result any](query func(*ledger.Draft, Request) (Result, error)) func(catalogue.Reading, Request) (Result, error) {
+	return func(r catalogue.Reading, request Request) (Result, error) {
+		result, err := journal.Look(r, func(d *ledger.Draft) (Result, error) { return query(d, request) })
+		if problem, is := errors.AsType[*api.Problem](err); is && strings.HasPrefix(string(problem.Code), "unknown_") {
+			problem.Status = http.StatusNotFound
+		}
+		return result, err
+	}
 }
 
 // call routes a request that has no key and no verdict.

@@ -60,12 +60,16 @@ func readURL(r *http.Request, pattern string) fields {
 			sent[name] = values[0]
 		}
 	}
+	readPath(r, pattern, sent)
+	return sent
+}
+
+func readPath(r *http.Request, pattern string, into fields) {
 	for segment := range strings.SplitSeq(pattern, "/") {
 		if name := strings.Trim(segment, "{}"); name != segment {
-			sent[name] = r.PathValue(name)
+			into[name] = r.PathValue(name)
 		}
 	}
-	return sent
 }
 
 // decoder checks fields against a type's schema, and builds the request from

@@ -12,7 +12,7 @@ import (
 
 func TestAFieldInAnOperationsPathIsNotInItsBody(t *testing.T) {
 	s := Unconnected()
-	route := Route{Method: http.MethodPost, Path: "/v1/things/{operation}/undo", Request: reflect.TypeFor[api.Reverse](), Keyed: true}
+	route := Route{Method: http.MethodPost, Path: "/v1/things/{operation}/undo", Request: reflect.TypeFor[api.NamePerformer](), Keyed: true}
 	s.Routes = append(s.Routes, route)
 	d := s.describe()
 	op := d.Paths[route.Path].Post
@@ -20,7 +20,7 @@ func TestAFieldInAnOperationsPathIsNotInItsBody(t *testing.T) {
 	if inPath := op.Parameters[0]; inPath.Name != "operation" || inPath.In != "path" || inPath.Schema.MinLength == nil {
 		t.Errorf("the first parameter is %+v", inPath)
 	}
-	if fields := slices.Sorted(maps.Keys(body.Properties)); !slices.Equal(fields, []string{"at", "reason"}) || len(body.Required) != 1 {
+	if fields := slices.Sorted(maps.Keys(body.Properties)); !slices.Equal(fields, []string{"at", "performer"}) || len(body.Required) != 1 {
 		t.Errorf("the body has %v, and requires %v", fields, body.Required)
 	}
 	if d.Components.Schemas.Map()["Reverse"].Properties["operation"] == nil {

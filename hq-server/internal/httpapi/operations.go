@@ -20,12 +20,12 @@ type verdict[Result any] interface {
 
 // rule routes an operation that moves value.
 func rule[Request, Result any, Verdict verdict[Result]](s *Server, route api.Route[Request, Result], right ledger.Rights,
-	decide func(*ledger.View, ledger.Operation, Request) (Result, ledger.Effects, error),
+	decide func(*ledger.Draft, Request) (Result, error),
 ) {
 	operation(s, route, right, func(command *journal.Command, request Request) {
-		command.Rule = func(view *ledger.View, op ledger.Operation) (journal.Result, ledger.Effects, error) {
-			result, effects, err := decide(view, op, request)
-			return Verdict(&result), effects, err
+		command.Rule = func(d *ledger.Draft) (journal.Result, error) {
+			result, err := decide(d, request)
+			return Verdict(&result), err
 		}
 	})
 }
@@ -62,6 +62,7 @@ func operation[Request, Result any](
 		if err != nil {
 			return err
 		}
+		readPath(r, kind.Path(), sent)
 		request, err := decode(sent)
 		if err != nil {
 			return err

@@ -6,18 +6,33 @@ import (
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/feed"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/ledger/checkout"
+	"example.com/punchcard/hq-server/internal/ledger/coupons"
+	"example.com/punchcard/hq-server/internal/ledger/holds"
 	"example.com/punchcard/hq-server/internal/ledger/packs"
+	"example.com/punchcard/hq-server/internal/ledger/points"
+	"example.com/punchcard/hq-server/internal/ledger/refunds"
+	"example.com/punchcard/hq-server/internal/ledger/stock"
+	"example.com/punchcard/hq-server/internal/ledger/wallet"
 	"example.com/punchcard/hq-server/internal/members"
 	"example.com/punchcard/hq-server/internal/performers"
 	"example.com/punchcard/hq-server/internal/reconcile"
 	"example.com/punchcard/hq-server/internal/reports"
 	"example.com/punchcard/hq-server/internal/reviews"
+	"example.com/punchcard/hq-server/internal/statement"
 )
 
 // route lists every route: its types, the right that it takes, and what it does.
 func (s *Server) route() {
+	s.routeValue()
+	s.routeMembers()
+	s.routeBooks()
+	s.routeSetUp()
+}
+
+func (s *Server) routeValue() {
 	rule(s, api.Redemptions, ledger.MayRedeem, packs.Redeem)
-	rule(s, api.Sales, ledger.MaySell, packs.Sell)
+	rule(s, api.Sales, ledger.MaySell, checkout.Sell)
 	rule(s, api.Reversals, ledger.MayUndo, ledger.Reverse)
 	rule(s, api.ServiceChanges, ledger.MayCorrect, packs.ChangeService)
 	edit(s, api.Performers, ledger.MayCorrect, performers.Name)
@@ -27,18 +42,55 @@ func (s *Server) route() {
 	rule(s, api.Resolutions, ledger.MayResolve, reviews.Resolve)
 	read(s, api.GetReviews, ledger.MayReadReports, reviews.List)
 
-	edit(s, api.Members, ledger.MaySell, members.Add)
+	rule(s, api.TopUps, ledger.MaySell, wallet.TopUp)
+	rule(s, api.Earnings, ledger.MayGive, points.Give)
+	rule(s, api.Spendings, ledger.MaySpend, points.Spend)
+	rule(s, api.Holds, ledger.MaySpend, holds.Hold)
+	rule(s, api.Captures, ledger.MaySpend, holds.Capture)
+	rule(s, api.Releases, ledger.MaySpend, holds.Release)
+	rule(s, api.Coupons, ledger.MaySell, coupons.Claim)
+	rule(s, api.StockReceipts, ledger.MayStock, stock.Receive)
+	rule(s, api.StockCounts, ledger.MayStock, stock.Correct)
+	read(s, api.GetGoods, ledger.MayLookUp, look(stock.Of))
+	read(s, api.GetBatches, ledger.MayLookUp, reports.Batches)
+
+	rule(s, api.Pauses, ledger.MayAdjust, packs.Pause)
+	rule(s, api.Resumptions, ledger.MaySell, packs.Resume)
+	rule(s, api.Extensions, ledger.MayAdjust, packs.Extend)
+	rule(s, api.Adjustments, ledger.MayAdjust, packs.Adjust)
+	rule(s, api.Transfers, ledger.MayAdjust, packs.Transfer)
+	rule(s, api.Shares, ledger.MayAdjust, packs.Share)
+	rule(s, api.Refunds, ledger.MayAdjust, refunds.Refund)
+	read(s, api.GetPackQuote, ledger.MayLookUp, look(refunds.OfPack))
+	read(s, api.GetWalletQuote, ledger.MayLookUp, throttled(s, look(refunds.OfWallet)))
+}
+
+func (s *Server) routeMembers() {
+	rule(s, api.Members, ledger.MaySell, members.Add)
+	edit(s, api.MemberEdits, ledger.MaySell, members.Edit)
+	edit(s, api.Blocks, ledger.MaySell, members.Block)
+	edit(s, api.Unblocks, ledger.MayAdjust, members.Unblock)
+	edit(s, api.Cards, ledger.MayAdjust, members.AddCard)
+	edit(s, api.Merges, ledger.MayAdjust, members.Merge)
+	edit(s, api.Erasures, ledger.MayAdjust, members.Erase)
+	edit(s, api.MemberPINs, ledger.MaySell, access.SetMemberPIN)
+	call(s, api.Consents, ledger.MaySpend, s.guard.Consent)
+	read(s, api.GetStatement, ledger.MayLookUp, throttled(s, statement.Read))
 	read(s, api.GetCard, ledger.MayLookUp, throttled(s, members.ByCard))
 	read(s, api.GetMembers, ledger.MayLookUp, throttled(s, members.Find))
 	read(s, api.GetRecentMembers, ledger.MayRunDesk, members.Recent)
 	read(s, api.GetMemberChanges, ledger.MayRunDesk, members.Changed)
+}
 
+func (s *Server) routeBooks() {
 	read(s, api.GetVerdict, ledger.MayLookUp, s.needs.Verdict)
 	read(s, api.GetDay, ledger.MayReadReports, reports.Day)
 	read(s, api.GetEvents, ledger.MayAudit, feed.Events)
 	read(s, api.GetAudit, ledger.MayAudit, feed.Audit)
 	read(s, api.GetReconciliation, ledger.MayAudit, reconcile.Run)
+}
 
+func (s *Server) routeSetUp() {
 	read(s, api.GetCatalogue, ledger.MayLookUp, catalogue.Read)
 	edit(s, api.Branches, ledger.MayEditCatalogue, catalogue.AddBranch)
 	edit(s, api.BranchEdits, ledger.MayEditCatalogue, catalogue.EditBranch)
@@ -46,6 +98,10 @@ func (s *Server) route() {
 	edit(s, api.ServiceEdits, ledger.MayEditCatalogue, catalogue.EditService)
 	edit(s, api.Products, ledger.MayEditCatalogue, catalogue.AddProduct)
 	edit(s, api.ProductEdits, ledger.MayEditCatalogue, catalogue.EditProduct)
+	edit(s, api.GoodsAdditions, ledger.MayEditCatalogue, catalogue.AddGoods)
+	edit(s, api.GoodsEdits, ledger.MayEditCatalogue, catalogue.EditGoods)
+	edit(s, api.Batches, ledger.MayEditCatalogue, catalogue.AddBatch)
+	edit(s, api.BatchEdits, ledger.MayEditCatalogue, catalogue.EditBatch)
 	edit(s, api.SettingEdits, ledger.MayEditCatalogue, catalogue.EditSettings)
 
 	edit(s, api.StaffAdditions, ledger.MayGrantAccess, access.AddStaff)

@@ -50,8 +50,9 @@ func (j *Journal) begin(tx *db.Tx, previous *batch, requests []*request) (*batch
 	}
 	b.view.Missed()
 	err := tx.Run(append(loads(b.view), db.Query(func(row db.Row) error {
-		return row.Scan(&b.head.edition, &b.head.last, &b.head.lastKey, &b.view.LastLot)
-	}, `SELECT edition, last, COALESCE((SELECT key FROM operations WHERE id = last), ''), (SELECT COALESCE(MAX(id), 0) FROM lots)
+		return row.Scan(&b.head.edition, &b.head.last, &b.head.lastKey, &b.view.LastLot, &b.view.LastMember)
+	}, `SELECT edition, last, COALESCE((SELECT key FROM operations WHERE id = last), ''),
+			(SELECT COALESCE(MAX(id), 0) FROM lots), (SELECT COALESCE(MAX(id), 0) FROM members)
 		FROM chain, (SELECT COALESCE(MAX(id), 0) AS last FROM operations) AS head WHERE id = 1`))...)
 	if err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func (j *Journal) begin(tx *db.Tx, previous *batch, requests []*request) (*batch
 }
 
 // run does the edits before the rules. Nobody has had an answer yet, so any
-// order is fair, and in this one no SQL changes a row that the view holds.
+// order is fair, and in this one no SQL changes a row that a rule has read.
 func (b *batch) run(requests []*request) error {
 	var rules []*request
 	for _, r := range requests {
@@ -93,6 +94,7 @@ func (b *batch) edit(r *request) error {
 	if err := b.record(r, op, result, ledger.Effects{}, err); err != nil {
 		return err
 	}
+	b.view.Kept = ledger.Kept{} // the edit may have changed those rows
 	b.view.Catalogue, err = b.cache.Current(b.tx)
 	return err
 }
@@ -134,8 +136,9 @@ func (b *batch) rehearse(requests []*request) {
 
 func (b *batch) try(r *request) (op ledger.Operation, result Result, effects ledger.Effects, err error) {
 	if op, err = b.operation(r); err == nil {
-		result, effects, err = r.Rule(b.view, op)
-		b.view.Prepare(effects)
+		draft := &ledger.Draft{View: b.view, Op: op}
+		result, err = r.Rule(draft)
+		effects = draft.Outcome(err)
 	}
 	return op, result, effects, err
 }

@@ -37,7 +37,7 @@ type Command struct {
 	Needs       ledger.Rights
 
 	// Rule moves value. It is pure, and may be run many times.
-	Rule func(*ledger.View, ledger.Operation) (Result, ledger.Effects, error)
+	Rule func(*ledger.Draft) (Result, error)
 	// Edit is plain SQL. It must refuse before it writes.
 	Edit func(catalogue.Edit) (Result, error)
 }

@@ -1,46 +1,58 @@
 package journal
 
 import (
+	"math"
+
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// Look runs a pure function on a view of the ledger, loading what it asks for.
-func Look[T any](tx *db.Tx, catalogue *ledger.Catalogue, look func(*ledger.View) (T, error)) (T, error) {
-	view := &ledger.View{Catalogue: catalogue}
+// Look runs a pure function on a draft that is thrown away, loading what it asks for.
+func Look[T any](r catalogue.Reading, look func(*ledger.Draft) (T, error)) (T, error) {
+	view := &ledger.View{Catalogue: r.Catalogue, LastMember: math.MaxInt64 / 2, LastLot: math.MaxInt64 / 2}
 	for {
-		found, err := look(view)
+		found, err := look(&ledger.Draft{View: view, Op: ledger.Operation{At: r.Now, Received: r.Now, Day: r.Today(), Actor: r.Actor}})
 		if !view.Missed() {
 			return found, err
 		}
-		if err := tx.Run(loads(view)...); err != nil {
+		if err := r.Tx.Run(loads(view)...); err != nil {
 			return found, err
 		}
 	}
 }
 
-// loads is the steps that fetch every row that the view was missing.
+// loads is the steps that fetch every row that the view was missing. A card
+// brings its lots with it, since nearly every rule wants them next.
 func loads(view *ledger.View) []db.Step {
+	kept, loaded := &view.Kept, &view.Loaded
+	hold := func(member ledger.MemberID, lot ledger.Lot) { ledger.List(view, &kept.Holdings, member, lot) }
+	cards := kept.Cards.Missing()
 	return []db.Step{
-		records.Of(view.Records.Missing(), func(key api.Key, record ledger.Record) {
+		records.Of(loaded.Records.Missing(), func(key api.Key, record ledger.Record) {
 			record.Key = key
-			view.Records.Put(key, record)
+			loaded.Records.Put(key, record)
 		}),
-		cardHolders.Of(view.Cards.Missing(), func(card api.CardNumber, h holding) {
-			view.Cards.Put(card, ledger.Member{ID: h.lot.Member, Card: h.card})
-			view.Hold(h.lot.Member, h.lot)
+		cardHolders.Of(cards, func(card api.CardNumber, member ledger.Member) {
+			kept.Cards.Put(card, member)
+			hold(member.ID, ledger.Lot{})
 		}),
-		membersByKey.Of(view.Members.Missing(), view.Members.Put),
-		lots.Of(view.Lots.Missing(), view.Lots.Put),
-		holdings.Of(view.Holdings.Missing(), view.Hold),
-		entries.Of(view.Entries.Missing(), appendTo(&view.Entries)),
-		uses.Of(view.Uses.Missing(), appendTo(&view.Uses)),
-		claims.Of(view.Claims.Missing(), view.Claims.Put),
-		counters.Of(view.Counters.Missing(), view.Counters.Put),
-		probes.Of(view.Probes.Missing(), appendTo(&view.Probes)),
-		visits.Of(view.Visits.Missing(), view.Visits.Put),
-		reviews.Of(view.Reviews.Missing(), view.Reviews.Put),
+		cardLots.Of(cards, func(_ api.CardNumber, lot ledger.Lot) { hold(lot.Member, lot) }),
+		membersByKey.Of(kept.Members.Missing(), kept.Members.Put),
+		membersByID.Of(loaded.Holders.Missing(), loaded.Holders.Put),
+		firstPurchases.Of(loaded.Firsts.Missing(), loaded.Firsts.Put),
+		lots.Of(kept.Lots.Missing(), kept.Lots.Put),
+		holdings.Of(kept.Holdings.Missing(), hold),
+		namedLots.Of(kept.Named.Missing(), func(ref ledger.Ref, lot ledger.Lot) { ledger.List(view, &kept.Named, ref, lot) }),
+		entries.Of(loaded.Entries.Missing(), appendTo(&loaded.Entries)),
+		uses.Of(loaded.Uses.Missing(), appendTo(&loaded.Uses)),
+		takings.Of(loaded.Takings.Missing(), appendTo(&loaded.Takings)),
+		claims.Of(loaded.Claims.Missing(), loaded.Claims.Put),
+		counters.Of(kept.Counters.Missing(), kept.Counters.Put),
+		probes.Of(loaded.Probes.Missing(), appendTo(&loaded.Probes)),
+		visits.Of(loaded.Visits.Missing(), loaded.Visits.Put),
+		reviews.Of(loaded.Reviews.Missing(), loaded.Reviews.Put),
 	}
 }
 
@@ -63,43 +75,91 @@ var records = db.NewLookup(`
 		}
 	})
 
-type holding struct {
-	card api.CardNumber
-	lot  ledger.Lot
-}
+const (
+	aMember  = `SELECT id, number, blocked, pin_hash <> '', former FROM cards JOIN members ON id = member_id WHERE `
+	bestCard = ` ORDER BY blocked, folded LIMIT 1`
+)
 
-// cardHolders brings a card's lots with it, since nearly every rule wants them
-// next. A member who has none gives one row with the zero lot.
-var cardHolders = db.NewLookup(`
-	SELECT member_id, number, COALESCE(id, 0), COALESCE(operation_id, 0), COALESCE(pack, ''), COALESCE(terms_id, 0), COALESCE(item, 0),
-		COALESCE(first_day, ''), COALESCE(last_day, ''), COALESCE(issued, 0), COALESCE(paid, 0), COALESCE(list_price, 0),
-		COALESCE(remaining, 0), COALESCE(value, 0), COALESCE(closed, FALSE), COALESCE(version, 0)
-	FROM cards LEFT JOIN lots USING (member_id) WHERE folded = $1`,
-	only[api.CardNumber], func(h *holding) []any { return append([]any{&h.lot.Member, &h.card}, lotFields(&h.lot)[1:]...) })
-
-var membersByKey = db.NewLookup(`
-	SELECT member_id, number FROM members JOIN cards ON member_id = id WHERE key = $1 ORDER BY folded LIMIT 1`,
-	only[api.Key], func(m *ledger.Member) []any { return []any{&m.ID, &m.Card} })
-
-const lotColumns = `member_id, id, operation_id, pack, terms_id, item, first_day, last_day, issued, paid, list_price, remaining, value, closed, version`
-
-func lotFields(l *ledger.Lot) []any {
-	return []any{
-		&l.Member, &l.ID, &l.Operation, &l.Pack, &l.Terms, &l.Item, &l.FirstDay, &l.LastDay, &l.Issued, &l.Paid,
-		&l.ListPrice, &l.Remaining, &l.Value, &l.Closed, &l.Version,
-	}
+func memberFields(m *ledger.Member) []any {
+	return []any{&m.ID, &m.Card, &m.Blocked, &m.HasPIN, &db.JSON{Of: &m.Former}}
 }
 
 var (
-	lots     = db.NewLookup(`SELECT `+lotColumns+` FROM lots WHERE id = $1`, only[ledger.LotID], lotFields)
-	holdings = db.NewLookup(`SELECT `+lotColumns+` FROM lots WHERE member_id = $1`, only[ledger.MemberID], lotFields)
+	cardHolders  = db.NewLookup(aMember+`folded = $1`, only[api.CardNumber], memberFields)
+	membersByID  = db.NewLookup(aMember+`id = $1`+bestCard, only[ledger.MemberID], memberFields)
+	membersByKey = db.NewLookup(
+		aMember+`id = (SELECT COALESCE(NULLIF(merged_into, 0), id) FROM members WHERE key = $1)`+bestCard, only[api.Key], memberFields,
+	)
 )
 
-var entries = db.NewLookup(`SELECT line, lot_id, quantity, value FROM entries WHERE operation_id = $1`,
-	only[ledger.OperationID], func(e *ledger.Entry) []any { return []any{&e.Line, &e.Lot, &e.Quantity, &e.Value} })
+// LotColumns are a whole lot, for [LotFields] to scan.
+const LotColumns = `id, operation_id, kind, member_id, ref, terms_id, item, free, parent_id, branch_id, seller_id, sold_on, ` +
+	`list_price, gaps, first_day, last_day, paused, due, closed, issued, paid, remaining, value, version`
 
-var uses = db.NewLookup(`SELECT line, lot_id, per, first_day, quantity, most FROM counters WHERE operation_id = $1`,
-	only[ledger.OperationID], func(u *ledger.Use) []any { return []any{&u.Line, &u.Lot, &u.Per, &u.FirstDay, &u.Quantity, &u.Most} })
+// LotFields scans [LotColumns].
+func LotFields(l *ledger.Lot) []any {
+	return []any{
+		&l.ID,
+		&l.Operation,
+		&l.Kind,
+		&l.Member,
+		&l.Ref,
+		&l.Terms,
+		&l.Item,
+		&l.Free,
+		&l.Parent,
+		&l.Branch,
+		&l.Seller,
+		&l.SoldOn,
+		&l.ListPrice,
+		&l.Gaps,
+		&l.FirstDay,
+		&l.LastDay,
+		&l.Paused,
+		&l.Due,
+		&l.Closed,
+		&l.Issued,
+		&l.Paid,
+		&l.Remaining,
+		&l.Value,
+		&l.Version,
+	}
+}
+
+const (
+	aLot = `SELECT ` + LotColumns + ` FROM lots WHERE `
+	live = ` AND NOT closed AND (remaining <> 0 OR kind IN ('visits', 'pass', 'coupon'))` // as [ledger.Lot.Live]
+)
+
+var (
+	lots      = db.NewLookup(aLot+`id = $1`, only[ledger.LotID], LotFields)
+	namedLots = db.NewLookup(aLot+`ref = $1`, only[ledger.Ref], LotFields)
+	holdings  = db.NewLookup(aLot+`member_id = $1`+live, only[ledger.MemberID], LotFields)
+	cardLots  = db.NewLookup(aLot+`member_id = (SELECT member_id FROM cards WHERE folded = $1)`+live, only[api.CardNumber], LotFields)
+)
+
+// A purchase that was reversed, and so never issued anything, does not count.
+var firstPurchases = db.NewLookup(`
+	SELECT COALESCE(MIN(operation_id), 0) FROM lots WHERE member_id = $1 AND kind IN ('visits', 'pass', 'money') AND (NOT closed OR paid > 0)`,
+	only[ledger.MemberID], func(id *ledger.OperationID) []any { return []any{id} })
+
+var entries = db.NewLookup(`SELECT line, lot_id, cause, quantity, value, last_day FROM entries WHERE operation_id = $1 ORDER BY number`,
+	only[ledger.OperationID], func(e *ledger.Entry) []any {
+		return []any{&e.Line, &e.Lot, &e.Cause, &e.Quantity, &e.Value, &e.LastDay}
+	})
+
+var uses = db.NewLookup(`SELECT line, first_day, per, subject_id, member_id, quantity FROM counters WHERE operation_id = $1`,
+	only[ledger.OperationID], func(u *ledger.Use) []any {
+		return []any{&u.Line, &u.FirstDay, &u.Per, &u.Subject, &u.Member, &u.Quantity}
+	})
+
+var takings = db.NewLookup(
+	`SELECT line, purpose, units, method, amount, seller_id, sold_at FROM takings WHERE operation_id = $1 ORDER BY number`,
+	only[ledger.OperationID],
+	func(t *ledger.Taking) []any {
+		return []any{&t.Line, &t.For, &t.Count, &t.Method, &t.Amount, &t.Seller, &t.SoldAt}
+	},
+)
 
 var claims = db.NewLookup(`
 	SELECT turn, operation_id, (SELECT key FROM operations WHERE id = operation_id), tied FROM claims
@@ -107,8 +167,9 @@ var claims = db.NewLookup(`
 	func(k ledger.ClaimKey) []any { return []any{k.Kind, k.Ref, k.Member, k.Part} },
 	func(c *ledger.Claim) []any { return []any{&c.Turn, &c.Operation, &c.Holder, &c.Tied} })
 
-var counters = db.NewLookup(`SELECT turn, used FROM counters WHERE first_day = $1 AND per = $2 AND lot_id = $3 ORDER BY turn DESC LIMIT 1`,
-	func(w ledger.Window) []any { return []any{w.FirstDay, w.Per, w.Lot} },
+var counters = db.NewLookup(`
+	SELECT turn, used FROM counters WHERE first_day = $1 AND per = $2 AND subject_id = $3 AND member_id = $4 ORDER BY turn DESC LIMIT 1`,
+	func(w ledger.Window) []any { return []any{w.FirstDay, w.Per, w.Subject, w.Member} },
 	func(c *ledger.Counter) []any { return []any{&c.Turn, &c.Used} })
 
 // Given a bare parameter as its limit, SQLite would plan the query again on every run.
@@ -121,8 +182,8 @@ var probes = db.NewLookup(`
 var visits = db.NewLookup(`SELECT `+redemptionColumns+` FROM redemptions WHERE operation_id = $1`,
 	only[ledger.OperationID], func(r *ledger.Redemption) []any {
 		return []any{
-			&r.Operation, &r.Member, &r.Service, &r.Branch, &r.Day, &r.At, &r.Card, &r.Order, &r.SureOrder, &r.Visits,
-			&r.Value, &r.Performer,
+			&r.Operation, &r.Member, &r.Service, &r.Branch, &r.Day, &r.At, &r.Card, &r.Order, &r.SureOrder, &r.Repeated,
+			&r.Visits, &r.Value, &r.Performer,
 		}
 	})
 

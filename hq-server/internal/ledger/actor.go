@@ -14,9 +14,13 @@ const (
 	MayLookUp Rights = 1 << iota
 	MayRedeem
 	MaySell
+	MaySpend
 	MayUndo
 	MayCorrect
 	MayDiscount
+	MayGive
+	MayAdjust
+	MayStock
 	MayReverse
 	MayResolve
 	MayReadReports

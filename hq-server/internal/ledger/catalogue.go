@@ -12,9 +12,12 @@ type Catalogue struct {
 	Calendar calendar.Calendar
 	Settings api.Settings
 	Edition  api.Edition
+	Seed     api.Secret // makes card numbers, coupon codes and consents unguessable, and yet the same each time
 	Branches Index[BranchID, api.BranchCode, api.Branch]
 	Services Index[ServiceID, api.ServiceCode, api.Service]
 	Products Index[TermsID, api.ProductCode, api.Product]
+	Goods    Index[GoodsID, api.GoodsCode, api.Goods]
+	Batches  Index[TermsID, api.BatchCode, api.Batch]
 	Staff    Index[StaffID, api.StaffCode, api.Staff]
 	Tokens   Index[TokenID, api.TokenName, api.Token]
 }
@@ -49,6 +52,16 @@ func (x *Index[ID, Code, Thing]) Find(code Code) (ID, error) {
 	return x.ids[code], nil
 }
 
+// FindAll refuses the first unknown code.
+func (x *Index[ID, Code, Thing]) FindAll(codes []Code) error {
+	for _, code := range codes {
+		if _, err := x.Find(code); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Free refuses a code that is in use.
 func (x *Index[ID, Code, Thing]) Free(code Code) error {
 	if x.ids[code] != 0 {
@@ -70,6 +83,11 @@ func (x *Index[ID, Code, Thing]) All() []Thing {
 		all[i] = x.things[x.ids[code]]
 	}
 	return all
+}
+
+// ConsentTo is what a member's PIN is traded for.
+func (c *Catalogue) ConsentTo(operation api.Key, card api.CardNumber) api.Consent {
+	return api.Consent(c.Seed.Derive("consent " + string(operation) + " " + string(card.Folded())))
 }
 
 // Describe gives an actor's ids their names.

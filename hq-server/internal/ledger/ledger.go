@@ -1,6 +1,6 @@
 // Package ledger holds the mechanisms that every rule is made of: lots and
-// their entries, claims, and counters. A rule reads a [View] and returns
-// [Effects]. Nothing here knows SQL, HTTP or the clock.
+// their entries, claims, and counters. A rule reads a [Draft] and adds its
+// [Effects] to it. Nothing here knows SQL, HTTP or the clock.
 package ledger
 
 import (
@@ -19,6 +19,7 @@ type (
 	BranchID    int64
 	ServiceID   int64
 	TermsID     int64
+	GoodsID     int64
 	StaffID     int64
 	TokenID     int64
 )
@@ -49,6 +50,12 @@ func (op Operation) CheckTime() error {
 	return nil
 }
 
+// MayGive reports whether the operation may give something away. At a desk that
+// also takes a reason; a program's token is its own explanation.
+func (op Operation) MayGive(reason api.Name) bool {
+	return op.May(MayGive) && (reason != "" || op.Source != api.FromDesk)
+}
+
 // A Record is an operation with its verdict, as it is stored.
 type Record struct {
 	Operation
@@ -69,8 +76,20 @@ func Result[R any](record Record) (result R, err error) {
 
 // A Member is a customer, and the card that they were found by.
 type Member struct {
-	ID   MemberID
-	Card api.CardNumber
+	ID      MemberID
+	Card    api.CardNumber
+	Blocked api.Instant // when the card was
+	HasPIN  bool
+	Former  []MemberID // the records that were merged into this one
+}
+
+// A NewMember is one that the operation adds.
+type NewMember struct {
+	api.NewMember
+	ID      MemberID
+	Key     api.Key
+	Search  string
+	Version OperationID
 }
 
 // A Redemption is a service that was performed and charged.
@@ -84,8 +103,9 @@ type Redemption struct {
 	At        api.Instant
 	Card      api.CardNumber
 	Order     api.Order
-	SureOrder bool // a program gave the order, not a typist
-	Visits    api.Visits
+	SureOrder bool       // a program gave the order, not a typist
+	Repeated  bool       // a person chose to charge it in spite of an earlier one
+	Visits    api.Visits // taken
 	Value     api.Money
 	Performer StaffID
 }

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"math/big"
 
 	"example.com/punchcard/hq-server/api"
 )
@@ -10,57 +9,110 @@ import (
 // Quantity is a number of a lot's units.
 type Quantity int64
 
-// A Lot is something that can run out, such as one item of a pack.
+// Kind is what a lot holds.
+type Kind string
+
+// The kinds of lot.
+const (
+	Visits Kind = "visits"
+	// A Pass never runs out. It counts its uses below zero.
+	Pass Kind = "pass"
+	// A Share lets its member use the pack that it is named for.
+	Share Kind = "share"
+	// Money is one top-up: its quantity can be spent, its value is the cash in
+	// that, and the rest is bonus. So spending draws on the two in proportion.
+	Money  Kind = "money"
+	Points Kind = "points"
+	// A Shortfall counts below zero the points that a member owes.
+	Shortfall  Kind = "shortfall"
+	HeldMoney  Kind = "held_money"
+	HeldPoints Kind = "held_points"
+	Coupon     Kind = "coupon"
+	Stock      Kind = "stock"
+)
+
+// A Ref is the public name of some lots: a pack's id, a coupon's code, or the
+// key of a top-up, an earning or a hold.
+type Ref string
+
+// Gaps is what an old system could not say about an imported lot.
+type Gaps int
+
+// The gaps.
+const (
+	PaidUnknown Gaps = 1 << iota
+	IssuedUnknown
+)
+
+// A Lot is something that can run out.
 type Lot struct {
 	ID        LotID
 	Operation OperationID // the one that opened it
+	Kind      Kind
 	Member    MemberID
-	Pack      api.PackID
-	Terms     TermsID
+	Ref       Ref
+	Terms     TermsID // a pack's product, or a coupon's batch
 	Item      int
-	FirstDay  api.Day // both days are empty if it is valid for ever
-	LastDay   api.Day
-	Issued    Quantity // zero if it is unlimited
-	Paid      api.Money
+	Free      bool     // visits that were given, not sold
+	Parent    LotID    // the lot that a held one came from
+	Branch    BranchID // that sold it; zero if that is unknown
+	Seller    StaffID
+	SoldOn    api.Day
 	ListPrice api.Money // of one unit, at the sale
+	Gaps      Gaps
 
-	Remaining Quantity // an unlimited lot counts its uses below zero
-	Value     api.Money
-	Closed    bool
-	Version   OperationID // the last that changed it
+	FirstDay api.Day // both days are empty if it is valid for ever
+	LastDay  api.Day
+	Paused   api.Instant
+	Due      api.Instant // when the sweeper has work here
+	Closed   bool
+
+	// What it would hold had none of it been used.
+	Issued Quantity
+	Paid   api.Money
+	Balance
 }
 
-// Unlimited reports whether the lot can never run out.
-func (l Lot) Unlimited() bool { return l.Issued == 0 }
+// A Balance is the part of a lot that using it changes.
+type Balance struct {
+	Remaining Quantity
+	Value     api.Money
+	Version   OperationID // the last that changed the lot
+}
+
+// Used is how much of the lot has been used or is held.
+func (l Lot) Used() Quantity { return l.Issued - l.Remaining }
+
+// InPack reports whether the lot is an item of a pack, or an item's free visits.
+func (l Lot) InPack() bool { return l.Kind == Visits || l.Kind == Pass }
+
+// Live reports whether the lot is among its member's holdings. Spent money and
+// points are not, so that holdings do not grow with every sale.
+func (l Lot) Live() bool { return !l.Closed && (l.Remaining != 0 || l.InPack() || l.Kind == Coupon) }
+
+// Expiry is the lot's last day, if it has one and time is running.
+func (l Lot) Expiry() api.Day {
+	if l.Paused != 0 {
+		return ""
+	}
+	return l.LastDay
+}
 
 // Expired reports whether the lot's last day is past.
-func (l Lot) Expired(day api.Day) bool { return l.LastDay != "" && day > l.LastDay }
+func (l Lot) Expired(day api.Day) bool { return l.Expiry() != "" && day > l.LastDay }
 
-// ValidOn reports whether the day is within the lot's validity.
-func (l Lot) ValidOn(day api.Day) bool { return day >= l.FirstDay && !l.Expired(day) }
-
-// Available is as much of the wanted quantity as the lot holds.
-func (l Lot) Available(wanted Quantity) Quantity {
-	if l.Unlimited() {
-		return wanted
+// valueOf is the value that goes with some of the lot. What stays is its exact
+// share of the price paid, rounded once, so rounding never piles up and all add
+// up to what was paid. A pass's value goes with time, not with use.
+func (l Lot) valueOf(quantity Quantity) api.Money {
+	if l.Kind == Pass {
+		return 0
 	}
-	return min(wanted, l.Remaining)
-}
-
-// Take is the entry that uses some of the lot. It takes an even share of the
-// value that is left, so the last unit takes the rounding and all add up to
-// what was paid. An unlimited lot's value goes with time, not with use.
-func (l Lot) Take(quantity Quantity) Entry {
-	entry := Entry{Lot: l.ID, Quantity: -quantity}
-	if !l.Unlimited() {
-		entry.Value = -Share(l.Value, big.NewInt(int64(quantity)), big.NewInt(int64(l.Remaining)))
+	value := max(0, l.Value-Portion(l.Paid, l.Remaining-quantity, l.Issued))
+	if l.Kind == Money {
+		return min(value, api.Money(quantity))
 	}
-	return entry
-}
-
-func (l *Lot) move(entry Entry) {
-	l.Remaining += entry.Quantity
-	l.Value += entry.Value
+	return value
 }
 
 // ByExpiry orders lots as they are spent: the first to expire, then the oldest.
@@ -69,17 +121,10 @@ func ByExpiry(a, b Lot) int {
 	return cmp.Or(cmp.Compare(cmp.Or(a.LastDay, never), cmp.Or(b.LastDay, never)), cmp.Compare(a.ID, b.ID))
 }
 
-// Share is amount × part ÷ whole, rounded down. The product can pass 64 bits.
-func Share(amount api.Money, part, whole *big.Int) api.Money {
-	share := big.NewInt(int64(amount))
-	return api.Money(share.Quo(share.Mul(share, part), whole).Int64())
-}
-
-// An Entry is one movement of one lot.
-type Entry struct {
-	Operation OperationID
-	Line      int
-	Lot       LotID
-	Quantity  Quantity
-	Value     api.Money
+// Sum is what some lots hold together.
+func Sum(lots []Lot) (remaining Quantity) {
+	for _, lot := range lots {
+		remaining += lot.Remaining
+	}
+	return remaining
 }

@@ -1,35 +1,37 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
 )
 
+// WholeSale is the line of what belongs to all lines of a sale, such as its
+// coupon. It is reversed with the last of them.
+const WholeSale = 1000
+
 // Reverse undoes any operation that moved value, by writing the opposite
-// entries and counter uses at their recorded value.
-func Reverse(view *View, op Operation, request api.Reverse) (api.Reversal, Effects, error) {
-	result := api.Reversal{Verdict: op.Verdict(), Operation: request.Operation, Reason: request.Reason, BusinessDay: op.Day}
-	if request.Operation == op.Key {
-		return result, Effects{}, api.BadField("operation", "is this request's own key")
+// entries, counter uses and takings at their recorded value.
+func Reverse(d *Draft, request api.Reverse) (api.Reversal, error) {
+	result := api.Reversal{Verdict: d.Op.Verdict(), Operation: request.Operation, Reason: request.Reason, BusinessDay: d.Op.Day}
+	if request.Operation == d.Op.Key {
+		return result, api.BadField("operation", "is this request's own key")
 	}
-	if err := op.CheckTime(); err != nil {
-		return result, Effects{}, err
+	target, seen := d.Record(request.Operation)
+	if err := cmp.Or(d.Op.CheckTime(), mayReverse(d.Op, target)); err != nil {
+		return result, err
 	}
-	target, seen := view.Record(request.Operation)
-	if err := mayReverse(op, target); err != nil {
-		return result, Effects{}, err
+	if !seen && len(request.Lines) > 0 {
+		return result, api.NewProblem(api.UnknownOperation, "only a whole operation can be cancelled before it arrives")
 	}
 	if !seen {
-		result.Cancelled = true
-		return result, Effects{Cancels: request.Operation}, nil
+		result.Cancelled, d.Effects.Cancels = true, request.Operation
+		return result, nil
 	}
-	effects, err := Undo(view, op, target)
-	if err != nil {
-		return result, Effects{}, err
-	}
-	result.Remaining = refilled(view, effects.Entries)
-	return result, effects, nil
+	err := d.Undo(target, request.Lines...)
+	result.Remaining, result.GiveBack = d.refilled(), givenBack(d.Effects.Takings)
+	return result, err
 }
 
 func mayReverse(op Operation, target Record) error {
@@ -49,56 +51,167 @@ func mayReverse(op Operation, target Record) error {
 // line is never reversed itself.
 func opposite(line int) int { return -1 - line }
 
-// Undo is the effects that reverse an operation.
-func Undo(view *View, op Operation, target Record) (Effects, error) {
-	entries := slices.DeleteFunc(slices.Clone(get(view, &view.Entries, target.ID)), func(e Entry) bool { return e.Line < 0 })
-	uses := slices.DeleteFunc(slices.Clone(get(view, &view.Uses, target.ID)), func(u Use) bool { return u.Line < 0 })
-	if len(entries) == 0 {
-		return Effects{}, api.NewProblem(api.NothingToReverse, "that operation took nothing, or is itself a reversal")
+// Undo reverses some lines of an operation, counted from 1, or else all that stand.
+func (d *Draft) Undo(target Record, numbers ...int) error {
+	entries := slices.DeleteFunc(slices.Clone(d.EntriesOf(target.ID)), func(e Entry) bool { return !e.Reversible() })
+	uses, takings := get(d.View, &d.Loaded.Uses, target.ID), get(d.View, &d.Loaded.Takings, target.ID)
+	lines, err := d.linesToUndo(target, linesOf(entries, takings), numbers)
+	if err != nil {
+		return err
 	}
-	effects := Effects{Member: target.Member, Branch: target.Branch, Reverses: target.ID}
-	for _, entry := range entries {
-		claim := view.Claim(ReversalClaim(target.Key, entry.Line))
-		if claim.Turn > 0 {
-			return Effects{}, api.NewProblem(api.AlreadyReversed, "that operation was already reversed")
-		}
-		if claim = claim.PassTo(op.ID, op.Key); !slices.Contains(effects.Claims, claim) {
-			effects.Claims = append(effects.Claims, claim)
-		}
-	}
-	for _, entry := range entries {
-		lot := view.Lot(entry.Lot)
-		opened := lot.Operation == target.ID
-		if lot.Closed {
-			return Effects{}, api.NewProblem(api.PackClosed, "pack %s is closed", lot.Pack)
-		}
-		if opened && lot.Remaining != lot.Issued {
-			return Effects{}, api.NewProblem(api.PackInUse, "pack %s has been used; reverse its redemptions first", lot.Pack)
-		}
-		if opened {
-			effects.Closes = append(effects.Closes, lot.ID)
-		}
-		effects.Entries = append(
-			effects.Entries,
-			Entry{Line: opposite(entry.Line), Lot: lot.ID, Quantity: -entry.Quantity, Value: -entry.Value},
-		)
+	d.Effects.Member, d.Effects.Branch, d.Effects.Reverses = target.Member, target.Branch, target.ID
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return !slices.Contains(lines, e.Line) })
+	if err := d.undoEntries(target, entries); err != nil {
+		return err
 	}
 	for _, use := range uses {
-		effects.Uses = append(
-			effects.Uses,
-			Use{Line: opposite(use.Line), Window: use.Window, Quantity: -use.Quantity, Counter: Counter{Most: use.Most}},
-		)
+		if d.Line = opposite(use.Line); slices.Contains(lines, use.Line) {
+			d.Count(use.Window, -use.Quantity, 0)
+		}
 	}
-	return effects, nil
+	for _, taking := range takings {
+		if d.Line = opposite(taking.Line); slices.Contains(lines, taking.Line) {
+			taking.Count, taking.Amount = -taking.Count, -taking.Amount
+			d.Collect(taking)
+		}
+	}
+	for _, line := range lines {
+		d.Take(d.Claim(ReversalClaim(target.Key, line)))
+	}
+	d.Line = 0
+	return nil
 }
 
-// refilled is what the lots that get something back will hold.
-func refilled(view *View, entries []Entry) (remaining *api.Visits) {
-	var total api.Visits
+func linesOf(entries []Entry, takings []Taking) (lines []int) {
 	for _, entry := range entries {
-		if lot := view.Lot(entry.Lot); entry.Quantity > 0 && !lot.Unlimited() {
-			total, remaining = total+api.Visits(lot.Remaining+entry.Quantity), &total
+		lines = append(lines, entry.Line)
+	}
+	for _, taking := range takings {
+		if taking.Line >= 0 {
+			lines = append(lines, taking.Line)
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+func (d *Draft) linesToUndo(target Record, all, numbers []int) (lines []int, err error) {
+	if len(all) == 0 {
+		return nil, api.NewProblem(api.NothingToReverse, "that operation took nothing, or is itself a reversal")
+	}
+	standing := slices.DeleteFunc(slices.Clone(all), func(line int) bool { return d.Reversed(target.Key, line) })
+	for _, number := range numbers {
+		if !slices.Contains(all, number-1) || number-1 == WholeSale {
+			return nil, api.NewProblem(api.UnknownLine, "that operation has no line %d", number)
+		}
+		lines = append(lines, number-1)
+	}
+	if len(standing) == 0 || slices.ContainsFunc(lines, func(line int) bool { return !slices.Contains(standing, line) }) {
+		return nil, api.NewProblem(api.AlreadyReversed, "that was already reversed")
+	}
+	if len(lines) == 0 || (len(standing) == len(lines)+1 && slices.Contains(standing, WholeSale)) {
+		return standing, nil
+	}
+	return lines, nil
+}
+
+func (d *Draft) undoEntries(target Record, entries []Entry) error {
+	var moved []LotID
+	for _, entry := range entries {
+		d.Lot(entry.Lot) // so that all are loaded at once
+		moved = append(moved, entry.Lot)
+	}
+	for _, entry := range entries {
+		// Nothing changes a closed lot, so its version is the operation that closed it.
+		if lot := d.Lot(entry.Lot); lot.Closed && lot.Version != target.ID {
+			return closedRefusal(lot)
+		}
+		d.Line = opposite(entry.Line)
+		d.Amend(entry.Lot, func(lot *Lot) { lot.Closed = false })
+		d.Post(entry.Lot, entry.Cause, -entry.Quantity, -entry.Value)
+	}
+	slices.Sort(moved)
+	moved = slices.Compact(moved)
+	for _, id := range moved {
+		if err := d.checkUndone(target, d.Lot(id)); err != nil {
+			return err
+		}
+	}
+	for _, id := range moved {
+		if lot := d.Lot(id); lot.Kind == Points {
+			d.Settle(lot.Member)
+		}
+	}
+	d.unstart(target)
+	return nil
+}
+
+func closedRefusal(lot Lot) error {
+	if lot.Parent != 0 {
+		return api.NewProblem(api.HoldClosed, "that hold has ended")
+	}
+	return api.NewProblem(api.PackClosed, "%s is closed", lot.Ref)
+}
+
+// checkUndone closes a lot that the target opened, which must be as it was then.
+func (d *Draft) checkUndone(target Record, lot Lot) error {
+	opened := lot.Operation == target.ID && lot.Kind != Stock
+	switch {
+	case lot.Kind == Points:
+		d.coverPoints(lot)
+	case lot.Kind == Coupon && lot.Remaining < 0:
+		return api.NewProblem(api.CouponUsed, "that coupon has been used; reverse its sale first")
+	case lot.Value < 0, lot.Remaining < 0 && lot.Kind != Pass, opened && (lot.Remaining != 0 || lot.Issued != 0 || lot.Value != 0):
+		return api.NewProblem(api.PackInUse, "%s has been used since; reverse that first", lot.Ref)
+	case opened:
+		d.Amend(lot.ID, func(lot *Lot) { lot.Closed, lot.Due = true, 0 })
+	}
+	return nil
+}
+
+// unstart stops the clock of a pack whose validity the target began, if that was
+// its only use and its dates have not been changed since.
+func (d *Draft) unstart(target Record) {
+	for _, entry := range d.EntriesOf(target.ID) {
+		if entry.Cause != Redated || entry.LastDay == "" || d.Lot(entry.Lot).Expiry() != entry.LastDay {
+			continue
+		}
+		pack := slices.DeleteFunc(d.Named(d.Lot(entry.Lot).Ref, Visits, Pass), func(lot Lot) bool { return lot.Closed })
+		if !slices.ContainsFunc(pack, func(lot Lot) bool { return lot.Used() != 0 }) {
+			d.Redate(pack, func(lot *Lot) { lot.FirstDay, lot.LastDay = "", "" })
+		}
+	}
+}
+
+// refilled is what the items that got visits back now hold.
+func (d *Draft) refilled() (remaining *api.Visits) {
+	var refilled []Lot
+	for _, entry := range d.Effects.Entries {
+		if lot := d.Lot(entry.Lot); entry.Quantity > 0 && entry.Cause == Used && lot.Kind == Visits {
+			refilled = append(refilled, lot)
+		}
+	}
+	var total api.Visits
+	for i, lot := range refilled {
+		sameItem := func(other Lot) bool { return other.Ref == lot.Ref && other.Item == lot.Item }
+		if slices.IndexFunc(refilled, sameItem) == i {
+			item := slices.DeleteFunc(d.LotsOf(lot.Member, Visits), func(other Lot) bool { return !sameItem(other) })
+			total, remaining = total+api.Visits(Sum(item)), &total
 		}
 	}
 	return remaining
+}
+
+func givenBack(takings []Taking) (payments []api.Payment) {
+	for _, taking := range takings {
+		if taking.Amount >= 0 {
+			continue
+		}
+		i := slices.IndexFunc(payments, func(p api.Payment) bool { return p.With == taking.Method })
+		if i < 0 {
+			i, payments = len(payments), append(payments, api.Payment{With: taking.Method})
+		}
+		payments[i].Amount -= taking.Amount
+	}
+	return payments
 }

@@ -12,30 +12,38 @@ import (
 // the rule decided, loads the row and runs the rule again.
 type View struct {
 	*Catalogue
-	Loaded
-	Pending Pending
-	LastLot LotID
+	Kept       Kept
+	Loaded     Loaded
+	Pending    Pending
+	LastLot    LotID
+	LastMember MemberID
 
-	fresh        map[served][]Redemption // this batch's
-	unknownCards []api.CardNumber
+	fresh  map[served][]Redemption // this batch's
+	missed bool
 }
 
-// Loaded is a view's rows, for the journal to fill.
-type Loaded struct {
-	Records  Table[api.Key, Record]
+// Kept is the rows that one batch hands to the next.
+type Kept struct {
 	Cards    Table[api.CardNumber, Member]
 	Members  Table[api.Key, Member]
 	Lots     Table[LotID, Lot]
 	Holdings Table[MemberID, []LotID]
-	Entries  Table[OperationID, []Entry]
-	Uses     Table[OperationID, []Use]
-	Claims   Table[ClaimKey, Claim]
+	Named    Table[Ref, []LotID]
 	Counters Table[Window, Counter]
-	Probes   Table[Probe, []Redemption]
-	Visits   Table[OperationID, Redemption]
-	Reviews  Table[api.Key, Review]
+}
 
-	missed bool
+// Loaded is the rows that only one batch holds.
+type Loaded struct {
+	Records Table[api.Key, Record]
+	Holders Table[MemberID, Member]
+	Firsts  Table[MemberID, OperationID]
+	Entries Table[OperationID, []Entry]
+	Uses    Table[OperationID, []Use]
+	Takings Table[OperationID, []Taking]
+	Claims  Table[ClaimKey, Claim]
+	Probes  Table[Probe, []Redemption]
+	Visits  Table[OperationID, Redemption]
+	Reviews Table[api.Key, Review]
 }
 
 // A Table holds one copy of each row that was loaded.
@@ -45,11 +53,13 @@ type Table[Key comparable, Row any] struct {
 }
 
 // Put stores a row.
-func (t *Table[Key, Row]) Put(key Key, row Row) {
-	if t.rows == nil {
-		t.rows = make(map[Key]Row, 64)
+func (t *Table[Key, Row]) Put(key Key, row Row) { put(&t.rows, key, row) }
+
+func put[Key comparable, Row any](rows *map[Key]Row, key Key, row Row) {
+	if *rows == nil {
+		*rows = map[Key]Row{}
 	}
-	t.rows[key] = row
+	(*rows)[key] = row
 }
 
 // Peek reads a row without asking for it to be loaded.
@@ -73,16 +83,16 @@ func get[Key comparable, Row any](v *View, t *Table[Key, Row], key Key) Row {
 	return row
 }
 
-// Hold loads one of a member's lots, or the zero lot if they have none. A lot
-// that is loaded already is kept, since the batch may have changed it.
-func (v *View) Hold(member MemberID, lot Lot) {
-	held := v.Holdings.rows[member]
-	if lot.ID != 0 && !slices.Contains(held, lot.ID) {
-		held = append(held, lot.ID)
+// List loads one lot of a list, or with the zero lot notes that the list is
+// loaded. A lot that is loaded already is kept, since the batch may have changed it.
+func List[Key comparable](v *View, lists *Table[Key, []LotID], key Key, lot Lot) {
+	listed := lists.rows[key]
+	if lot.ID != 0 && !slices.Contains(listed, lot.ID) {
+		listed = append(listed, lot.ID)
 	}
-	v.Holdings.Put(member, held)
-	if _, loaded := v.Lots.rows[lot.ID]; !loaded {
-		v.Lots.Put(lot.ID, lot)
+	lists.Put(key, listed)
+	if v.Kept.Lots.rows[lot.ID].ID == 0 {
+		v.Kept.Lots.Put(lot.ID, lot)
 	}
 }
 
@@ -90,18 +100,14 @@ func (v *View) Hold(member MemberID, lot Lot) {
 const keptRows = 200_000
 
 // Next is the view for the batch after this one, if this one was committed and
-// nothing else has been since. It keeps the rows that only effects can change.
+// nothing else has been since.
 func (v *View) Next() *View {
-	next := &View{Catalogue: v.Catalogue}
-	if len(v.Cards.rows)+len(v.Lots.rows)+len(v.Counters.rows) > keptRows {
-		return next
+	next, k := &View{Catalogue: v.Catalogue, LastLot: v.LastLot, LastMember: v.LastMember}, v.Kept
+	if len(k.Cards.rows)+len(k.Members.rows)+len(k.Lots.rows)+len(k.Named.rows)+len(k.Counters.rows) <= keptRows {
+		catchUp(&k.Holdings, v.Pending.held)
+		catchUp(&k.Named, v.Pending.named)
+		next.Kept = k
 	}
-	for _, card := range v.unknownCards {
-		if v.Cards.rows[card].ID == 0 {
-			delete(v.Cards.rows, card) // it may be a new member's by then
-		}
-	}
-	next.LastLot, next.Cards, next.Lots, next.Holdings, next.Counters = v.LastLot, v.Cards, v.Lots, v.Holdings, v.Counters
 	return next
 }
 
@@ -113,60 +119,54 @@ func (v *View) Missed() (missed bool) {
 
 // Record finds an operation by its key.
 func (v *View) Record(key api.Key) (Record, bool) {
-	record := get(v, &v.Records, key)
+	record := get(v, &v.Loaded.Records, key)
 	return record, record.ID != 0
 }
 
-// Member finds a member, or refuses.
-func (v *View) Member(who api.Who) (Member, error) {
-	if who.Member != "" {
-		if member := get(v, &v.Members, who.Member); member.ID != 0 {
-			return member, nil
-		}
-		return Member{}, api.NewProblem(api.UnknownMember, "there is no such member")
+// Holder is the member who has a card, blocked or not, or the zero member.
+func (v *View) Holder(card api.CardNumber) Member { return get(v, &v.Kept.Cards, card.Folded()) }
+
+// MemberWithID finds a member whom a lot names.
+func (v *View) MemberWithID(id MemberID) Member { return get(v, &v.Loaded.Holders, id) }
+
+// Member finds a member, or refuses. A card that was blocked after the
+// operation happened is still good for it.
+func (d *Draft) Member(who api.Who) (member Member, err error) {
+	if who.Card != "" {
+		member = d.Holder(who.Card)
 	}
-	card := who.Card.Folded()
-	if member := get(v, &v.Cards, card); member.ID != 0 {
+	if who.Member != "" {
+		named := get(d.View, &d.Kept.Members, who.Member)
+		if named.ID == 0 {
+			return named, api.NewProblem(api.UnknownMember, "there is no such member")
+		}
+		if named.ID != member.ID {
+			member = named
+		}
+	}
+	switch {
+	case member.ID == 0:
+		return member, api.NewProblem(api.UnknownCard, "no member has this card")
+	case member.Blocked != 0 && (d.Op.At >= member.Blocked || d.Op.Source != api.FromDesk):
+		return member, api.NewProblem(api.CardBlocked, "this card is blocked")
+	default:
 		return member, nil
 	}
-	v.unknownCards = append(v.unknownCards, card)
-	return Member{}, api.NewProblem(api.UnknownCard, "no member has this card")
 }
 
-// Lot reads one lot.
-func (v *View) Lot(id LotID) Lot { return get(v, &v.Lots, id) }
+// FirstPurchase is the operation that first gave a member a pack or stored money.
+func (v *View) FirstPurchase(member MemberID) OperationID { return get(v, &v.Loaded.Firsts, member) }
 
-// LotsOf lists a member's open lots, in the order in which they are spent.
-func (v *View) LotsOf(member MemberID) (lots []Lot) {
-	for _, id := range get(v, &v.Holdings, member) {
-		if lot := v.Lot(id); !lot.Closed {
-			lots = append(lots, lot)
-		}
-	}
-	slices.SortFunc(lots, ByExpiry)
-	return lots
-}
-
-// Claim reads a claim's latest turn.
-func (v *View) Claim(key ClaimKey) Claim {
-	claim := get(v, &v.Claims, key)
-	claim.ClaimKey = key
-	return claim
-}
-
-// Reversed reports whether a line of an operation has been reversed.
-func (v *View) Reversed(operation api.Key, line int) bool {
-	return v.Claim(ReversalClaim(operation, line)).Turn > 0
-}
-
-// Used is a counter's uses so far.
-func (v *View) Used(window Window) Quantity { return get(v, &v.Counters, window).Used }
+// EntriesOf lists an operation's entries.
+func (v *View) EntriesOf(operation OperationID) []Entry { return get(v, &v.Loaded.Entries, operation) }
 
 // Redemption is what an operation redeemed, if anything.
-func (v *View) Redemption(operation OperationID) Redemption { return get(v, &v.Visits, operation) }
+func (v *View) Redemption(operation OperationID) Redemption {
+	return get(v, &v.Loaded.Visits, operation)
+}
 
 // Review is the review that an operation opened, if it opened one.
-func (v *View) Review(key api.Key) Review { return get(v, &v.Reviews, key) }
+func (v *View) Review(key api.Key) Review { return get(v, &v.Loaded.Reviews, key) }
 
 type served struct {
 	member  MemberID
@@ -185,7 +185,7 @@ type Probe struct {
 // Redemptions answers a probe, reversed ones included, and says whether there
 // may be more beyond its limit.
 func (v *View) Redemptions(probe Probe) (found []Redemption, more bool) {
-	stored := get(v, &v.Probes, probe)
+	stored := get(v, &v.Loaded.Probes, probe)
 	found = slices.Clone(stored)
 	for _, r := range v.fresh[served{probe.Member, probe.Service}] {
 		if r.SureOrder == probe.SureOrder && probe.From <= r.At && r.At <= probe.To {

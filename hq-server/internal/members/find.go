@@ -12,26 +12,37 @@ import (
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/ledger/coupons"
 	"example.com/punchcard/hq-server/internal/ledger/packs"
+	"example.com/punchcard/hq-server/internal/ledger/points"
+	"example.com/punchcard/hq-server/internal/ledger/wallet"
 )
 
 // ByCard is a card's member and what they hold.
 func ByCard(r catalogue.Reading, query api.CardQuery) (api.Card, error) {
-	found, err := cards(r, `SELECT member_id AS id, 0 AS place FROM cards WHERE folded = $1`, query.Number.Folded())
+	found, err := cards(r, query.Number, `SELECT member_id AS id, 0 AS place FROM cards WHERE folded = $1`, query.Number.Folded())
 	if err != nil {
 		return api.Card{}, err
 	}
 	if len(found) == 0 {
 		return api.Card{}, api.Missing(api.UnknownCard, "no member has this card")
 	}
-	return found[0].Card, nil
+	return journal.Look(r, func(d *ledger.Draft) (api.Card, error) {
+		card := found[0].Card
+		for i, pack := range card.Packs {
+			if !pack.Borrowed {
+				card.Packs[i].SharedWith = packs.SharedWith(d, pack.ID)
+			}
+		}
+		return card, nil
+	})
 }
 
 // Find matches a whole card number, or any part of a phone number, a name or a
 // Chinese name's pinyin initials. The card comes first, then the newest members.
 func Find(r catalogue.Reading, query api.MemberQuery) (api.Page[api.Card], error) {
 	part := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(fold(string(query.Text)))
-	found, err := cards(r, `
+	found, err := cards(r, api.CardNumber(query.Text), `
 		SELECT id, MAX(place) AS place FROM (
 			SELECT * FROM (SELECT id, id AS place FROM members WHERE $1 <> '%%' AND search LIKE $1 ESCAPE '\' ORDER BY id DESC LIMIT $3) AS matches
 			UNION ALL SELECT member_id, 9223372036854775807 FROM cards WHERE folded = $2
@@ -40,9 +51,9 @@ func Find(r catalogue.Reading, query api.MemberQuery) (api.Page[api.Card], error
 	return pageOf(found), err
 }
 
-// searchText is what [Find] looks in. A surname may have several readings: 曾
+// SearchText is what [Find] looks in. A surname may have several readings: 曾
 // is Zeng as a name, and céng in the dictionary.
-func searchText(member api.NewMember) string {
+func SearchText(member api.NewMember) string {
 	forms := []string{fold(string(member.Name)), member.Phone.Digits()}
 	if readings := pinyin.Pinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter, Heteronym: true}); len(readings) > 0 {
 		given := strings.Join(pinyin.LazyPinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter})[1:], "")
@@ -63,24 +74,57 @@ type placedCard struct {
 	place int64
 }
 
-// cards describes the members that a query gives as (id, place), highest place first.
-func cards(r catalogue.Reading, members string, args ...any) ([]placedCard, error) {
-	found, err := db.All(r.Tx, func(c *placedCard) []any { return []any{&c.id, &c.place, &c.Member, &c.Number, &c.Name, &c.Phone} }, `
-		SELECT m.id, place, key, (SELECT MIN(number) FROM cards WHERE member_id = m.id), name, phone
-		FROM (`+members+`) AS wanted CROSS JOIN members m WHERE m.id = wanted.id ORDER BY place DESC`, args...)
+// cards describes the members that a query gives as (id, place), highest place
+// first. Each is shown by the preferred card if it is theirs, or else by one that works.
+func cards(r catalogue.Reading, preferred api.CardNumber, members string, args ...any) ([]placedCard, error) {
+	rows, err := db.All(r.Tx, func(c *placedCard) []any {
+		return []any{&c.id, &c.place, &c.Member, &c.Number, &c.Blocked, &c.Name, &c.Phone, &c.HasPIN}
+	}, `SELECT m.id, place, key, number, blocked > 0, name, phone, pin_hash <> ''
+		FROM (`+members+`) AS wanted CROSS JOIN members m CROSS JOIN cards WHERE m.id = wanted.id AND member_id = m.id
+		ORDER BY place DESC, m.id, blocked, folded`, args...)
 	if err != nil {
 		return nil, err
 	}
-	return journal.Look(r.Tx, r.Catalogue, func(view *ledger.View) ([]placedCard, error) {
-		described := slices.Clone(found)
-		for i, card := range found {
-			described[i].Packs = packs.Describe(r.Catalogue, view.LotsOf(card.id))
-			if !r.Actor.May(ledger.MayReadReports) {
-				described[i].Phone = card.Phone.Masked()
-			}
+	var found []placedCard
+	for _, row := range rows {
+		if !r.Actor.May(ledger.MayReadReports) {
+			row.Phone = row.Phone.Masked()
 		}
-		return described, nil
+		if len(found) == 0 || found[len(found)-1].id != row.id {
+			found = append(found, row)
+			continue
+		}
+		card, other := &found[len(found)-1], api.OtherCard{Number: row.Number, Blocked: row.Blocked}
+		if other.Number.Folded() == preferred.Folded() {
+			card.Number, card.Blocked, other = other.Number, other.Blocked, api.OtherCard{Number: card.Number, Blocked: card.Blocked}
+		}
+		card.Others = append(card.Others, other)
+	}
+	return journal.Look(r, func(d *ledger.Draft) ([]placedCard, error) {
+		for i := range found {
+			describe(d, found[i].id, &found[i].Card)
+		}
+		return found, nil
 	})
+}
+
+// describe settles on a draft of its own, so that a page of members costs no more than each.
+func describe(view *ledger.Draft, member ledger.MemberID, card *api.Card) {
+	d := &ledger.Draft{View: view.View, Op: view.Op}
+	d.Settle(member)
+	card.Packs, card.Wallet, card.Points, card.Coupons = packs.Of(
+		d,
+		member,
+	), wallet.Of(
+		d,
+		member,
+	), points.Of(
+		d,
+		member,
+	), coupons.Of(
+		d,
+		member,
+	)
 }
 
 func pageOf(found []placedCard) api.Page[api.Card] {

@@ -1,51 +1,147 @@
-// Package members keeps members and their cards, and looks them up.
+// Package members keeps members and their cards, and looks them up. No verdict
+// and no audit row holds a name or a phone number, so both can be erased.
 package members
 
 import (
-	"crypto/rand"
-	"fmt"
-	"math/big"
+	"cmp"
+	"slices"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/journal"
+	"example.com/punchcard/hq-server/internal/ledger"
 )
 
 // Add makes a member with one card.
-func Add(e catalogue.Edit, member api.NewMember) (api.AddedMember, error) {
-	card := member.Card
-	for taken := true; taken; {
-		var err error
-		if member.Card == "" {
-			if card, err = newNumber(); err != nil {
-				return api.AddedMember{}, err
-			}
-		}
-		if taken, err = e.Tx.Exists(`SELECT 1 FROM cards WHERE folded = $1`, card.Folded()); err != nil {
-			return api.AddedMember{}, err
-		}
-		if taken && member.Card != "" {
-			return api.AddedMember{}, api.NewProblem(api.CardTaken, "another member has this card number")
-		}
-	}
-	return api.AddedMember{Verdict: e.Op.Verdict(), Card: card}, e.Tx.Run(
-		db.Statement(`INSERT INTO members VALUES ($1, $2, $3, $4, $5)`, e.Op.ID, e.Op.Key, member.Name, member.Phone, searchText(member)),
-		db.Statement(`INSERT INTO cards VALUES ($1, $2, $3)`, card.Folded(), card, e.Op.ID),
-	)
+func Add(d *ledger.Draft, member api.NewMember) (result api.AddedMember, err error) {
+	member.Card, err = freeNumber(d, member.Card)
+	d.Effects.Member = d.AddMember(ledger.NewMember{NewMember: member, Key: d.Op.Key, Search: SearchText(member)})
+	return api.AddedMember{Verdict: d.Op.Verdict(), Card: member.Card}, err
 }
 
-// newNumber survives a spreadsheet: 12 digits and no leading zero. The last is
-// a Luhn check digit, so one wrong digit is never another issued card.
-func newNumber() (api.CardNumber, error) {
-	random, err := rand.Int(rand.Reader, big.NewInt(9e10))
+// A person is a member as an edit finds them.
+type person struct {
+	ledger.Member
+	details api.NewMember
+}
+
+// find takes a blocked card too, since that is how a lost one is replaced.
+func find(e catalogue.Edit, card api.CardNumber) (p person, err error) {
+	found, err := e.Tx.Get([]any{&p.ID, &p.Blocked, &db.JSON{Of: &p.Former}, &p.details.Name, &p.details.Phone},
+		`SELECT id, blocked, former, name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`, card.Folded())
+	switch {
+	case err != nil:
+	case !found:
+		err = api.NewProblem(api.UnknownCard, "no member has this card")
+	case p.details.Name == "":
+		err = api.NewProblem(api.MemberErased, "this member has been erased")
+	}
+	return p, err
+}
+
+// save also tells the desks' caches that the member has changed.
+func (p person) save(e catalogue.Edit, more ...db.Step) (api.Saved, error) {
+	return e.Op.Saved(), e.Tx.Run(append(more, db.Statement(
+		`UPDATE members SET name = $2, phone = $3, search = $4, former = $5, version = $6 WHERE id = $1`,
+		p.ID, p.details.Name, p.details.Phone, SearchText(p.details), db.JSON{Of: p.Former}, e.Op.ID,
+	))...)
+}
+
+// Edit changes a member's name or phone number.
+func Edit(e catalogue.Edit, request api.EditMember) (api.Saved, error) {
+	p, err := find(e, request.Card)
 	if err != nil {
-		return "", err
+		return api.Saved{}, err
 	}
-	digits := fmt.Sprint(1e10 + random.Int64())
-	sum := 0
-	for i, digit := range digits {
-		n := int(digit-'0') * (2 - i%2)
-		sum += n/10 + n%10
+	p.details.Name, p.details.Phone = cmp.Or(request.Name, p.details.Name), *cmp.Or(request.Phone, &p.details.Phone)
+	return p.save(e)
+}
+
+// Merge moves a member's cards, lots and visits to another record. The claims
+// and counters are append-only, so that record learns to look under this id too.
+func Merge(e catalogue.Edit, request api.Merge) (api.Saved, error) {
+	from, noFrom := find(e, request.Card)
+	into, noInto := find(e, request.Into)
+	if err := cmp.Or(noFrom, noInto); err != nil {
+		return api.Saved{}, err
 	}
-	return api.CardNumber(fmt.Sprint(digits, (10-sum%10)%10)), nil
+	if from.ID == into.ID {
+		return api.Saved{}, api.NewProblem(api.SameMember, "both cards are one member's already")
+	}
+	steps := []db.Step{
+		// Or a merge would be a way round a PIN.
+		db.Statement(
+			`UPDATE members SET pin_hash = (SELECT pin_hash FROM members WHERE id = $1) WHERE id = $2 AND pin_hash = ''`,
+			from.ID,
+			into.ID,
+		),
+		note(e, request),
+	}
+	for _, table := range []string{"cards", "lots", "redemptions"} {
+		steps = append(steps, db.Statement(`UPDATE `+table+` SET member_id = $2 WHERE member_id = $1`, from.ID, into.ID))
+	}
+	for _, id := range append(from.Former, from.ID) {
+		into.Former = append(into.Former, id)
+		steps = append(steps, db.Statement(
+			`UPDATE members SET merged_into = $2, name = '', phone = '', search = '', pin_hash = '' WHERE id = $1`, id, into.ID,
+		))
+	}
+	into.details.Phone = cmp.Or(into.details.Phone, from.details.Phone)
+	return into.save(e, steps...)
+}
+
+// Erase forgets who a member is, and blocks their cards. Their entries stay.
+func Erase(e catalogue.Edit, request api.OnCard) (api.Saved, error) {
+	p, err := find(e, request.Card)
+	if err != nil {
+		return api.Saved{}, err
+	}
+	if _, err := journal.Look(e.Reading(), func(d *ledger.Draft) (struct{}, error) { return struct{}{}, refuseOwed(d, p.ID) }); err != nil {
+		return api.Saved{}, err
+	}
+	if err := forgetInReviews(e.Tx, p.ID); err != nil {
+		return api.Saved{}, err
+	}
+	p.details = api.NewMember{}
+	return p.save(e, note(e, request),
+		db.Statement(`UPDATE members SET pin_hash = '' WHERE id = $1`, p.ID),
+		db.Statement(`UPDATE cards SET blocked = $2 WHERE member_id = $1 AND blocked = 0`, p.ID, e.Op.Received))
+}
+
+func refuseOwed(d *ledger.Draft, member ledger.MemberID) error {
+	if slices.ContainsFunc(d.LotsOf(member, ledger.Visits, ledger.Pass, ledger.Money, ledger.HeldMoney), func(lot ledger.Lot) bool {
+		return (lot.Remaining > 0 || lot.Kind == ledger.Pass) && !lot.Expired(d.Op.Day)
+	}) {
+		return api.NewProblem(api.StillHolds, "the member has money or valid visits; refund or transfer them first")
+	}
+	return nil
+}
+
+// forgetInReviews blanks the names that desks reported with the member's cards.
+func forgetInReviews(tx *db.Tx, member ledger.MemberID) error {
+	cards, err := db.All(tx, func(c *api.CardNumber) []any { return []any{c} }, `SELECT folded FROM cards WHERE member_id = $1`, member)
+	if err != nil {
+		return err
+	}
+	var steps []db.Step
+	err = tx.Run(db.Query(func(row db.Row) error {
+		var id ledger.OperationID
+		var review api.Review
+		err := row.Scan(&id, &db.JSON{Of: &review})
+		// A member who could not be added under this number is someone else.
+		if slices.Contains(cards, review.Card.Folded()) && review.Kind != api.Members.Kind {
+			if review.Name = ""; review.Kind == api.MemberEdits.Kind {
+				review.Request = "{}"
+			}
+			steps = append(steps, db.Statement(`UPDATE reviews SET fields = $2 WHERE operation_id = $1`, id, db.JSON{Of: review}))
+		}
+		return err
+	}, `SELECT operation_id, fields FROM reviews`))
+	return cmp.Or(err, tx.Run(steps...))
+}
+
+// note puts a request that has a reason in the audit trail.
+func note[Request any](e catalogue.Edit, request Request) db.Step {
+	return e.Audit(db.JSON{}, db.JSON{Of: request})
 }

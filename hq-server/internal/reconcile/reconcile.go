@@ -16,20 +16,17 @@ type check struct {
 }
 
 var checks = []check{
-	{[]string{"lot remaining", "lot value"}, `
-		SELECT 'lot ' || id || COALESCE((SELECT ' of pack ' || pack FROM lots WHERE lots.id = sums.id), ''), a, b, c, d FROM (
-			SELECT id, SUM(a) AS a, SUM(b) AS b, SUM(c) AS c, SUM(d) AS d FROM (
-				SELECT id, remaining AS a, 0 AS b, value AS c, 0 AS d FROM lots
-				UNION ALL SELECT lot_id, 0, quantity, 0, value FROM entries
+	{[]string{"lot remaining", "lot value", "lot issued", "lot paid"}, `
+		SELECT 'lot ' || id || COALESCE((SELECT ' of ' || kind || ' ' || ref FROM lots WHERE lots.id = sums.id), ''), a, b, c, d, e, f, g, h FROM (
+			SELECT id, SUM(a) AS a, SUM(b) AS b, SUM(c) AS c, SUM(d) AS d, SUM(e) AS e, SUM(f) AS f, SUM(g) AS g, SUM(h) AS h FROM (
+				SELECT id, remaining AS a, 0 AS b, value AS c, 0 AS d, issued AS e, 0 AS f, paid AS g, 0 AS h FROM lots
+				UNION ALL SELECT lot_id, 0, quantity, 0, value, 0, quantity * issuing, 0, value * issuing FROM (
+					SELECT *, CASE WHEN cause IN ('sold', 'earned', 'received', 'imported', 'adjusted', 'transferred', 'shared', 'expired') THEN 1 ELSE 0 END AS issuing FROM entries) AS x
 			) AS sides GROUP BY id
-		) AS sums WHERE a <> b OR c <> d ORDER BY id`},
-	{[]string{"lot issued", "lot paid"}, `
-		SELECT 'lot ' || id || ' of pack ' || pack, issued, COALESCE(e.quantity, 0), paid, COALESCE(e.value, 0)
-		FROM lots LEFT JOIN entries e ON e.operation_id = lots.operation_id AND e.lot_id = id
-		WHERE e.lot_id IS NULL OR issued <> e.quantity OR paid <> e.value ORDER BY id`},
+		) AS sums WHERE a <> b OR c <> d OR e <> f OR g <> h ORDER BY id`},
 	{[]string{"counter used"}, `
-		SELECT 'lot ' || lot_id || ' in the ' || per || ' from ' || first_day, used, total FROM (
-			SELECT first_day, per, lot_id, used, SUM(quantity) OVER (PARTITION BY first_day, per, lot_id ORDER BY turn) AS total FROM counters
+		SELECT 'lot ' || subject_id || ' in the ' || per || ' from ' || first_day, used, total FROM (
+			SELECT first_day, per, subject_id, used, SUM(quantity) OVER (PARTITION BY first_day, per, subject_id, member_id ORDER BY turn) AS total FROM counters
 		) AS turns WHERE used <> total`},
 	{[]string{"redemption visits", "redemption value"}, `
 		SELECT 'operation ' || COALESCE((SELECT key FROM operations WHERE id = operation_id), '?'), a, b, c, d FROM (

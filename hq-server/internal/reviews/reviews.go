@@ -15,38 +15,38 @@ import (
 )
 
 // Open takes a review from a desk.
-func Open(_ *ledger.View, op ledger.Operation, review api.Review) (api.Saved, ledger.Effects, error) {
-	return op.Saved(), ledger.Effects{Review: &review}, nil
+func Open(d *ledger.Draft, review api.Review) (api.Saved, error) {
+	d.Effects.Review = &review
+	return d.Op.Saved(), nil
 }
 
-// Resolve ends a review without a charge.
-func Resolve(view *ledger.View, op ledger.Operation, request api.Resolve) (api.Resolution, ledger.Effects, error) {
-	ending, err := end(view, op, request.Review)
-	return api.Resolution{Verdict: op.Verdict(), Resolve: request}, ledger.Effects{Claims: ending}, err
+// Resolve ends a review without a charge. Other payment counts in the day's takings.
+func Resolve(d *ledger.Draft, request api.Resolve) (api.Resolution, error) {
+	if paid := request.Paid; paid != nil {
+		d.Effects.Branch = cmp.Or(d.Op.Branch, d.Review(request.Review).Branch)
+		d.Collect(ledger.Taking{For: ledger.ForService, Count: 1, Method: paid.With, Amount: paid.Amount, Seller: d.Op.Staff})
+	}
+	return api.Resolution{Verdict: d.Op.Verdict(), Resolve: request}, end(d, request.Review)
 }
 
 // Charge redeems visits for a review, and ends it only if that is accepted.
-func Charge(view *ledger.View, op ledger.Operation, request api.ChargeReview) (api.Redemption, ledger.Effects, error) {
-	ending, err := end(view, op, request.Review)
-	if err != nil {
-		return api.Redemption{}, ledger.Effects{}, err
+func Charge(d *ledger.Draft, request api.ChargeReview) (api.Redemption, error) {
+	if err := end(d, request.Review); err != nil {
+		return api.Redemption{}, err
 	}
-	result, effects, err := packs.Redeem(view, op, request.Redeem)
-	if err == nil {
-		effects.Claims = append(effects.Claims, ending...)
-	}
-	return result, effects, err
+	return packs.Redeem(d, request.Redeem)
 }
 
-func end(view *ledger.View, op ledger.Operation, key api.Key) ([]ledger.Claim, error) {
-	review, claim := view.Review(key), view.Claim(ledger.ReviewClaim(key))
-	if review.Operation == 0 || !op.Reaches(review.Branch) {
-		return nil, api.NewProblem(api.UnknownOperation, "there is no such review at your branches")
+func end(d *ledger.Draft, key api.Key) error {
+	review, claim := d.Review(key), d.Claim(ledger.ReviewClaim(key))
+	if review.Operation == 0 || !d.Op.Reaches(review.Branch) {
+		return api.NewProblem(api.UnknownOperation, "there is no such review at your branches")
 	}
 	if claim.Turn > 0 {
-		return nil, api.NewProblem(api.ReviewEnded, "a manager has already dealt with this review")
+		return api.NewProblem(api.ReviewEnded, "a manager has already dealt with this review")
 	}
-	return []ledger.Claim{claim.PassTo(op.ID, op.Key)}, nil
+	d.Take(claim)
+	return nil
 }
 
 type row struct {

@@ -1,5 +1,5 @@
--- Instants are Unix milliseconds and days are YYYY-MM-DD. A row that one
--- operation makes, such as a branch or a member, takes that operation's id.
+-- Instants are Unix milliseconds and days are YYYY-MM-DD. A row of the
+-- catalogue takes the id of the operation that made it.
 -- 0 and '' mean "none". The ledger's own tables have no foreign keys, which
 -- would cost a probe per row written; reconciliation checks them instead.
 
@@ -10,7 +10,8 @@ CREATE TABLE chain (
     cutoff   TEXT NOT NULL,
     currency TEXT NOT NULL,
     settings TEXT NOT NULL, -- api.Settings
-    edition  TEXT NOT NULL
+    edition  TEXT NOT NULL,
+    seed     TEXT NOT NULL  -- secret: card numbers, coupon codes and consents derive from it
 );
 
 -- The catalogue is read whole and kept in memory, so a row's fields are just
@@ -34,18 +35,38 @@ CREATE TABLE terms (
     fields TEXT NOT NULL
 );
 
-CREATE TABLE members (
+CREATE TABLE goods (
     id     INTEGER PRIMARY KEY,
-    key    TEXT NOT NULL UNIQUE,
-    name   TEXT NOT NULL,
-    phone  TEXT NOT NULL,
-    search TEXT NOT NULL -- name, phone and pinyin initials, folded
+    code   TEXT NOT NULL UNIQUE,
+    fields TEXT NOT NULL
 );
+
+CREATE TABLE batches (
+    id     INTEGER PRIMARY KEY,
+    code   TEXT NOT NULL UNIQUE,
+    fields TEXT NOT NULL
+);
+
+CREATE TABLE members (
+    id           INTEGER PRIMARY KEY,
+    key          TEXT NOT NULL UNIQUE,
+    name         TEXT NOT NULL, -- empty once erased or merged
+    phone        TEXT NOT NULL,
+    search       TEXT NOT NULL, -- name, phone and pinyin initials, folded
+    version      INTEGER NOT NULL, -- the last operation that changed the member or their cards
+    merged_into  INTEGER NOT NULL DEFAULT 0,
+    former       TEXT NOT NULL DEFAULT 'null', -- the ids that were merged into this one, as JSON
+    pin_hash     TEXT NOT NULL DEFAULT '',
+    failures     INTEGER NOT NULL DEFAULT 0,
+    locked_until INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX members_by_version ON members (version);
 
 CREATE TABLE cards (
     folded    TEXT NOT NULL PRIMARY KEY,
     number    TEXT NOT NULL,
-    member_id INTEGER NOT NULL REFERENCES members
+    member_id INTEGER NOT NULL REFERENCES members,
+    blocked   INTEGER NOT NULL DEFAULT 0 -- when
 ) WITHOUT ROWID;
 CREATE INDEX cards_of_member ON cards (member_id);
 
@@ -70,34 +91,61 @@ CREATE TABLE operations (
     unverified  BOOLEAN NOT NULL
 );
 
--- An unlimited lot is issued with nothing and counts its uses below zero, so
--- that remaining is the sum of its entries, as for any other.
+-- ledger.Lot explains the columns.
 CREATE TABLE lots (
     id           INTEGER PRIMARY KEY,
-    operation_id INTEGER NOT NULL, -- has the selling branch and the seller
+    operation_id INTEGER NOT NULL,
+    kind         TEXT NOT NULL,
     member_id    INTEGER NOT NULL,
-    pack         TEXT NOT NULL,
+    ref          TEXT NOT NULL,
     terms_id     INTEGER NOT NULL,
     item         INTEGER NOT NULL,
+    free         BOOLEAN NOT NULL,
+    parent_id    INTEGER NOT NULL,
+    branch_id    INTEGER NOT NULL,
+    seller_id    INTEGER NOT NULL,
+    sold_on      TEXT NOT NULL,
+    list_price   INTEGER NOT NULL,
+    gaps         INTEGER NOT NULL,
     first_day    TEXT NOT NULL,
     last_day     TEXT NOT NULL,
+    paused       INTEGER NOT NULL,
+    due          INTEGER NOT NULL,
+    closed       BOOLEAN NOT NULL,
     issued       INTEGER NOT NULL,
     paid         INTEGER NOT NULL,
-    list_price   INTEGER NOT NULL, -- of one unit, at the sale
-    remaining    INTEGER NOT NULL CHECK (remaining >= 0 OR issued = 0),
+    remaining    INTEGER NOT NULL CHECK (remaining >= 0 OR kind IN ('pass', 'shortfall')),
     value        INTEGER NOT NULL CHECK (value >= 0),
-    closed       BOOLEAN NOT NULL,
-    version      INTEGER NOT NULL -- the last operation that changed it
+    version      INTEGER NOT NULL
 );
 CREATE INDEX lots_of_member ON lots (member_id);
+CREATE INDEX lots_by_ref ON lots (ref);
+CREATE INDEX lots_due ON lots (due) WHERE due > 0;
 
 CREATE TABLE entries (
     operation_id INTEGER NOT NULL, -- has the serving branch, desk, cashier and source
-    line         INTEGER NOT NULL, -- a reversal of line n is line -1 - n
     lot_id       INTEGER NOT NULL,
+    number       INTEGER NOT NULL,
+    line         INTEGER NOT NULL, -- a reversal of line n is line -1 - n
+    cause        TEXT NOT NULL,
     quantity     INTEGER NOT NULL,
     value        INTEGER NOT NULL,
-    PRIMARY KEY (operation_id, line, lot_id)
+    last_day     TEXT NOT NULL,
+    previous     INTEGER NOT NULL, -- the operation of the lot's entries before these
+    PRIMARY KEY (operation_id, lot_id, number)
+) WITHOUT ROWID;
+
+CREATE TABLE takings (
+    operation_id INTEGER NOT NULL,
+    number       INTEGER NOT NULL,
+    line         INTEGER NOT NULL,
+    purpose      TEXT NOT NULL,
+    units        INTEGER NOT NULL,
+    method       TEXT NOT NULL,
+    amount       INTEGER NOT NULL,
+    seller_id    INTEGER NOT NULL,
+    sold_at      INTEGER NOT NULL,
+    PRIMARY KEY (operation_id, number)
 ) WITHOUT ROWID;
 
 -- A counter moves by adding its next turn, which holds the running total. The
@@ -105,14 +153,15 @@ CREATE TABLE entries (
 CREATE TABLE counters (
     first_day    TEXT NOT NULL,
     per          TEXT NOT NULL,
-    lot_id       INTEGER NOT NULL,
+    subject_id   INTEGER NOT NULL, -- an item's first lot, a batch or a good
+    member_id    INTEGER NOT NULL,
     turn         INTEGER NOT NULL,
     operation_id INTEGER NOT NULL,
     line         INTEGER NOT NULL,
     quantity     INTEGER NOT NULL,
     most         INTEGER NOT NULL,
     used         INTEGER NOT NULL CHECK (used >= 0 AND used <= most),
-    PRIMARY KEY (first_day, per, lot_id, turn)
+    PRIMARY KEY (first_day, per, subject_id, member_id, turn)
 ) WITHOUT ROWID;
 CREATE INDEX counters_of_operation ON counters (operation_id);
 
@@ -138,6 +187,7 @@ CREATE TABLE redemptions (
     card         TEXT NOT NULL,
     order_ref    TEXT NOT NULL,
     sure_order   BOOLEAN NOT NULL, -- a program gave the order, not a typist
+    repeated     BOOLEAN NOT NULL,
     visits       INTEGER NOT NULL,
     value        INTEGER NOT NULL,
     performer_id INTEGER NOT NULL
@@ -158,4 +208,11 @@ CREATE TABLE audit (
     address      TEXT NOT NULL,
     was          TEXT NOT NULL,
     became       TEXT NOT NULL
+);
+
+-- What HQ found when it checked its own books after each business day.
+CREATE TABLE checks (
+    day         TEXT NOT NULL PRIMARY KEY,
+    at          INTEGER NOT NULL,
+    differences INTEGER NOT NULL
 );

@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -8,110 +9,132 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// draw takes the swipe's visits from the items that cover its service, going
-// on to the next when one runs out or reaches a limit.
-func draw(view *ledger.View, op ledger.Operation, swipe api.Redeem, member ledger.MemberID) (api.Redemption, ledger.Effects, error) {
-	lots, err := covering(view, member, swipe)
-	if err != nil {
-		return api.Redemption{}, ledger.Effects{}, err
-	}
+// draw pays for the swipe from the items that cover its service, going on to
+// the next when one runs out or reaches a limit.
+func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Redemption, error) {
 	result := api.Redemption{
-		Verdict: op.Verdict(), Service: swipe.Service, Branch: swipe.Branch, At: op.At, BusinessDay: op.Day, Count: swipe.Visits(),
+		Verdict: d.Op.Verdict(), Service: swipe.Service, Branch: swipe.Branch, At: d.Op.At, BusinessDay: d.Op.Day, Count: swipe.Visits(),
 	}
-	effects := ledger.Effects{Member: member}
-	wanted := ledger.Quantity(swipe.Visits())
+	items, err := covering(d, visit.Member, swipe)
+	if err != nil {
+		return result, err
+	}
+	wanted := swipe.Visits()
 	var inTheWay *api.Limit
-	for _, lot := range lots {
-		if !lot.ValidOn(op.Day) {
+	for _, item := range items {
+		if obstacle(d, item.head(), swipe.Branch) != nil {
 			continue
 		}
-		taken, limit := allowed(view, lot, op.Day, lot.Available(wanted))
-		if inTheWay == nil {
-			inTheWay = limit
-		}
-		if taken == 0 {
-			result.OtherPacks += api.Visits(max(lot.Remaining, 0))
+		times, limit := allowed(d, item, item.affords(swipe.Service, wanted))
+		if inTheWay = cmp.Or(inTheWay, limit); times == 0 {
+			result.OtherPacks += api.Visits(max(ledger.Sum(item.lots), 0))
 			continue
 		}
-		wanted -= taken
-		effects.Entries = append(effects.Entries, lot.Take(taken))
-		for _, limit := range itemOf(view.Catalogue, lot).Limits {
-			effects.Uses = append(
-				effects.Uses,
-				ledger.Use{Window: window(lot, limit, op.Day), Quantity: taken, Counter: ledger.Counter{Most: ledger.Quantity(limit.Max)}},
-			)
-		}
+		taken := times * item.Cost(swipe.Service)
+		wanted, visit.Visits, visit.Value = wanted-times, visit.Visits+taken, visit.Value+use(d, item, times, taken)
 		if result.Remaining != nil {
 			result.OtherPacks += *result.Remaining
 		}
-		result.Pack, result.Remaining = lot.Pack, nil
-		if !lot.Unlimited() {
-			result.Remaining = new(api.Visits(lot.Remaining - taken))
+		if result.Pack, result.Remaining = api.PackID(item.head().Ref), item.remaining(); result.Remaining != nil {
+			*result.Remaining -= taken
 		}
 	}
 	if wanted > 0 {
-		return api.Redemption{}, ledger.Effects{}, whyNot(lots, op.Day, swipe, inTheWay)
+		return result, whyNot(d, items, swipe, inTheWay)
 	}
-	return result, effects, nil
+	if visit.Visits != result.Count {
+		result.Used = visit.Visits
+	}
+	return result, nil
 }
 
-func covering(view *ledger.View, member ledger.MemberID, swipe api.Redeem) ([]ledger.Lot, error) {
-	lots := view.LotsOf(member)
+func covering(d *ledger.Draft, member ledger.MemberID, swipe api.Redeem) ([]item, error) {
+	lots := usableBy(d, member)
 	if swipe.Pack != "" {
-		if lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Pack != swipe.Pack }); len(lots) == 0 {
+		if lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Ref != ledger.Ref(swipe.Pack) }); len(lots) == 0 {
 			return nil, api.NewProblem(api.UnknownPack, "the member has no pack %s", swipe.Pack)
 		}
 	}
-	return slices.DeleteFunc(lots, func(lot ledger.Lot) bool {
-		return !slices.Contains(itemOf(view.Catalogue, lot).Services, swipe.Service)
-	}), nil
+	return slices.DeleteFunc(itemsOf(d.Catalogue, lots), func(i item) bool { return !slices.Contains(i.Services, swipe.Service) }), nil
 }
 
-// allowed is as much of the wanted quantity as the lot's limits leave room for
-// on a day, and the limit that cut it short, if one did.
-func allowed(view *ledger.View, lot ledger.Lot, day api.Day, wanted ledger.Quantity) (ledger.Quantity, *api.Limit) {
+// affords is how many of the wanted services the item holds visits for.
+func (i item) affords(service api.ServiceCode, wanted api.Visits) api.Visits {
+	if i.head().Kind == ledger.Pass {
+		return wanted
+	}
+	return min(wanted, api.Visits(ledger.Sum(i.lots))/i.Cost(service))
+}
+
+// obstacle is why a lot cannot be used at this time and place, if it cannot.
+func obstacle(d *ledger.Draft, lot ledger.Lot, branch api.BranchCode) (refusal *api.Problem) {
+	switch product := d.Products.Get(lot.Terms); {
+	case lot.Paused != 0 && d.Op.At >= lot.Paused:
+		refusal = api.NewProblem(api.PackPaused, "the pack is paused")
+	case lot.LastDay != "" && d.Op.Day > lot.LastDay:
+		refusal = api.NewProblem(api.PackExpired, "the pack's last day was %s", lot.LastDay)
+		refusal.Day = lot.LastDay
+	case d.Op.Day < lot.FirstDay && !product.FromFirstUse: // the true first use may reach HQ second
+		refusal = api.NewProblem(api.PackNotStarted, "the pack's first day is %s", lot.FirstDay)
+		refusal.Day = lot.FirstDay
+	case !product.Branches.Has(branch):
+		refusal = api.NewProblem(api.NotHere, "the pack is for other branches")
+	}
+	return refusal
+}
+
+// allowed is as many of the wanted uses as the item's limits leave room for,
+// and the limit that cut them short, if one did.
+func allowed(d *ledger.Draft, item item, wanted api.Visits) (api.Visits, *api.Limit) {
 	var tightest *api.Limit
-	for _, limit := range itemOf(view.Catalogue, lot).Limits {
+	for _, limit := range item.Limits {
 		if wanted == 0 {
 			break
 		}
-		if room := ledger.Quantity(limit.Max) - view.Used(window(lot, limit, day)); room < wanted {
+		if room := limit.Max - api.Visits(d.Counter(window(item, limit, d.Op.Day)).Used); room < wanted {
 			wanted, tightest = room, &limit
 		}
 	}
 	return wanted, tightest
 }
 
-func window(lot ledger.Lot, limit api.Limit, day api.Day) ledger.Window {
-	return ledger.Window{Lot: lot.ID, Per: limit.Per, FirstDay: calendar.Start(limit.Per, day)}
+func window(item item, limit api.Limit, day api.Day) ledger.Window {
+	return ledger.Window{Subject: int64(item.head().ID), Per: limit.Per, FirstDay: calendar.Start(limit.Per, day)}
+}
+
+func use(d *ledger.Draft, item item, times, visits api.Visits) api.Money {
+	if head := d.Lot(item.head().ID); unstarted(d.Catalogue, head) {
+		first, last := calendar.Validity(d.Products.Get(head.Terms), d.Op.Day)
+		d.Redate(lotsIn(d, head.Ref), func(lot *ledger.Lot) { lot.FirstDay, lot.LastDay = first, last })
+	}
+	for _, limit := range item.Limits {
+		d.Count(window(item, limit, d.Op.Day), ledger.Quantity(times), ledger.Quantity(limit.Max))
+	}
+	return ledger.ValueOf(d.Draw(item.lots, ledger.Used, ledger.Quantity(visits)))
 }
 
 // whyNot names the obstacle that is easiest to do something about.
-func whyNot(lots []ledger.Lot, day api.Day, swipe api.Redeem, limit *api.Limit) *api.Problem {
-	wanted := ledger.Quantity(swipe.Visits())
-	var valid ledger.Quantity
-	var outOfDate *ledger.Lot
-	for _, lot := range lots {
-		if lot.ValidOn(day) {
-			valid += lot.Available(wanted)
-		} else if lot.Available(1) > 0 {
-			outOfDate = &lot
+func whyNot(d *ledger.Draft, items []item, swipe api.Redeem, limit *api.Limit) *api.Problem {
+	var affordable, left api.Visits
+	var blocked *api.Problem
+	for _, item := range items {
+		if refusal := obstacle(d, item.head(), swipe.Branch); refusal == nil {
+			affordable += item.affords(swipe.Service, swipe.Visits())
+			left += api.Visits(max(ledger.Sum(item.lots), 0))
+		} else if item.affords(swipe.Service, 1) > 0 {
+			blocked = refusal
 		}
 	}
-	var refusal *api.Problem
 	switch {
-	case valid >= wanted:
-		refusal = api.NewProblem(api.LimitReached, "this pack allows %d a %s", limit.Max, limit.Per)
+	case affordable >= swipe.Visits():
+		refusal := api.NewProblem(api.LimitReached, "this pack allows %d a %s", limit.Max, limit.Per)
 		refusal.Limit = limit
-	case valid == 0 && outOfDate != nil && outOfDate.Expired(day):
-		refusal = api.NewProblem(api.PackExpired, "the pack's last day was %s", outOfDate.LastDay)
-		refusal.Day = outOfDate.LastDay
-	case valid == 0 && outOfDate != nil:
-		refusal = api.NewProblem(api.PackNotStarted, "the pack's first day is %s", outOfDate.FirstDay)
-		refusal.Day = outOfDate.FirstDay
+		return refusal
+	case affordable == 0 && blocked != nil:
+		return blocked
 	default:
-		refusal = api.NewProblem(api.NoVisitsLeft, "%d visits are left for %q", valid, swipe.Service)
-		refusal.Remaining = new(api.Visits(valid))
+		refusal := api.NewProblem(api.NoVisitsLeft, "%d visits are left for %q", left, swipe.Service)
+		refusal.Remaining = &left
+		return refusal
 	}
-	return refusal
 }

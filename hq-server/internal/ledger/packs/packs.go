@@ -9,28 +9,97 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// itemOf is the terms that a lot was sold on.
-func itemOf(catalogue *ledger.Catalogue, lot ledger.Lot) api.Item {
-	return catalogue.Products.Get(lot.Terms).Items[lot.Item]
+// An item is one item of a pack: its paid lot, and then any free ones.
+type item struct {
+	api.Item
+	lots []ledger.Lot
 }
 
-// Describe groups lots into their packs, oldest first.
-func Describe(catalogue *ledger.Catalogue, lots []ledger.Lot) []api.Pack {
-	packs := []api.Pack{}
-	for _, lot := range slices.SortedFunc(slices.Values(lots), func(a, b ledger.Lot) int { return cmp.Compare(a.ID, b.ID) }) {
-		if len(packs) == 0 || packs[len(packs)-1].ID != lot.Pack {
-			product := catalogue.Products.Get(lot.Terms)
-			packs = append(
-				packs,
-				api.Pack{ID: lot.Pack, Product: product.Code, Name: product.Name, FirstDay: lot.FirstDay, LastDay: lot.LastDay},
-			)
+// head speaks for the whole item, since its lots have the same dates.
+func (i item) head() ledger.Lot { return i.lots[0] }
+
+// remaining is nil for a pass.
+func (i item) remaining() *api.Visits {
+	if i.head().Kind == ledger.Pass {
+		return nil
+	}
+	return new(api.Visits(ledger.Sum(i.lots)))
+}
+
+// itemsOf groups lots, keeping their order.
+func itemsOf(catalogue *ledger.Catalogue, lots []ledger.Lot) (items []item) {
+	type name struct {
+		pack ledger.Ref
+		item int
+	}
+	places := map[name]int{}
+	for _, lot := range lots {
+		place, known := places[name{lot.Ref, lot.Item}]
+		if !known {
+			place, items = len(items), append(items, item{Item: catalogue.Products.Get(lot.Terms).Items[lot.Item]})
+			places[name{lot.Ref, lot.Item}] = place
 		}
-		item := api.PackItem{Item: itemOf(catalogue, lot)}
-		if !lot.Unlimited() {
-			item.Remaining = new(api.Visits(lot.Remaining))
+		items[place].lots = append(items[place].lots, lot)
+	}
+	return items
+}
+
+// usableBy is a member's own packs and those shared with them, in the order in which they are spent.
+func usableBy(d *ledger.Draft, member ledger.MemberID) []ledger.Lot {
+	lots := d.LotsOf(member, ledger.Visits, ledger.Pass)
+	for _, share := range d.LotsOf(member, ledger.Share) {
+		lots = append(lots, lotsIn(d, share.Ref)...)
+	}
+	slices.SortFunc(lots, ledger.ByExpiry)
+	// A merge can leave a member with a share of their own pack.
+	return slices.CompactFunc(lots, func(a, b ledger.Lot) bool { return a.ID == b.ID })
+}
+
+// lotsIn is a pack's open lots.
+func lotsIn(d *ledger.Draft, pack ledger.Ref) []ledger.Lot {
+	return slices.DeleteFunc(d.Named(pack, ledger.Visits, ledger.Pass), func(lot ledger.Lot) bool { return lot.Closed })
+}
+
+// unstarted reports whether a lot's validity waits for its first use.
+func unstarted(catalogue *ledger.Catalogue, lot ledger.Lot) bool {
+	return lot.LastDay == "" && catalogue.Products.Get(lot.Terms).FromFirstUse
+}
+
+// Of lists the packs that a member can use, oldest first.
+func Of(d *ledger.Draft, member ledger.MemberID) []api.Pack {
+	return describe(d.Catalogue, usableBy(d, member), member)
+}
+
+// SharedWith lists a card of each member with whom a pack is shared.
+func SharedWith(d *ledger.Draft, pack api.PackID) (cards []api.CardNumber) {
+	for _, share := range d.Named(ledger.Ref(pack), ledger.Share) {
+		if share.Live() {
+			cards = append(cards, d.MemberWithID(share.Member).Card)
+		}
+	}
+	return cards
+}
+
+func describe(catalogue *ledger.Catalogue, lots []ledger.Lot, reader ledger.MemberID) []api.Pack {
+	packs := []api.Pack{}
+	slices.SortFunc(lots, func(a, b ledger.Lot) int { return cmp.Compare(a.ID, b.ID) })
+	for _, item := range itemsOf(catalogue, lots) {
+		if head := item.head(); len(packs) == 0 || packs[len(packs)-1].ID != api.PackID(head.Ref) {
+			product := catalogue.Products.Get(head.Terms)
+			packs = append(packs, api.Pack{
+				ID: api.PackID(head.Ref), Product: product.Code, Name: product.Name, Branches: product.Branches,
+				FirstDay: head.FirstDay, LastDay: head.LastDay, Unstarted: unstarted(catalogue, head),
+				Paused: head.Paused != 0, Borrowed: head.Member != reader,
+			})
+		}
+		described := api.PackItem{Item: item.Item, Remaining: item.remaining()}
+		for _, lot := range item.lots {
+			if lot.Free {
+				described.FreeLeft += api.Visits(lot.Remaining)
+			}
 		}
 		pack := &packs[len(packs)-1]
-		pack.Items = append(pack.Items, item)
+		pack.Items = append(pack.Items, described)
 	}
 	return packs
 }

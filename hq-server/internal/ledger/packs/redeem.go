@@ -2,7 +2,6 @@ package packs
 
 import (
 	"cmp"
-	"time"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/ledger"
@@ -10,80 +9,76 @@ import (
 
 // Redeem takes visits from the member's pack that expires first, unless the
 // same service has been charged already.
-func Redeem(view *ledger.View, op ledger.Operation, swipe api.Redeem) (api.Redemption, ledger.Effects, error) {
-	visit, err := visitOf(view, op, swipe)
-	if err != nil {
-		return api.Redemption{}, ledger.Effects{}, err
+func Redeem(d *ledger.Draft, swipe api.Redeem) (api.Redemption, error) {
+	member, noMember := d.Member(swipe.Who)
+	service, noService := d.Services.Find(swipe.Service)
+	performer, noPerformer := d.Staff.Find(swipe.Performer)
+	if err := cmp.Or(noMember, noService, noPerformer); err != nil {
+		return api.Redemption{}, err
 	}
-	order := orderOf(view, visit)
+	return redeem(d, member, swipe, ledger.Redemption{Service: service, Performer: performer})
+}
+
+func redeem(d *ledger.Draft, member ledger.Member, swipe api.Redeem, visit ledger.Redemption) (api.Redemption, error) {
+	visit.Operation, visit.Key, visit.Branch, visit.Day, visit.At = d.Op.ID, d.Op.Key, d.Op.Branch, d.Op.Day, d.Op.At
+	visit.Member, visit.Card, d.Effects.Member = member.ID, member.Card, member.ID
+	visit.Order, visit.SureOrder = swipe.Order, swipe.Order != "" && d.Op.Source != api.FromDesk
+	order := OrderOf(d, member, swipe.Order, visit.Service)
 	if order.Turn > 0 && !order.Tied {
-		if first, decided, err := sameOrder(view, op, swipe, order); decided {
-			return first, ledger.Effects{Member: visit.Member}, err
+		first, charge, err := ChargeOf(d, order)
+		if err != nil {
+			return first, err
+		}
+		charge.Same = first.Count == swipe.Visits()
+		if duplicate, err := d.Duplicates(charge, swipe.Again); duplicate || err != nil {
+			first.Verdict = api.Verdict{ID: d.Op.Key, Duplicate: true, Original: first.ID}
+			return first, err
 		}
 	}
-	if err := op.CheckTime(); err != nil {
-		return api.Redemption{}, ledger.Effects{}, err
+	if err := d.Op.CheckTime(); err != nil {
+		return api.Redemption{}, err
 	}
-	result, effects, err := draw(view, op, swipe, visit.Member)
+	result, err := draw(d, swipe, &visit)
 	if err != nil {
-		return api.Redemption{}, ledger.Effects{}, err
+		return result, err
 	}
 	// Last, so that "again" is only offered when it would succeed.
-	if ties, err := refuseRepeat(view, visit, order, swipe.Again); err != nil {
-		return api.Redemption{}, ledger.Effects{Member: visit.Member, Claims: ties}, err
+	if err := refuseRepeat(d, visit, order, swipe.Again); err != nil {
+		return result, err
 	}
-	for _, entry := range effects.Entries {
-		visit.Value -= entry.Value
+	visit.Repeated = len(swipe.Again) > 0
+	if d.Effects.Redemptions = append(d.Effects.Redemptions, visit); swipe.Order != "" {
+		d.Take(order)
 	}
-	effects.Redemptions = []ledger.Redemption{visit}
-	if visit.Order != "" {
-		effects.Claims = []ledger.Claim{order.PassTo(op.ID, op.Key)}
-	}
-	return result, effects, nil
+	return result, nil
 }
 
-func visitOf(view *ledger.View, op ledger.Operation, swipe api.Redeem) (ledger.Redemption, error) {
-	member, noMember := view.Member(swipe.Who)
-	service, noService := view.Services.Find(swipe.Service)
-	performer, noPerformer := view.Staff.Find(swipe.Performer)
-	return ledger.Redemption{
-		Operation: op.ID, Key: op.Key, Branch: op.Branch, Day: op.Day, At: op.At,
-		Member: member.ID, Card: member.Card, Service: service, Performer: performer, Visits: swipe.Visits(),
-		Order: swipe.Order, SureOrder: swipe.Order != "" && op.Source != api.FromDesk,
-	}, cmp.Or(noMember, noService, noPerformer)
-}
-
-func orderOf(view *ledger.View, visit ledger.Redemption) ledger.Claim {
-	if visit.Order == "" {
+// OrderOf is the claim on one service of a member's order. Nobody has that of no order.
+func OrderOf(d *ledger.Draft, member ledger.Member, order api.Order, service ledger.ServiceID) ledger.Claim {
+	if order == "" {
 		return ledger.Claim{}
 	}
-	return view.Claim(ledger.OrderClaim(visit.Order, visit.Member, visit.Service))
+	return d.ClaimOf(member, ledger.OrderClaim(order, service))
 }
 
-// sameOrder answers a swipe whose order was charged before. It leaves undecided
-// only a reversed order that a person has chosen to charge again.
-func sameOrder(
-	view *ledger.View, op ledger.Operation, swipe api.Redeem, order ledger.Claim,
-) (first api.Redemption, decided bool, err error) {
-	reversed := view.Reversed(order.Holder, 0)
-	if first, err = holderOf(view, order); err != nil {
-		return first, true, err
+// ChargeOf is what paid for an order's service: a redemption, or lines of a sale.
+func ChargeOf(d *ledger.Draft, order ledger.Claim) (first api.Redemption, charge ledger.Charge, err error) {
+	record, _ := d.Record(order.Holder)
+	if record.Kind != api.Sales.Kind {
+		first, err = ledger.Result[api.Redemption](record)
+		charge.Reversed = d.Reversed(record.Key, 0)
+	} else {
+		var sale api.Sale
+		sale, err = ledger.Result[api.Sale](record)
+		service := d.Services.Get(ledger.ServiceID(order.Part)).Code
+		first = api.Redemption{Verdict: sale.Verdict, Service: service, Branch: sale.Branch, At: sale.At, BusinessDay: sale.BusinessDay}
+		for i, line := range sale.Lines {
+			if line.Service == service && !d.Reversed(record.Key, i) {
+				first.Count += api.Visits(line.Units())
+			}
+		}
+		charge.Reversed = first.Count == 0
 	}
-	earlier := []api.Earlier{{ID: first.ID, At: first.At, Branch: first.Branch}}
-	switch {
-	case reversed && shown(earlier, swipe.Again):
-		return first, false, nil
-	case reversed:
-		return first, true, inTheWay(api.OrderReversed, "this order was charged and then reversed", earlier)
-	case first.Count != swipe.Visits() || first.At.Apart(op.At) > 24*time.Hour:
-		return first, true, inTheWay(api.OrderConflict, "this order was charged with another count, or more than 24 hours away", earlier)
-	default:
-		first.Verdict = api.Verdict{ID: op.Key, Duplicate: true, Original: first.ID}
-		return first, true, nil
-	}
-}
-
-func holderOf(view *ledger.View, order ledger.Claim) (api.Redemption, error) {
-	record, _ := view.Record(order.Holder)
-	return ledger.Result[api.Redemption](record)
+	charge.Earlier = api.Earlier{ID: first.ID, At: first.At, Branch: first.Branch}
+	return first, charge, err
 }

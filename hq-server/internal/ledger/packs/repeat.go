@@ -12,60 +12,54 @@ import (
 // first, unless a person has seen every redemption that it may be repeating.
 // The refusal ties the swipe's order to the nearest of them, so that a callback
 // redelivered after the window has passed is still refused.
-func refuseRepeat(view *ledger.View, visit ledger.Redemption, order ledger.Claim, again []api.Key) (ties []ledger.Claim, err error) {
-	matches := nearby(view, visit, false, again)
+func refuseRepeat(d *ledger.Draft, visit ledger.Redemption, order ledger.Claim, again []api.Key) error {
+	matches := nearby(d, visit, false, again)
 	if !visit.SureOrder {
-		matches = append(matches, nearby(view, visit, true, again)...)
+		matches = append(matches, nearby(d, visit, true, again)...)
 	}
 	slices.SortFunc(matches, func(a, b ledger.Redemption) int {
 		return cmp.Or(cmp.Compare(a.At.Apart(visit.At), b.At.Apart(visit.At)), cmp.Compare(b.Operation, a.Operation))
 	})
 	var earlier []api.Earlier
 	for _, match := range matches {
-		earlier = append(earlier, api.Earlier{ID: match.Key, At: match.At, Branch: view.Branches.Get(match.Branch).Code})
+		earlier = append(earlier, api.Earlier{ID: match.Key, At: match.At, Branch: d.Branches.Get(match.Branch).Code})
 	}
-	tied := order.Tied && !view.Reversed(order.Holder, 0)
+	tied := order.Tied && !d.Reversed(order.Holder, 0)
 	if tied && !slices.ContainsFunc(earlier, func(e api.Earlier) bool { return e.ID == order.Holder }) {
-		first, err := holderOf(view, order)
+		_, charge, err := ChargeOf(d, order)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		earlier = append(earlier, api.Earlier{ID: first.ID, At: first.At, Branch: first.Branch})
+		earlier = append(earlier, charge.Earlier)
 	}
-	if shown(earlier, again) {
-		return nil, nil
+	if !slices.ContainsFunc(earlier, func(e api.Earlier) bool { return !slices.Contains(again, e.ID) }) {
+		return nil
 	}
+	effects := ledger.Effects{Member: visit.Member}
 	// A reversed order keeps its claim, so that it stays order_reversed.
 	if visit.Order != "" && !tied && (order.Turn == 0 || order.Tied) {
 		tie := order.PassTo(matches[0].Operation, matches[0].Key)
 		tie.Tied = true
-		ties = append(ties, tie)
+		effects.Claims = []ledger.Claim{tie}
 	}
-	return ties, inTheWay(api.PossibleRepeat, "this service was already redeemed for this member within 3 hours", earlier)
+	return d.RefuseWith(
+		ledger.InTheWay(api.PossibleRepeat, "this service was already redeemed for this member within 3 hours", earlier),
+		effects,
+	)
 }
 
 // nearby finds standing redemptions within the repeat window. It looks further
 // only while all that it has found were reversed or have been shown.
-func nearby(view *ledger.View, visit ledger.Redemption, sureOrder bool, again []api.Key) []ledger.Redemption {
+func nearby(d *ledger.Draft, visit ledger.Redemption, sureOrder bool, again []api.Key) []ledger.Redemption {
 	probe := ledger.Probe{
 		Member: visit.Member, Service: visit.Service, SureOrder: sureOrder,
 		From: visit.At.Add(-api.RepeatWindow), To: visit.At.Add(api.RepeatWindow), Limit: 32 + len(again),
 	}
 	for ; ; probe.Limit *= 4 {
-		found, more := view.Redemptions(probe)
-		found = slices.DeleteFunc(found, func(r ledger.Redemption) bool { return view.Reversed(r.Key, 0) })
+		found, more := d.Redemptions(probe)
+		found = slices.DeleteFunc(found, func(r ledger.Redemption) bool { return d.Reversed(r.Key, 0) })
 		if !more || slices.ContainsFunc(found, func(r ledger.Redemption) bool { return !slices.Contains(again, r.Key) }) {
 			return found
 		}
 	}
-}
-
-func shown(earlier []api.Earlier, again []api.Key) bool {
-	return !slices.ContainsFunc(earlier, func(e api.Earlier) bool { return !slices.Contains(again, e.ID) })
-}
-
-func inTheWay(code api.Code, detail string, earlier []api.Earlier) *api.Problem {
-	refusal := api.NewProblem(code, "%s", detail)
-	refusal.Earlier = earlier
-	return refusal
 }

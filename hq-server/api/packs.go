@@ -1,0 +1,183 @@
+package api
+
+// Operations in a pack's life. Resuming undoes a pause, and another extension an
+// extension. The rest are undone by a reversal.
+var (
+	Pauses      = Route[OnPack, PackChange]{"pack-pauses"}
+	Resumptions = Route[OnPack, PackChange]{"pack-resumptions"}
+	Extensions  = Route[Extend, PackChange]{"pack-extensions"}
+	Adjustments = Route[Adjust, PackChange]{"pack-adjustments"}
+	Transfers   = Route[Transfer, PackChange]{"pack-transfers"}
+	Shares      = Route[Share, PackChange]{"pack-shares"}
+	Refunds     = Route[Refund, Refunded]{"refunds"}
+)
+
+// Calls that work out a refund.
+var (
+	GetPackQuote   = Call[PackQuoteQuery, Quote]{"GET", "/v1/packs/{id}/refund-quote"}
+	GetWalletQuote = Call[WalletQuoteQuery, Quote]{"GET", "/v1/cards/{number}/refund-quote"}
+)
+
+// A Pack is a product that was sold to a member.
+type Pack struct {
+	ID         PackID       `json:"id"`
+	Product    ProductCode  `json:"product"`
+	Name       Name         `json:"name"`
+	FirstDay   Day          `json:"first_day,omitempty"`
+	LastDay    Day          `json:"last_day,omitempty"`
+	Unstarted  bool         `json:"unstarted,omitempty" doc:"Its validity begins at its first use."`
+	Paused     bool         `json:"paused,omitempty"`
+	Branches   BranchList   `json:"branches,omitempty" doc:"The default is every branch."`
+	Borrowed   bool         `json:"borrowed,omitempty" doc:"It is another member's, who shares it with this one."`
+	SharedWith []CardNumber `json:"shared_with,omitempty"`
+	Items      []PackItem   `json:"items"`
+}
+
+// A PackItem is an item and what is left of it.
+type PackItem struct {
+	Item
+	Remaining *Visits `json:"remaining,omitempty" doc:"An unlimited pass has none."`
+	FreeLeft  Visits  `json:"free_left,omitempty" doc:"How many of those are free visits, which are used last."`
+}
+
+// ValidOn reports whether the day is within the pack's validity, and it is not paused.
+func (p Pack) ValidOn(day Day) bool {
+	return !p.Paused && (p.LastDay == "" || (p.FirstDay <= day && day <= p.LastDay))
+}
+
+// OnPack is something done to a pack.
+type OnPack struct {
+	Where
+	When
+	Pack   PackID `json:"pack"`
+	Reason Name   `json:"reason"`
+}
+
+// Extend gives a pack another last day, also after it has expired.
+type Extend struct {
+	OnPack
+	LastDay Day `json:"last_day"`
+}
+
+// Adjust gives or takes visits by hand. Those given are free visits.
+type Adjust struct {
+	OnPack
+	Item int    `json:"item,omitempty" minimum:"1" doc:"Counted from 1, which is the default."`
+	Add  Visits `json:"add,omitempty" minimum:"1"`
+	Take Visits `json:"take,omitempty" minimum:"1"`
+}
+
+// Check reports an adjustment that goes both ways, or neither.
+func (a Adjust) Check() error {
+	if (a.Add == 0) == (a.Take == 0) {
+		return BadField("add", "or take is required, and not both")
+	}
+	return nil
+}
+
+// Transfer moves visits to another member, as a new pack on the same terms.
+type Transfer struct {
+	OnPack
+	To     CardNumber `json:"to"`
+	Item   int        `json:"item,omitempty" minimum:"1" doc:"Counted from 1, which is the default."`
+	Visits Visits     `json:"visits,omitempty" minimum:"1" doc:"The default is all that is left of every item."`
+}
+
+// Share lets another member use a pack, or stops that.
+type Share struct {
+	OnPack
+	With CardNumber `json:"with"`
+	Stop bool       `json:"stop,omitempty"`
+}
+
+// PackChange is a pack as an operation left it.
+type PackChange struct {
+	Verdict
+	Pack   Pack  `json:"pack"`
+	Given  *Pack `json:"given,omitempty" doc:"The pack that a transfer made."`
+	Reason Name  `json:"reason"`
+}
+
+// Cause is why a member wants their money back.
+type Cause string
+
+// The causes.
+const (
+	ShopsCause   Cause = "shop"
+	MembersCause Cause = "member"
+	CoolingOff   Cause = "cooling_off"
+)
+
+// Causes lists them.
+var Causes = []Cause{ShopsCause, MembersCause, CoolingOff}
+
+// PackQuoteQuery names a pack, or one top-up.
+type PackQuoteQuery struct {
+	Pack  PackID `json:"id"`
+	Cause Cause  `json:"cause"`
+}
+
+// WalletQuoteQuery names a whole wallet.
+type WalletQuoteQuery struct {
+	Number CardNumber `json:"number"`
+	Cause  Cause      `json:"cause"`
+}
+
+// A Quote is an estimate that a manager confirms, with its arithmetic.
+type Quote struct {
+	Cause  Cause       `json:"cause"`
+	Paid   Money       `json:"paid"`
+	Less   []Deduction `json:"less"`
+	Amount Money       `json:"amount" doc:"What was paid less the deductions, and never below 0."`
+}
+
+// Basis is how a deduction is counted.
+type Basis string
+
+// The bases.
+const (
+	AtPricePaid Basis = "price_paid"
+	AtListPrice Basis = "list_price"
+	ByDays      Basis = "days"
+	SpentShare  Basis = "spent_share"
+	SpentInFull Basis = "spent_in_full"
+)
+
+// A Deduction is what was used of one item or top-up: visits, days or money.
+type Deduction struct {
+	Basis  Basis `json:"basis"`
+	Used   int64 `json:"used"`
+	Of     int64 `json:"of"`
+	Price  Money `json:"price" doc:"The list price of one visit, or else what was paid for all."`
+	Amount Money `json:"amount"`
+}
+
+// Refund pays a pack or a whole wallet back, and closes it.
+type Refund struct {
+	Who
+	Where
+	When
+	Pack   PackID `json:"pack,omitempty" doc:"Leave it out, and name the member, for the wallet."`
+	Cause  Cause  `json:"cause"`
+	Amount *Money `json:"amount,omitempty" doc:"The default is the quote's."`
+	Quoted *Money `json:"quoted,omitempty" doc:"The quote that the manager saw. If it has changed since, the refund is refused."`
+	With   Method `json:"with,omitempty" doc:"The default is cash."`
+	Reason Name   `json:"reason"`
+}
+
+// Check reports a refund of nothing, or one into the ledger itself.
+func (r Refund) Check() error {
+	if err := r.With.checkOutside("with"); err != nil || r.Pack != "" {
+		return err
+	}
+	return r.Who.Check()
+}
+
+// Refunded is the result of [Refund].
+type Refunded struct {
+	Verdict
+	Amount Money  `json:"amount"`
+	With   Method `json:"with"`
+	Quote  *Quote `json:"quote,omitempty" doc:"There is none if the price paid is unknown."`
+	Reason Name   `json:"reason"`
+}

@@ -1,0 +1,134 @@
+package ledger
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// Pending is what a batch has to write.
+type Pending struct {
+	Records     []Record
+	Members     []NewMember
+	Entries     []Entry
+	Uses        []Use
+	Claims      []Claim
+	Takings     []Taking
+	Redemptions []Redemption
+	Reviews     []Review
+	Lots        map[LotID]Lot // those that changed, as they were stored; zero for a new one
+
+	// Lots that the database cannot list yet.
+	held  map[MemberID][]LotID
+	named map[Ref][]LotID
+}
+
+// Apply records an operation and its effects, and returns the last record that it added.
+func (v *View) Apply(record Record, effects Effects) Record {
+	record.Member, record.Reverses, record.Branch = effects.Member, effects.Reverses, cmp.Or(effects.Branch, record.Branch)
+	v.add(record)
+	for _, member := range effects.Members {
+		member.Version, v.LastMember = record.ID, member.ID
+		found := Member{ID: member.ID, Card: member.Card}
+		v.Kept.Cards.Put(member.Card.Folded(), found)
+		v.Kept.Members.Put(member.Key, found)
+		v.Kept.Holdings.Put(member.ID, nil)
+		v.Pending.Members = append(v.Pending.Members, member)
+	}
+	for _, lot := range effects.lots {
+		lot.Version = record.ID
+		v.store(lot)
+	}
+	v.move(record.ID, effects)
+	v.note(record, effects)
+	if effects.Cancels != "" {
+		record = cancellation(record.Operation, effects.Cancels)
+		v.add(record)
+	}
+	return record
+}
+
+func (v *View) add(record Record) {
+	v.Loaded.Records.Put(record.Key, record)
+	v.Pending.Records = append(v.Pending.Records, record)
+}
+
+func (v *View) store(lot Lot) {
+	was := v.Kept.Lots.rows[lot.ID]
+	if _, changed := v.Pending.Lots[lot.ID]; !changed {
+		put(&v.Pending.Lots, lot.ID, was)
+	}
+	v.Kept.Lots.Put(lot.ID, lot)
+	if was.ID == 0 {
+		v.LastLot = max(v.LastLot, lot.ID)
+		enlist(&v.Kept.Named, &v.Pending.named, lot.Ref, lot.ID)
+	}
+	switch {
+	case lot.Member == 0 || was.Live() == lot.Live():
+	case lot.Live():
+		enlist(&v.Kept.Holdings, &v.Pending.held, lot.Member, lot.ID)
+	case v.Kept.Holdings.rows[lot.Member] != nil:
+		v.Kept.Holdings.Put(lot.Member, slices.DeleteFunc(v.Kept.Holdings.rows[lot.Member], func(id LotID) bool { return id == lot.ID }))
+	}
+}
+
+// enlist adds a lot to a list if that is loaded. If it is not, it may be before
+// the batch is stored, and must then gain the lot when the batch ends.
+func enlist[Key comparable](lists *Table[Key, []LotID], pending *map[Key][]LotID, key Key, id LotID) {
+	if listed, loaded := lists.Peek(key); loaded {
+		lists.Put(key, append(listed, id))
+	} else {
+		put(pending, key, append((*pending)[key], id))
+	}
+}
+
+func catchUp[Key comparable](lists *Table[Key, []LotID], pending map[Key][]LotID) {
+	for key, ids := range pending {
+		if listed, loaded := lists.Peek(key); loaded {
+			lists.Put(key, append(listed, ids...))
+		}
+	}
+}
+
+func (v *View) move(operation OperationID, effects Effects) {
+	for _, use := range effects.Uses {
+		v.Kept.Counters.Put(use.Window, use.Counter)
+	}
+	v.Loaded.Entries.Put(operation, effects.Entries)
+	v.Loaded.Uses.Put(operation, effects.Uses)
+	v.Loaded.Takings.Put(operation, effects.Takings)
+	v.Pending.Entries = append(v.Pending.Entries, effects.Entries...)
+	v.Pending.Uses = append(v.Pending.Uses, effects.Uses...)
+	v.Pending.Takings = append(v.Pending.Takings, effects.Takings...)
+}
+
+func (v *View) note(record Record, effects Effects) {
+	for _, claim := range effects.Claims {
+		v.Loaded.Claims.Put(claim.ClaimKey, claim)
+		v.Pending.Claims = append(v.Pending.Claims, claim)
+	}
+	for _, r := range effects.Redemptions {
+		of := served{r.Member, r.Service}
+		put(&v.fresh, of, append(v.fresh[of], r))
+		v.Loaded.Visits.Put(r.Operation, r)
+		v.Pending.Redemptions = append(v.Pending.Redemptions, r)
+	}
+	if effects.Review != nil {
+		review := Review{record.ID, record.Branch, effects.Review}
+		v.Loaded.Reviews.Put(record.Key, review)
+		v.Pending.Reviews = append(v.Pending.Reviews, review)
+	}
+}
+
+// cancellation is the verdict that waits for a key whose reversal came first.
+func cancellation(reversal Operation, key api.Key) Record {
+	refusal := api.NewProblem(api.Cancelled, "this operation was cancelled before it arrived")
+	refusal.ID = key
+	body, _ := json.Marshal(refusal) // a Problem always marshals
+	op := reversal
+	op.ID, op.Key, op.Kind, op.Branch = reversal.ID+1, key, api.Kind(api.Cancelled), 0
+	return Record{Operation: op, Fingerprint: []byte{}, Status: http.StatusConflict, Body: string(body)}
+}

@@ -1,0 +1,71 @@
+package checkout
+
+import (
+	"cmp"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// price looks each line up, and sees that a price below list was approved.
+func (t *till) price() error {
+	var discount api.Money
+	for _, sold := range t.request.Lines {
+		line, listed, err := t.lookUp(sold)
+		if err != nil {
+			return err
+		}
+		line.Price = cmp.Or(sold.Price, &listed)
+		line.total = *line.Price * api.Money(sold.Units())
+		discount += max(listed-*line.Price, 0) * api.Money(sold.Units())
+		t.lines, t.sale.Total = append(t.lines, line), t.sale.Total+line.total
+	}
+	switch {
+	case t.sale.Total > api.MaxMoney || discount > api.MaxMoney:
+		return api.BadField("lines", "come to more than %d minor units", api.MaxMoney)
+	case discount == 0, t.Op.May(ledger.MayDiscount) && t.request.Reason != "":
+		return nil
+	case t.request.Offline && t.Op.Source == api.FromDesk: // the money is in the till already
+		doubt := api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
+		doubt.Amount, t.sale.Unapproved = discount, discount
+		t.Effects.Review = ledger.Flag(t.Draft, t.request, t.member.Card, doubt)
+		return nil
+	default:
+		return api.NewProblem(api.NeedsManager, "a price below list needs a reason and a manager")
+	}
+}
+
+func (t *till) lookUp(sold api.SaleLine) (found line, price api.Money, err error) {
+	switch found.SaleLine = sold; {
+	case sold.Service != "":
+		service, err := t.Services.Find(sold.Service)
+		found.purpose = ledger.ForService
+		return found, t.Services.Get(service).Price, err
+	case sold.Goods != "":
+		found.purpose = ledger.ForGoods
+		found.goods, err = t.Goods.Find(sold.Goods)
+		return found, t.Goods.Get(found.goods).Price, err
+	default:
+		found.purpose = ledger.ForPack
+		found.terms, err = t.termsOf(sold)
+		return found, t.Products.Get(found.terms).Price, cmp.Or(err, t.needMember("a pack"))
+	}
+}
+
+// termsOf honours the terms that a desk showed, though they were edited before
+// its sale arrived: the member has paid for those.
+func (t *till) termsOf(sold api.SaleLine) (ledger.TermsID, error) {
+	latest, err := t.Products.Find(sold.Product)
+	if err != nil {
+		return 0, err
+	}
+	terms := cmp.Or(ledger.TermsID(sold.Version), latest)
+	switch product := t.Products.Get(terms); {
+	case product.Code != sold.Product || product.Retired || (terms != latest && t.Op.Source != api.FromDesk):
+		return 0, api.NewProblem(api.ProductRetired, "%q is not on sale on these terms", sold.Product)
+	case terms != latest:
+		doubt := api.NewProblem(api.OldTerms, "sold on terms of %q that have been changed since", sold.Product)
+		t.Effects.Review = ledger.Flag(t.Draft, t.request, t.member.Card, doubt)
+	}
+	return terms, nil
+}

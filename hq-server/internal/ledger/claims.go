@@ -1,0 +1,130 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// A ClaimKey is something that only one operation can have at a time.
+type ClaimKey struct {
+	Kind   string
+	Ref    string
+	Member MemberID
+	Part   int64
+}
+
+// OrderClaim is had by whatever paid for one service of one order.
+func OrderClaim(order api.Order, service ServiceID) ClaimKey {
+	return ClaimKey{Kind: "order", Ref: string(order), Part: int64(service)}
+}
+
+// SaleClaim is had by the sale of an order. Walk-ins' orders are told apart by their branch.
+func SaleClaim(order api.Order, walkInAt BranchID) ClaimKey {
+	return ClaimKey{Kind: "sale", Ref: string(order), Part: int64(walkInAt)}
+}
+
+// ReversalClaim is had by the reversal of one line of an operation.
+func ReversalClaim(operation api.Key, line int) ClaimKey {
+	return ClaimKey{"reversal", string(operation), 0, int64(line)}
+}
+
+// ReviewClaim is had by whatever ended a review.
+func ReviewClaim(review api.Key) ClaimKey { return ClaimKey{Kind: "review", Ref: string(review)} }
+
+// LateClaim is had by the first capture that came after a hold's time-out.
+func LateClaim(hold api.Key) ClaimKey { return ClaimKey{Kind: "late", Ref: string(hold)} }
+
+// CloseClaim is had by the close of a branch's day.
+func CloseClaim(day api.Day, branch BranchID) ClaimKey {
+	return ClaimKey{Kind: "close", Ref: string(day), Part: int64(branch)}
+}
+
+// A Claim is a key and the operation that has it.
+type Claim struct {
+	ClaimKey
+	Turn      int // 0 while nobody has it
+	Operation OperationID
+	Holder    api.Key
+	Tied      bool // the holder did not name it, and is only suspected of being the same
+}
+
+// PassTo is the claim's next turn. Two operations cannot both write it.
+func (c Claim) PassTo(operation OperationID, key api.Key) Claim {
+	return Claim{ClaimKey: c.ClaimKey, Turn: c.Turn + 1, Operation: operation, Holder: key}
+}
+
+// Claim reads a claim's latest turn.
+func (d *Draft) Claim(key ClaimKey) Claim {
+	for _, claim := range slices.Backward(d.Effects.Claims) {
+		if claim.ClaimKey == key {
+			return claim
+		}
+	}
+	claim := get(d.View, &d.Loaded.Claims, key)
+	claim.ClaimKey = key
+	return claim
+}
+
+// ClaimOf reads a member's claim. Of those that their merged records have, the latest counts.
+func (d *Draft) ClaimOf(member Member, key ClaimKey) Claim {
+	key.Member = member.ID
+	claim := d.Claim(key)
+	for _, key.Member = range member.Former {
+		if former := d.Claim(key); former.Operation > claim.Operation {
+			claim = former
+		}
+	}
+	return claim
+}
+
+// Take gives the operation a claim's next turn.
+func (d *Draft) Take(claim Claim) {
+	d.Effects.Claims = append(d.Effects.Claims, claim.PassTo(d.Op.ID, d.Op.Key))
+}
+
+// Reversed reports whether a line of an operation has been reversed.
+func (d *Draft) Reversed(operation api.Key, line int) bool {
+	return d.Claim(ReversalClaim(operation, line)).Turn > 0
+}
+
+// ClosedBefore reports whether a branch's day had been closed when the operation happened.
+func (d *Draft) ClosedBefore(day api.Day, branch BranchID) bool {
+	claim := d.Claim(CloseClaim(day, branch))
+	if claim.Turn == 0 {
+		return false
+	}
+	closing, _ := d.Record(claim.Holder)
+	return closing.At <= d.Op.At
+}
+
+// A Charge is what has an order's claim.
+type Charge struct {
+	api.Earlier
+	Reversed bool
+	Same     bool // it was for just what is asked for now
+}
+
+// Duplicates decides a request whose order was charged before. It is neither a
+// duplicate nor refused only if that was reversed, and a person has chosen to
+// charge it again.
+func (d *Draft) Duplicates(first Charge, again []api.Key) (bool, error) {
+	switch earlier := []api.Earlier{first.Earlier}; {
+	case first.Reversed && slices.Contains(again, first.ID):
+		return false, nil
+	case first.Reversed:
+		return false, InTheWay(api.OrderReversed, "this order was charged and then reversed", earlier)
+	case !first.Same || first.At.Apart(d.Op.At) > 24*time.Hour:
+		return false, InTheWay(api.OrderConflict, "this order was charged for something else, or more than 24 hours away", earlier)
+	default:
+		return true, nil
+	}
+}
+
+// InTheWay is a refusal that lists earlier charges.
+func InTheWay(code api.Code, detail string, earlier []api.Earlier) *api.Problem {
+	refusal := api.NewProblem(code, "%s", detail)
+	refusal.Earlier = earlier
+	return refusal
+}

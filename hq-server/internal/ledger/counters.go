@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// PerBatch is the period of the counter of a batch's coupons.
+const PerBatch api.Period = "batch"
+
+// A Window is one period of one limit.
+type Window struct {
+	FirstDay api.Day
+	Per      api.Period
+	Subject  int64 // an item's first lot, a batch or a good
+	Member   MemberID
+}
+
+// A Counter is the uses in a window. Two operations cannot both write its next turn.
+type Counter struct {
+	Turn int
+	Most Quantity // the limit
+	Used Quantity
+}
+
+// A Use is one movement of one counter, and the counter as it left it.
+type Use struct {
+	Operation OperationID
+	Line      int
+	Window
+	Quantity Quantity
+	Counter
+}
+
+// Counter reads a counter's latest turn.
+func (d *Draft) Counter(window Window) Counter {
+	for _, use := range slices.Backward(d.Effects.Uses) {
+		if use.Window == window {
+			return use.Counter
+		}
+	}
+	return get(d.View, &d.Kept.Counters, window)
+}
+
+// Count moves a counter. Giving back is never over a limit, though that may have been lowered.
+func (d *Draft) Count(window Window, quantity, most Quantity) {
+	last := d.Counter(window)
+	if quantity < 0 {
+		most = last.Used
+	}
+	d.Effects.Uses = append(d.Effects.Uses, Use{d.Op.ID, d.Line, window, quantity, Counter{last.Turn + 1, most, last.Used + quantity}})
+}
+
+// CountForMember moves a so-many-per-member counter, or refuses. What a member's
+// merged records have had counts too.
+func (d *Draft) CountForMember(member Member, subject int64, count, most api.Count) error {
+	window, used := Window{Per: api.PerMember, Subject: subject}, Quantity(count)
+	for _, window.Member = range append(slices.Clone(member.Former), member.ID) {
+		used += d.Counter(window).Used
+	}
+	if used > Quantity(most) {
+		refusal := api.NewProblem(api.LimitReached, "a member may have %d of these", most)
+		refusal.Limit = &api.Limit{Per: api.PerMember, Max: api.Visits(most)}
+		return refusal
+	}
+	d.Count(window, Quantity(count), Quantity(most))
+	return nil
+}

@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"crypto/hmac"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// Settle writes what time has done to a member's lots: holds time out, points
+// expire, and points pay off a shortfall. Every rule that reads money or points
+// calls it first, so no answer depends on the sweeper having run.
+func (d *Draft) Settle(member MemberID) {
+	for _, held := range d.LotsOf(member, HeldMoney, HeldPoints) {
+		if held.Due <= d.Op.Received {
+			d.GiveBack(held, TimedOut)
+		}
+	}
+	for _, lot := range d.LotsOf(member, Points) {
+		if lot.Due != 0 && lot.Expired(d.Today()) {
+			d.Post(lot.ID, Expired, -lot.Remaining, 0)
+		}
+	}
+	for _, owed := range d.LotsOf(member, Shortfall) {
+		points := d.LotsOf(member, Points)
+		if paid := min(-owed.Remaining, Sum(points)); paid > 0 {
+			d.Draw(points, Offset, paid)
+			d.Post(owed.ID, Offset, paid, 0)
+		}
+	}
+}
+
+// GiveBack closes a held lot, and returns all of it to where it came from.
+func (d *Draft) GiveBack(held Lot, cause Cause) {
+	d.Close(held.ID, cause)
+	d.Post(held.Parent, cause, held.Remaining, held.Value)
+}
+
+// coverPoints mends an earning that a reversal has taken below zero. What had
+// expired is not owed; what had been spent becomes a shortfall.
+func (d *Draft) coverPoints(lot Lot) {
+	if lapsed := min(-lot.Issued, -lot.Remaining); lapsed > 0 {
+		lot = d.Post(lot.ID, Expired, lapsed, 0)
+	}
+	if lot.Remaining < 0 {
+		d.Post(lot.ID, Offset, -lot.Remaining, 0)
+		d.Open(Lot{Kind: Shortfall, Member: lot.Member, Ref: Ref(d.Op.Key), Branch: lot.Branch, SoldOn: d.Op.Day}, Offset, lot.Remaining, 0)
+	}
+}
+
+// Spendable is a member's money or points, if there is enough. Money that a PIN
+// guards also takes the member's consent.
+func (d *Draft) Spendable(member Member, kind Kind, wanted Quantity, consent api.Consent) ([]Lot, error) {
+	d.Settle(member.ID)
+	lots := d.LotsOf(member.ID, kind)
+	var refusal *api.Problem
+	switch has := Sum(lots); {
+	case has < wanted && kind == Points:
+		refusal = api.NewProblem(api.NotEnoughPoints, "%d points are available", has)
+		refusal.Points = api.Points(has)
+	case has < wanted:
+		refusal = api.NewProblem(api.NotEnoughMoney, "the wallet holds %d", has)
+		refusal.Amount = api.Money(has)
+	case kind == Money && member.HasPIN && !hmac.Equal([]byte(consent), []byte(d.ConsentTo(d.Op.Key, member.Card))):
+		refusal = api.NewProblem(api.NeedsPIN, "spending this member's money takes their PIN")
+	default:
+		return lots, nil
+	}
+	return nil, refusal
+}

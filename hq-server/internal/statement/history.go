@@ -1,0 +1,118 @@
+package statement
+
+import (
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// A history works back from what a member holds now.
+type history struct {
+	catalogue.Reading
+	lots     map[ledger.LotID]ledger.Lot
+	balances map[balance]int64
+	lapsed   map[ledger.LotID]bool
+	captures map[ledger.OperationID]bool
+	holds    map[ledger.OperationID]ledger.Lot // a held lot of each, by the operation that made it
+}
+
+// A balance is one item's visits, or a whole wallet, or all of a member's points.
+type balance struct {
+	kind ledger.Kind
+	pack ledger.Ref
+	item int
+}
+
+func balanceOf(lot ledger.Lot) balance {
+	if lot.InPack() {
+		return balance{lot.Kind, lot.Ref, lot.Item}
+	}
+	return balance{kind: lot.Kind}
+}
+
+func historyOf(r catalogue.Reading, lots []ledger.Lot, entries []ledger.Entry) history {
+	h := history{
+		r,
+		map[ledger.LotID]ledger.Lot{},
+		map[balance]int64{},
+		map[ledger.LotID]bool{},
+		map[ledger.OperationID]bool{},
+		map[ledger.OperationID]ledger.Lot{},
+	}
+	for _, lot := range lots {
+		h.lots[lot.ID] = lot
+		if h.balances[balanceOf(lot)] += int64(lot.Remaining); lot.Parent != 0 {
+			h.holds[lot.Operation] = lot
+		}
+	}
+	for _, entry := range entries {
+		h.lapsed[entry.Lot] = h.lapsed[entry.Lot] || entry.Cause == ledger.Expired
+		h.captures[entry.Operation] = h.captures[entry.Operation] || entry.Cause == ledger.Captured
+	}
+	return h
+}
+
+type row struct {
+	ledger.Entry
+	api.Movement
+}
+
+// rows takes entries newest first. It leaves out the other side of a hold or a
+// shortfall, and shows a change of dates as one row that moves nothing.
+func (h history) rows(entries []ledger.Entry) (rows []row) {
+	for i, entry := range entries {
+		lot := h.lots[entry.Lot]
+		m := api.Movement{
+			Account: accounts[lot.Kind], Type: string(entry.Cause), Of: string(lot.Ref), Name: h.nameOf(lot),
+			Change: int64(entry.Quantity), Reversal: entry.Line < 0 && !entry.Lasting(), State: h.stateOf(entry, lot),
+		}
+		if lot.Kind != ledger.Pass && lot.Kind != ledger.Share && lot.Kind != ledger.Coupon {
+			m.Balance = new(h.balances[balanceOf(lot)])
+		}
+		switch entry.Cause {
+		case ledger.Redated:
+			if i > 0 && entries[i-1].Cause == ledger.Redated && entries[i-1].Operation == entry.Operation &&
+				h.lots[entries[i-1].Lot].Ref == lot.Ref {
+				continue
+			}
+			m.Change, m.LastDay = 0, entry.LastDay
+		case ledger.Earned:
+			m.LastDay = lot.LastDay
+			fallthrough
+		default:
+			h.balances[balanceOf(lot)] -= m.Change
+		}
+		if lot.Parent == 0 && lot.Kind != ledger.Shortfall {
+			rows = append(rows, row{entry, m})
+		}
+	}
+	return rows
+}
+
+func (h history) nameOf(lot ledger.Lot) api.Name {
+	if lot.Kind == ledger.Coupon {
+		return h.Batches.Get(lot.Terms).Name
+	}
+	return h.Products.Get(lot.Terms).Name
+}
+
+// stateOf is what has become of an earning or a hold by now.
+func (h history) stateOf(entry ledger.Entry, lot ledger.Lot) api.State {
+	held, isHold := h.holds[entry.Operation]
+	switch {
+	case isHold && entry.Cause == ledger.Held && h.captures[held.Version]:
+		return api.Captured
+	case isHold && entry.Cause == ledger.Held && (held.Closed || held.Due <= h.Now):
+		return api.Released
+	case isHold && entry.Cause == ledger.Held:
+		return api.Held
+	case lot.Kind != ledger.Points || entry.Line < 0 || (entry.Cause != ledger.Earned && entry.Cause != ledger.Imported):
+		return ""
+	case h.lapsed[lot.ID], lot.Remaining > 0 && lot.Expired(h.Today()):
+		return api.Expired
+	case lot.Remaining > 0:
+		return api.Valid
+	default:
+		return api.Used
+	}
+}
