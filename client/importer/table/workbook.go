@@ -1,0 +1,149 @@
+package table
+
+import (
+	"archive/zip"
+	"iter"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"example.com/punchcard/client/importer/wording"
+)
+
+const (
+	maxUnpacked = 1 << 30
+	maxRatio    = 100      // real sheets unpack to 5 to 30 times their size
+	maxHeld     = 32 << 20 // of the parts that excelize cannot stream
+	smallBytes  = 2 << 20  // a part above this is unpacked to a temporary file
+)
+
+type workbook struct {
+	*excelize.File
+	small  bool // so that a cell's type can be asked for, which loads its whole sheet
+	padded bool // some number format adds leading zeros
+}
+
+func openWorkbook(file *os.File, size int64) (*File, error) {
+	unpacked, err := unpackedSize(file, size)
+	if err != nil {
+		return nil, err
+	}
+	book := workbook{small: unpacked <= smallBytes}
+	book.File, err = excelize.OpenFile(file.Name(), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: smallBytes})
+	if err != nil || book.SheetCount == 0 {
+		return nil, wording.Say("file.not_a_workbook")
+	}
+	if formats := book.Styles.NumFmts; formats != nil {
+		for _, format := range formats.NumFmt {
+			book.padded = book.padded || strings.HasPrefix(format.FormatCode, "00")
+		}
+	}
+	properties, err := book.GetWorkbookProps()
+	opened := &File{Closer: book, From1904: properties.Date1904 != nil && *properties.Date1904}
+	for _, sheet := range book.GetSheetList() {
+		opened.Tables = append(opened.Tables, Table{Sheet: sheet, Rows: book.rows(sheet)})
+	}
+	return opened, err
+}
+
+// unpackedSize refuses a zip bomb from its directory alone. archive/zip never
+// gives more of a part than the directory states.
+func unpackedSize(file *os.File, size int64) (total uint64, err error) {
+	archive, err := zip.NewReader(file, size)
+	if err != nil {
+		return 0, wording.Say("file.not_a_workbook")
+	}
+	var held uint64
+	for _, part := range archive.File {
+		bytes := min(part.UncompressedSize64, maxUnpacked+1)
+		total += bytes
+		name := strings.ToLower(part.Name)
+		if streamed := strings.HasPrefix(name, "xl/worksheets/sheet") || name == "xl/sharedstrings.xml"; !streamed || bytes <= smallBytes {
+			held += bytes
+		}
+	}
+	if total > maxUnpacked || held > maxHeld || total > max(maxRatio*uint64(size), smallBytes) {
+		return 0, wording.Say("file.unpacks_too_large", "Max", maxUnpacked>>20, "Ratio", maxRatio, "Held", maxHeld>>20)
+	}
+	return total, nil
+}
+
+// rows gives values as they are stored. What is shown may be rounded, or a
+// date that reads two ways; only its leading zeros are worth having.
+func (w workbook) rows(sheet string) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		shown, stop := iter.Pull2(w.stream(sheet, excelize.Options{}))
+		defer stop()
+		for row, err := range w.stream(sheet, excelize.Options{RawCellValue: true}) {
+			if w.padded && err == nil {
+				var twin Row
+				twin, err, _ = shown()
+				keepZeros(row.Cells, twin.Cells)
+			}
+			if w.small && err == nil {
+				err = w.markLongNumbers(sheet, row)
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (w workbook) stream(sheet string, options excelize.Options) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		rows, err := w.Rows(sheet)
+		if err != nil {
+			yield(Row{}, wording.Say("file.not_a_workbook"))
+			return
+		}
+		defer rows.Close()
+		for number := 1; rows.Next(); number++ {
+			cells, err := rows.Columns(options)
+			if len(cells) > MaxColumns {
+				err = wording.Say("file.long_row", "Row", number, "Max", MaxColumns)
+			}
+			if !yield(Row{number, cells}, err) {
+				return
+			}
+		}
+		if rows.Error() != nil {
+			yield(Row{}, wording.Say("file.not_a_workbook"))
+		}
+	}
+}
+
+var gaps = strings.NewReplacer("-", "", " ", "")
+
+func keepZeros(stored, shown []string) {
+	for i, text := range shown[:min(len(shown), len(stored))] {
+		if strings.HasPrefix(text, "0") && strings.TrimLeft(gaps.Replace(text), "0") == stored[i] {
+			stored[i] = text
+		}
+	}
+}
+
+var longNumber = regexp.MustCompile(`^\d{16,}$`)
+
+// markLongNumbers spells out which are text, and so whole, and which are
+// numbers, of which a spreadsheet keeps 15 digits.
+func (w workbook) markLongNumbers(sheet string, row Row) error {
+	for i, text := range row.Cells {
+		if !longNumber.MatchString(text) {
+			continue
+		}
+		name, _ := excelize.CoordinatesToCellName(i+1, row.Number) // it was just read from there
+		kind, err := w.GetCellType(sheet, name)
+		if err != nil {
+			return err
+		}
+		if row.Cells[i] = "'" + text; kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber {
+			number, _ := strconv.ParseFloat(text, 64) // it is all digits
+			row.Cells[i] = strconv.FormatFloat(number, 'E', 14, 64)
+		}
+	}
+	return nil
+}
