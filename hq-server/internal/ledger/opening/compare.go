@@ -1,0 +1,212 @@
+package opening
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// A step is what to do about one pack, wallet or points.
+type step struct {
+	outcome api.ImportOutcome
+	was     *earlier // nil if it is new
+	now     holding
+}
+
+// A holding is a pack, a wallet or points as the request states them, or none.
+type holding struct {
+	pack   *int // its place in the request
+	wallet api.Wallet
+	points api.Points
+}
+
+func (s step) describe() api.OpeningChange {
+	change := api.OpeningChange{Outcome: s.outcome, Pack: s.now.pack}
+	switch {
+	case s.was == nil:
+	case s.was.head().InPack():
+		change.WasPack = &s.was.pack
+	case s.was.head().Kind == ledger.Money:
+		change.WasWallet = new(walletOf(s.was.head().was))
+	default:
+		change.WasPoints = api.Points(s.was.head().was.Remaining)
+	}
+	return change
+}
+
+// A likeness is how what is stated now compares with what was imported.
+type likeness int
+
+const (
+	same   likeness = iota // or it only leaves something out
+	fuller                 // it says what was unknown
+	different
+)
+
+func compare(d *ledger.Draft, request api.Import, member api.Opening) account {
+	a := account{
+		Opening: member,
+		holder:  d.Holder(member.Card).ID,
+		person:  d.Claim(personClaim(d, member)),
+		series:  seriesOf(d, member.Card),
+	}
+	var standing []*earlier
+	standing, a.last = earlierIn(d, a.series)
+	switch metBefore := a.person.Turn > 0; {
+	case a.holder != 0 && !metBefore && !a.Known:
+		a.refusal = api.CardTaken
+	case a.holder == 0 && metBefore && (a.last == 0 || len(standing) > 0): // unless that import was taken back
+		a.refusal = api.ZerosLost
+	}
+	var packs []*earlier
+	balances := map[ledger.Kind]*earlier{}
+	for _, e := range standing {
+		switch head := e.head(); {
+		case head.Member != a.holder:
+		case head.InPack():
+			packs = append(packs, e)
+		default:
+			balances[head.Kind] = e
+		}
+	}
+	if a.Packs != nil {
+		a.comparePacks(request, packs)
+	}
+	if a.Cash != nil || a.Bonus != nil {
+		a.compareWallet(request, balances[ledger.Money])
+	}
+	if was := balances[ledger.Points]; a.Points != nil {
+		a.decide(request, was, holding{points: *a.Points}, sameIf(was != nil && api.Points(was.head().was.Remaining) == *a.Points))
+	}
+	return a
+}
+
+func sameIf(equal bool) likeness {
+	if equal {
+		return same
+	}
+	return different
+}
+
+// decide is the policy for importing again.
+func (a *account) decide(request api.Import, was *earlier, now holding, like likeness) {
+	outcome, gone := api.ImportReplaced, now == holding{}
+	switch {
+	case was == nil && (gone || request.Reverse), was != nil && like == same && !request.Reverse:
+		return
+	case was == nil:
+		outcome = api.ImportAdded
+	case like == fuller && !request.Reverse && was.whole():
+		outcome = api.ImportCompleted
+	case gone && was.head().InPack() && !request.Replace:
+		outcome = api.ImportAbsent
+	case was.used:
+		outcome = api.ImportUsedSince
+	case request.Reverse, request.Replace && gone:
+		outcome = api.ImportRemoved
+	case !request.Replace:
+		outcome = api.ImportDiffers
+	}
+	a.steps = append(a.steps, step{outcome, was, now})
+}
+
+// whole reports whether the lots have at most been used, so that a price can still be shared among their units.
+func (e *earlier) whole() bool {
+	return !slices.ContainsFunc(e.lots, func(lot openedLot) bool { return lot.Closed || lot.Issued != lot.was.Issued })
+}
+
+func (a *account) compareWallet(request api.Import, was *earlier) {
+	var before api.Wallet
+	if was != nil {
+		before = walletOf(was.head().was)
+	}
+	now := api.Wallet{Cash: *cmp.Or(a.Cash, &before.Cash), Bonus: *cmp.Or(a.Bonus, &before.Bonus)}
+	like := sameIf(now == before)
+	if like == same && was != nil && was.head().Branch == 0 && a.Branch != "" {
+		like = fuller
+	}
+	a.decide(request, was, holding{wallet: now}, like)
+}
+
+// comparePacks pairs each pack with an earlier one, the surest pairs first. The
+// last ways catch a product that has been renamed, which must not be added twice.
+func (a *account) comparePacks(request api.Import, earliers []*earlier) {
+	packs := *a.Packs
+	names, paired := make([]api.Name, len(packs)), make([]*earlier, len(packs))
+	for i, pack := range packs {
+		names[i] = pack.Name.Folded()
+	}
+	named := func(e *earlier, i int) bool { return e.folded == names[i] || e.pack.Product == packs[i].Product }
+	like := func(e *earlier, i int) likeness { return max(sameIf(named(e, i)), likenessOf(e.pack, packs[i])) }
+	for _, pairs := range []func(e *earlier, i int) bool{
+		func(e *earlier, i int) bool {
+			return named(e, i) && max(like(e, i), likenessOf(packs[i], e.pack)) == same
+		},
+		func(e *earlier, i int) bool { return named(e, i) && like(e, i) != different },
+		func(e *earlier, i int) bool { return named(e, i) && e.pack.LastDay == packs[i].LastDay },
+		named,
+		func(e *earlier, i int) bool { return slices.ContainsFunc(e.pack.Items, packs[i].Items[0].SameKind) },
+		func(e *earlier, i int) bool {
+			return e.pack.LastDay == packs[i].LastDay && figuresOf(e.pack.Items[0], packs[i].Items[0]) != different
+		},
+	} {
+		for i := range packs {
+			if j := slices.IndexFunc(earliers, func(e *earlier) bool { return paired[i] == nil && pairs(e, i) }); j >= 0 {
+				paired[i] = earliers[j]
+				earliers = slices.Delete(earliers, j, j+1)
+			}
+		}
+	}
+	for i, was := range paired {
+		if was == nil {
+			a.decide(request, nil, holding{pack: &i}, different)
+		} else {
+			a.decide(request, was, holding{pack: &i}, like(was, i))
+		}
+	}
+	for _, was := range earliers {
+		if !request.Reverse {
+			a.decide(request, was, holding{}, different)
+		}
+	}
+}
+
+func likenessOf(was, now api.OpeningPack) likeness {
+	like := max(sameIf(was.LastDay == now.LastDay && len(was.Items) == len(now.Items)), factOf(was.Branch, now.Branch))
+	for _, item := range now.Items {
+		i := slices.IndexFunc(was.Items, item.SameKind)
+		if i < 0 {
+			return different
+		}
+		like = max(like, figuresOf(was.Items[i], item))
+	}
+	return like
+}
+
+func figuresOf(was, now api.OpeningItem) likeness {
+	return max(sameIf(stated(was.Left) == stated(now.Left)), factOf(was.Total, now.Total), factOf(stated(was.Paid), stated(now.Paid)))
+}
+
+// A statement tells 0 from unknown.
+type statement[T any] struct {
+	known bool
+	value T
+}
+
+func stated[T any](value *T) statement[T] {
+	if value == nil {
+		return statement[T]{}
+	}
+	return statement[T]{true, *value}
+}
+
+// factOf takes the zero value for unknown.
+func factOf[T comparable](was, now T) likeness {
+	var unknown T
+	if was == unknown && now != unknown {
+		return fuller
+	}
+	return sameIf(was == now || now == unknown)
+}
