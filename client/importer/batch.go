@@ -1,0 +1,48 @@
+package importer
+
+import (
+	"encoding/json"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+const (
+	// A swipe waits for the operation ahead of it, so a batch is kept well below HQ's limit.
+	batchBytes = 100 << 10
+	// maxMemberBytes is the most that fits one request, alone.
+	maxMemberBytes = api.MaxBody - 1<<10
+)
+
+// A batch gathers members, and sends as many at a time as suit one request.
+type batch[Member any] struct {
+	send    func([]Member) error
+	members []Member
+	bytes   int
+}
+
+func (b *batch[Member]) add(member Member, bytes int) error {
+	if len(b.members) == api.MaxOpenings || b.bytes+bytes > batchBytes {
+		if err := b.flush(); err != nil {
+			return err
+		}
+	}
+	b.members, b.bytes = append(b.members, member), b.bytes+bytes
+	return nil
+}
+
+func (b *batch[Member]) flush() error {
+	members := b.members
+	if b.members, b.bytes = nil, 0; len(members) == 0 {
+		return nil
+	}
+	return b.send(members)
+}
+
+func encode(member api.Opening) []byte {
+	encoded, _ := json.Marshal(member) // the api types always marshal
+	return encoded
+}
+
+func (p *Plan) request(members []api.Opening) api.Import {
+	return api.Import{Members: members, Replace: p.options.Replace, Reverse: p.options.Reverse}
+}

@@ -1,0 +1,149 @@
+package importer
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"iter"
+	"strings"
+
+	_ "modernc.org/sqlite" // the spool's engine
+
+	"example.com/punchcard/client/importer/table"
+	"example.com/punchcard/hq-server/api"
+)
+
+// A spool holds a file's rows on disk, so that a member's can be brought
+// together in flat memory. SQLite deletes a database that has no name, even
+// after a crash, so no copy of the members is left behind.
+type spool struct {
+	ctx                                    context.Context
+	db                                     *sql.DB
+	tx                                     *sql.Tx // never committed
+	addRow, addFinding, addImported, queue *sql.Stmt
+}
+
+const spoolSchema = `
+	CREATE TABLE rows (number INTEGER PRIMARY KEY, card TEXT, cells BLOB);
+	CREATE TABLE findings (number INTEGER, card TEXT, severity TEXT, "column" TEXT, cause TEXT, text TEXT);
+	CREATE INDEX findings_of_row ON findings (number);
+	CREATE TABLE imported (member INTEGER, card TEXT);
+	CREATE TABLE queue (kind TEXT, member BLOB)`
+
+func newSpool(ctx context.Context) (s *spool, err error) {
+	s = &spool{ctx: ctx}
+	if s.db, err = sql.Open("sqlite", ""); err != nil {
+		return nil, err
+	}
+	if s.tx, err = s.db.BeginTx(ctx, nil); err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
+	_, err = s.tx.ExecContext(ctx, spoolSchema)
+	prepare := func(query string) (statement *sql.Stmt) {
+		if err == nil {
+			statement, err = s.tx.PrepareContext(ctx, query)
+		}
+		return statement
+	}
+	s.addRow = prepare(`INSERT INTO rows VALUES (?, ?, ?)`)
+	s.addFinding = prepare(`INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)`)
+	s.addImported = prepare(`INSERT INTO imported VALUES (?, ?)`)
+	s.queue = prepare(`INSERT INTO queue VALUES (?, ?)`)
+	if err != nil {
+		s.close()
+	}
+	return s, err
+}
+
+func (s *spool) close() {
+	_ = s.tx.Rollback() // nothing in it is wanted
+	_ = s.db.Close()
+}
+
+// insert takes no context, since the driver would start a goroutine a row to watch it.
+func insert(statement *sql.Stmt, values ...any) error {
+	_, err := statement.ExecContext(context.Background(), values...)
+	return err
+}
+
+const betweenCells = "\x00"
+
+// keep takes the row's card, folded, or none if it has no readable one.
+func (s *spool) keep(row table.Row, card api.CardNumber) error {
+	for i, text := range row.Cells {
+		row.Cells[i] = strings.ReplaceAll(text, betweenCells, "")
+	}
+	return insert(s.addRow, row.Number, card, []byte(strings.Join(row.Cells, betweenCells)))
+}
+
+func (s *spool) note(f Finding) error {
+	return insert(s.addFinding, f.Row, f.Card, f.Severity, f.Column, f.Cause, f.Text)
+}
+
+func (s *spool) enqueue(kind api.Kind, member []byte) error { return insert(s.queue, kind, member) }
+
+func query[T any](s *spool, text string, scan func(*sql.Rows, *T) error, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		rows, err := s.tx.QueryContext(s.ctx, text, args...)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var found T
+			if err := scan(rows, &found); !yield(found, err) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(none, err)
+		}
+	}
+}
+
+type spooledRow struct {
+	table.Row
+	card   api.CardNumber
+	faults string
+}
+
+func scanRow(rows *sql.Rows, row *spooledRow) error {
+	var cells string
+	err := rows.Scan(&row.Number, &row.card, &cells, &row.faults)
+	row.Cells = strings.Split(cells, betweenCells)
+	return err
+}
+
+// byCard also puts 00123 next to 123.
+func (s *spool) byCard() iter.Seq2[spooledRow, error] {
+	return query(s, `SELECT number, card, cells, '' FROM rows ORDER BY ltrim(card, '0'), card, number`, scanRow)
+}
+
+// skipped is the bad rows, and the other rows of their cards.
+func (s *spool) skipped() iter.Seq2[spooledRow, error] {
+	return query(s, `
+		SELECT * FROM (
+			SELECT number, card, cells,
+				(SELECT COALESCE(group_concat(text, ' '), '') FROM findings f WHERE f.number = rows.number AND severity = 'bad') AS faults
+			FROM rows
+		) WHERE faults <> '' OR card IN (SELECT card FROM findings WHERE severity = 'bad') ORDER BY number`, scanRow)
+}
+
+// unmentioned gives a card of each member of earlier imports who has no row.
+func (s *spool) unmentioned() iter.Seq2[api.CardNumber, error] {
+	return query(s, `SELECT MIN(card) FROM imported GROUP BY member HAVING NOT MAX(card IN (SELECT card FROM rows))`,
+		func(rows *sql.Rows, card *api.CardNumber) error { return rows.Scan(card) })
+}
+
+func (s *spool) findings() iter.Seq2[Finding, error] {
+	return query(s, `SELECT * FROM findings ORDER BY number, rowid`, func(rows *sql.Rows, f *Finding) error {
+		return rows.Scan(&f.Row, &f.Card, &f.Severity, &f.Column, &f.Cause, &f.Text)
+	})
+}
+
+func (s *spool) queued(kind api.Kind) iter.Seq2[[]byte, error] {
+	return query(s, `SELECT member FROM queue WHERE kind = ? ORDER BY rowid`,
+		func(rows *sql.Rows, member *[]byte) error { return rows.Scan(member) }, kind)
+}
