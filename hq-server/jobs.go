@@ -13,7 +13,10 @@ import (
 // run it on one database.
 func (h *HQ) RunJobs(ctx context.Context) {
 	var jobs sync.WaitGroup
-	for _, job := range []func(context.Context){h.deliverWebhooks, h.every(time.Second, "sweep", h.Sweep)} {
+	for _, job := range []func(context.Context){
+		h.deliverWebhooks, h.every(time.Second, "sweep", h.Sweep), h.every(5*time.Second, "totals", h.FoldTotals),
+		h.every(time.Minute, "reconciliation", h.CheckBooks),
+	} {
 		jobs.Go(func() { job(ctx) })
 	}
 	jobs.Wait()

@@ -92,23 +92,3 @@ func TestMembersAreFoundWithoutTheirCard(t *testing.T) {
 		}
 	})
 }
-
-func TestReconciliationNamesWhatWasChangedByHand(t *testing.T) {
-	withChain(t, func(c *Chain) {
-		c.Damaged = true
-		limited(c, 10, api.PerDay, 3)
-		visit := Do(c, api.Redemptions, Swipe(card, ""))
-		for _, sql := range []string{`UPDATE lots SET remaining = 7, paid = 5`, `INSERT INTO counters VALUES ('2027-01-15', 'day', 1, 0, 2, 999, 0, 0, 3, 0)`, `UPDATE redemptions SET value = 1`, `INSERT INTO entries VALUES (999, 42, 0, 0, 'used', 1, 0, '', 0)`} {
-			Check(c, execByHand(c, sql))
-		}
-		lot := "lot 1 of visits " + string(visit.Pack)
-		Equal(c, Ask(c, api.GetReconciliation, api.Nothing{}).Differences, []api.Difference{
-			{Figure: "lot remaining", Subject: lot, Stored: 7, Computed: 9},
-			{Figure: "lot paid", Subject: lot, Stored: 5, Computed: 1000_00},
-			{Figure: "lot remaining", Subject: "lot 42", Stored: 0, Computed: 1},
-			{Figure: "counter used", Subject: "lot 1 in the day from 2027-01-15", Stored: 0, Computed: 1},
-			{Figure: "redemption value", Subject: "operation " + string(visit.ID), Stored: 1, Computed: 100_00},
-			{Figure: "entries without an accepted operation", Subject: "operation number 999", Stored: 1, Computed: 0},
-		})
-	})
-}

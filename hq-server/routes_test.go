@@ -14,18 +14,18 @@ import (
 )
 
 const (
-	owners    = "owner-token owner"
-	managers  = owners + " manager"
-	staff     = managers + " cashier nobody-signed-in"
-	desks     = "owner manager cashier nobody-signed-in west-manager"
-	anywhere  = " west-manager west-token"
-	catalogue = owners + " catalogue west-token"
-	here      = `{"card":"0012345","branch":"east"`
-	onPack    = `{"pack":"none.1","branch":"east","reason":"r"`
-	onCard    = `{"card":"404","reason":"r"`
-	swipe     = `{"card":"0012345","service":"facial","branch":"east"`
-	product   = `{"code":"p","name":"P","price":1,"items":[{"services":["facial"]}]}`
-	person    = `{"code":"p","name":"P","role":"owner"}`
+	owners   = "owner-token owner"
+	managers = owners + " manager"
+	staff    = managers + " cashier nobody-signed-in"
+	desks    = "owner manager cashier nobody-signed-in west-manager"
+	anywhere = " west-manager west-token"
+	editors  = owners + " catalogue west-token"
+	here     = `{"card":"0012345","branch":"east"`
+	onPack   = `{"pack":"none.1","branch":"east","reason":"r"`
+	onCard   = `{"card":"404","reason":"r"`
+	swipe    = `{"card":"0012345","service":"facial","branch":"east"`
+	product  = `{"code":"p","name":"P","price":1,"items":[{"services":["facial"]}]}`
+	person   = `{"code":"p","name":"P","role":"owner"}`
 )
 
 // Who gets past the guards of each route, with a request about the east branch.
@@ -56,11 +56,11 @@ var routes = map[string]struct{ request, allowed string }{
 	"GET /v1/coupon-batches":      {"", staff + " read" + anywhere},
 	"POST /v1/coupon-batches": {
 		`{"code":"b","name":"B","amount":1,"total":1,"starts_on":"2027-01-01","ends_on":"2027-01-01"}`,
-		catalogue,
+		editors,
 	},
-	"POST /v1/coupon-batch-edits":         {`{"code":"b","total":1}`, catalogue},
-	"POST /v1/goods":                      {`{"code":"g","name":"G","price":1}`, catalogue},
-	"POST /v1/goods-edits":                {`{"code":"g","name":"G","price":1}`, catalogue},
+	"POST /v1/coupon-batch-edits":         {`{"code":"b","total":1}`, editors},
+	"POST /v1/goods":                      {`{"code":"g","name":"G","price":1}`, editors},
+	"POST /v1/goods-edits":                {`{"code":"g","name":"G","price":1}`, editors},
 	"GET /v1/goods/{code}":                {"/v1/goods/g", staff + " read" + anywhere},
 	"POST /v1/stock-receipts":             {`{"goods":"g","branch":"east","count":1}`, managers + " stock"},
 	"POST /v1/stock-counts":               {`{"goods":"g","branch":"east","count":1,"reason":"r"}`, managers + " stock"},
@@ -87,16 +87,22 @@ var routes = map[string]struct{ request, allowed string }{
 	"GET /v1/operations/{id}":             {"/v1/operations/DONE", staff},
 	"GET /v1/days/{day}/redemptions":      {"/v1/days/2027-01-15/redemptions?branch=east", managers + " reports"},
 	"GET /v1/operations":                  {"", owners},
+	"GET /v1/days/{day}/summary":          {"/v1/days/2027-01-15/summary?branch=east", managers + " reports"},
+	"POST /v1/day-closes":                 {`{"branch":"east","day":"2028-01-01","counted_cash":0}`, managers},
+	"GET /v1/reports/{name}":              {"/v1/reports/liability?branch=east", managers + " reports"},
+	"POST /v1/repairs":                    {`{"lot":1,"reason":"r"}`, managers + " west-manager"},
+	"GET /v1/days/{day}/own-operations":   {"/v1/days/2027-01-15/own-operations", desks},
+	"POST /v1/desk-records":               {`{}`, desks},
 	"GET /v1/audit":                       {"", owners},
 	"GET /v1/reconciliation":              {"", owners},
 	"GET /v1/catalogue":                   {"", staff + " read" + anywhere},
-	"POST /v1/branches":                   {`{"code":"b","name":"B"}`, catalogue},
-	"POST /v1/branch-edits":               {`{"code":"b","name":"B"}`, catalogue},
-	"POST /v1/services":                   {`{"code":"s","name":"S","price":1}`, catalogue},
-	"POST /v1/service-edits":              {`{"code":"s","name":"S","price":1}`, catalogue},
-	"POST /v1/products":                   {product, catalogue},
-	"POST /v1/product-edits":              {product, catalogue},
-	"POST /v1/setting-edits":              {`{"idle_lock_minutes":1,"unconfirmed_per_card":0}`, catalogue},
+	"POST /v1/branches":                   {`{"code":"b","name":"B"}`, editors},
+	"POST /v1/branch-edits":               {`{"code":"b","name":"B"}`, editors},
+	"POST /v1/services":                   {`{"code":"s","name":"S","price":1}`, editors},
+	"POST /v1/service-edits":              {`{"code":"s","name":"S","price":1}`, editors},
+	"POST /v1/products":                   {product, editors},
+	"POST /v1/product-edits":              {product, editors},
+	"POST /v1/setting-edits":              {`{"idle_lock_minutes":1,"unconfirmed_per_card":0}`, editors},
 	"POST /v1/staff":                      {person, owners},
 	"POST /v1/staff-edits":                {person, owners},
 	"GET /v1/tokens":                      {"", owners},

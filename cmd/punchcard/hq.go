@@ -135,21 +135,3 @@ func (c serveCommand) Run(ctx context.Context) error {
 	defer background(ctx, func(ctx context.Context) { ledger.KeepBackups(ctx, schedule) })()
 	return listener.Serve(ctx)
 }
-
-type reconcileCommand struct{ connection }
-
-func (*reconcileCommand) Run(o *owner) error {
-	books, err := client.Ask(o.ctx, o.hq, api.GetReconciliation, api.Nothing{})
-	if err != nil {
-		return err
-	}
-	if len(books.Differences) == 0 {
-		return o.say(books.Differences, "The books agree.")
-	}
-	return errors.Join(
-		errors.New("the books do not agree"),
-		list(o.output, books.Differences, "FIGURE\tOF\tSTORED\tCOMPUTED", func(d api.Difference) []any {
-			return []any{d.Figure, d.Subject, fmt.Sprint(d.Stored), fmt.Sprint(d.Computed)}
-		}),
-	)
-}

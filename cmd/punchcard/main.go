@@ -23,10 +23,10 @@ type commands struct {
 	Desk   deskCommand   `cmd:"" group:"At a branch" help:"Run the cashier's desk. It enrols on its first run."`
 	Outbox outboxCommand `cmd:"" group:"At a branch" help:"List or export a stopped desk's queue."`
 
-	Init      initCommand      `cmd:"" group:"At HQ" help:"Make a chain in a new database, and print the owner's token."`
-	Serve     serveCommand     `cmd:"" group:"At HQ" help:"Run HQ."`
-	Reconcile reconcileCommand `cmd:"" group:"At HQ" help:"Check the books. Exits with 1 if they do not agree."`
+	Init  initCommand  `cmd:"" group:"At HQ" help:"Make a chain in a new database, and print the owner's token."`
+	Serve serveCommand `cmd:"" group:"At HQ" help:"Run HQ."`
 	operatorCommands
+	bookCommands
 	importCommands
 	webhookCommands
 

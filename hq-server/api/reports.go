@@ -4,10 +4,9 @@ import "encoding/json"
 
 // Calls that read the ledger.
 var (
-	GetVerdict        = Call[VerdictQuery, json.RawMessage]{"GET", "/v1/operations/{id}"}
-	GetDay            = Call[DayQuery, Page[DayRow]]{"GET", "/v1/days/{day}/redemptions"}
-	GetAudit          = Call[After, Page[Change]]{"GET", "/v1/audit"}
-	GetReconciliation = Call[Nothing, Reconciliation]{"GET", "/v1/reconciliation"}
+	GetVerdict = Call[VerdictQuery, json.RawMessage]{"GET", "/v1/operations/{id}"}
+	GetDay     = Call[DayQuery, Page[DayRow]]{"GET", "/v1/days/{day}/redemptions"}
+	GetAudit   = Call[After, Page[Change]]{"GET", "/v1/audit"}
 )
 
 // VerdictQuery names an operation.
@@ -22,6 +21,12 @@ type DayQuery struct {
 	Day    Day        `json:"day"`
 	Branch BranchCode `json:"branch,omitempty" doc:"The default is the caller's own, or all if it has none."`
 	First  string     `json:"first,omitempty" enum:"oldest,newest"`
+
+	Service ServiceCode `json:"service,omitempty"`
+	Staff   StaffCode   `json:"staff,omitempty" doc:"The cashier or the performer."`
+	Source  Source      `json:"source,omitempty" enum:"desk,integration"`
+	Mark    string      `json:"mark,omitempty" enum:"reversed,late,repeated,unverified"`
+	Text    Name        `json:"q,omitempty" doc:"A card, an order, or part of a name, its pinyin initials or a phone number."`
 }
 
 // Source is the kind of caller that made an operation.
@@ -48,12 +53,16 @@ type DayRow struct {
 	At         Instant     `json:"at"`
 	Branch     BranchCode  `json:"branch"`
 	Card       CardNumber  `json:"card"`
-	Name       Name        `json:"name"`
+	Name       Name        `json:"name" pattern:"^"`
 	Service    ServiceCode `json:"service"`
 	Count      Visits      `json:"count"`
+	Used       Visits      `json:"used" doc:"The visits that it took."`
+	Remaining  *Visits     `json:"remaining,omitempty" doc:"What it left. A pass has none."`
 	Value      Money       `json:"value" doc:"The share of the price paid that the redemption used."`
 	Order      Order       `json:"order,omitempty"`
 	Performer  StaffCode   `json:"performer,omitempty"`
+	Late       bool        `json:"late,omitempty" doc:"It took over 10 minutes to reach HQ, or came after the day's close."`
+	Repeated   bool        `json:"repeated,omitempty" doc:"A person chose to charge it in spite of an earlier one."`
 	Reversed   bool        `json:"reversed"`
 	ReversedBy *Actor      `json:"reversed_by,omitempty"`
 	Actor
@@ -68,17 +77,4 @@ type Change struct {
 	Before  json.RawMessage `json:"before"`
 	After   json.RawMessage `json:"after"`
 	Actor
-}
-
-// Reconciliation lists where the books disagree with their entries.
-type Reconciliation struct {
-	Differences []Difference `json:"differences"`
-}
-
-// A Difference is one stored figure that its entries do not add up to.
-type Difference struct {
-	Figure   string `json:"figure"`
-	Subject  string `json:"subject"`
-	Stored   int64  `json:"stored"`
-	Computed int64  `json:"computed"`
 }

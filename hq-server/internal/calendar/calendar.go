@@ -59,6 +59,9 @@ func (c Calendar) End(day api.Day) api.Instant {
 // Hour is the hour on the wall clock.
 func (c Calendar) Hour(at api.Instant) int { return at.Time().In(c.zone).Hour() }
 
+// Stamp is the date and time on the wall clock.
+func (c Calendar) Stamp(at api.Instant) string { return at.Time().In(c.zone).Format(time.DateTime) }
+
 // Start is the first day of the period that holds the day.
 func Start(period api.Period, day api.Day) api.Day {
 	switch period {

@@ -20,6 +20,11 @@ type Reading struct {
 // Today is the business day now.
 func (r Reading) Today() api.Day { return r.Calendar.Day(r.Now) }
 
+// NameOf is the name of someone on the staff, or of a token. Their ids never clash.
+func (r Reading) NameOf(id int64) api.Name {
+	return cmp.Or(r.Staff.Get(ledger.StaffID(id)).Name, api.Name(r.Tokens.Get(ledger.TokenID(id)).Name))
+}
+
 // Branch is the branch whose list was asked for: by default the reader's own,
 // and zero for all.
 func (r Reading) Branch(code api.BranchCode) (ledger.BranchID, error) {

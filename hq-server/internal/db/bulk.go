@@ -77,6 +77,16 @@ type Writer[Value any] struct {
 
 // NewInsert takes a table and its columns, separated by commas.
 func NewInsert[Value any](table, columns string, args func(Value) []any) Writer[Value] {
+	return newInsert(table, columns, "", args)
+}
+
+// NewUpsert inserts rows, or adds their sums to those that have their keys.
+func NewUpsert[Value any](table, keys, sums string, args func(Value) []any) Writer[Value] {
+	added := regexp.MustCompile(`\w+`).ReplaceAllString(sums, "$0 = "+table+".$0 + excluded.$0")
+	return newInsert(table, keys+", "+sums, " ON CONFLICT ("+keys+") DO UPDATE SET "+added, args)
+}
+
+func newInsert[Value any](table, columns, conflict string, args func(Value) []any) Writer[Value] {
 	placeholders := make([]string, strings.Count(columns, ",")+1)
 	for i := range placeholders {
 		placeholders[i] = fmt.Sprintf("$%d", i+1)
@@ -88,11 +98,8 @@ func NewInsert[Value any](table, columns string, args func(Value) []any) Writer[
 	// ends the whole transaction.
 	row := "(" + placeholder.ReplaceAllString(values, "?") + ")"
 	one := "INSERT OR FAIL " + into + "VALUES " + row
-	return Writer[Value]{
-		one,
-		&bulk{joined: "INSERT " + into + "SELECT " + values + " FROM %s", stacked: one + strings.Repeat(", "+row, stack-1)},
-		args,
-	}
+	joined, stacked := "INSERT "+into+"SELECT "+values+" FROM %s", one+strings.Repeat(", "+row, stack-1)
+	return Writer[Value]{one + conflict, &bulk{joined: joined + conflict, stacked: stacked + conflict}, args}
 }
 
 const stack = 8

@@ -21,19 +21,22 @@ import (
 func read[Request, Result any](s *Server, route api.Call[Request, Result], right ledger.Rights,
 	query func(catalogue.Reading, Request) (Result, error),
 ) {
-	call(s, route, right, func(ctx context.Context, caller access.Caller, request Request) (result Result, err error) {
-		err = s.guard.DB.Read(ctx, func(tx *db.Tx) error {
-			current, err := s.guard.Cache.Current(tx)
-			if err == nil {
-				result, err = query(
-					catalogue.Reading{Catalogue: current, Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())},
-					request,
-				)
+	call(s, route, right, onSnapshot(s, query))
+}
+
+func onSnapshot[Request, Result any](
+	s *Server, query func(catalogue.Reading, Request) (Result, error),
+) func(context.Context, access.Caller, Request) (Result, error) {
+	return func(ctx context.Context, caller access.Caller, request Request) (result Result, err error) {
+		err = s.guard.DB.Read(ctx, func(tx *db.Tx) (err error) {
+			r := catalogue.Reading{Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())}
+			if r.Catalogue, err = s.guard.Cache.Current(tx); err == nil {
+				result, err = query(r, request)
 			}
 			return err
 		})
 		return result, err
-	})
+	}
 }
 
 // look makes a query of a pure function. What a rule would refuse as unknown is not found.

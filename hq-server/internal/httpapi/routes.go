@@ -4,6 +4,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/closing"
 	"example.com/punchcard/hq-server/internal/feed"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/ledger/checkout"
@@ -85,9 +86,15 @@ func (s *Server) routeMembers() {
 func (s *Server) routeBooks() {
 	read(s, api.GetVerdict, ledger.MayLookUp, s.needs.Verdict)
 	read(s, api.GetDay, ledger.MayReadReports, reports.Day)
+	read(s, api.GetSummary, ledger.MayReadReports, closing.Summary)
+	edit(s, api.DayCloses, ledger.MayResolve, closing.Close)
+	call(s, api.GetReport, ledger.MayReadReports, s.report)
 	read(s, api.GetEvents, ledger.MayAudit, feed.Events)
 	read(s, api.GetAudit, ledger.MayAudit, feed.Audit)
 	read(s, api.GetReconciliation, ledger.MayAudit, reconcile.Run)
+	edit(s, api.Repairs, ledger.MayResolve, reconcile.Repair)
+	read(s, api.GetOwnDay, ledger.MayRunDesk, reconcile.OwnDay)
+	call(s, api.DeskRecords, ledger.MayRunDesk, s.deskRecord)
 }
 
 func (s *Server) routeSetUp() {

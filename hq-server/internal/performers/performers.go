@@ -6,6 +6,7 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/ledger/packs"
@@ -22,6 +23,8 @@ func Name(e catalogue.Edit, request api.NamePerformer) (api.PerformerNamed, erro
 	if err := cmp.Or(refusal, unknown); err != nil {
 		return api.PerformerNamed{}, err
 	}
-	return api.PerformerNamed{Verdict: e.Op.Verdict(), NamePerformer: request},
-		e.Tx.Exec(`UPDATE redemptions SET performer_id = $2 WHERE operation_id = $1`, r.Operation, performer)
+	return api.PerformerNamed{Verdict: e.Op.Verdict(), NamePerformer: request}, e.Tx.Run(
+		db.Statement(`INSERT INTO performances VALUES ($1, $2, $3, $4)`, e.Op.ID, r.Operation, r.Performer, performer),
+		db.Statement(`UPDATE redemptions SET performer_id = $2 WHERE operation_id = $1`, r.Operation, performer),
+	)
 }

@@ -1,68 +1,146 @@
-// Package reconcile recomputes every stored figure from the append-only rows.
-// It repairs nothing.
+// Package reconcile recomputes every stored figure from the append-only rows, and
+// holds each desk's record against HQ's. It repairs nothing by itself.
 package reconcile
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// A check's query gives a subject and, for each figure, what is stored and what
-// is computed. Stacking the two sides finds a row that is missing from either.
-type check struct {
-	figures []string
-	sql     string
+// A finding is a difference, and the rows that it is about.
+type finding struct {
+	api.Difference
+	lot       ledger.LotID
+	operation ledger.OperationID
 }
 
-var checks = []check{
-	{[]string{"lot remaining", "lot value", "lot issued", "lot paid"}, `
-		SELECT 'lot ' || id || COALESCE((SELECT ' of ' || kind || ' ' || ref FROM lots WHERE lots.id = sums.id), ''), a, b, c, d, e, f, g, h FROM (
-			SELECT id, SUM(a) AS a, SUM(b) AS b, SUM(c) AS c, SUM(d) AS d, SUM(e) AS e, SUM(f) AS f, SUM(g) AS g, SUM(h) AS h FROM (
-				SELECT id, remaining AS a, 0 AS b, value AS c, 0 AS d, issued AS e, 0 AS f, paid AS g, 0 AS h FROM lots
-				UNION ALL SELECT lot_id, 0, quantity, 0, value, 0, quantity * issuing, 0, value * issuing FROM (
-					SELECT *, CASE WHEN cause IN ('sold', 'earned', 'received', 'imported', 'adjusted', 'transferred', 'shared', 'expired') THEN 1 ELSE 0 END AS issuing FROM entries) AS x
-			) AS sides GROUP BY id
-		) AS sums WHERE a <> b OR c <> d OR e <> f OR g <> h ORDER BY id`},
-	{[]string{"counter used"}, `
-		SELECT 'lot ' || subject_id || ' in the ' || per || ' from ' || first_day, used, total FROM (
-			SELECT first_day, per, subject_id, used, SUM(quantity) OVER (PARTITION BY first_day, per, subject_id, member_id ORDER BY turn) AS total FROM counters
-		) AS turns WHERE used <> total`},
-	{[]string{"redemption visits", "redemption value"}, `
-		SELECT 'operation ' || COALESCE((SELECT key FROM operations WHERE id = operation_id), '?'), a, b, c, d FROM (
-			SELECT operation_id, visits AS a, value AS c,
-				(SELECT COALESCE(-SUM(quantity), 0) FROM entries e WHERE e.operation_id = r.operation_id AND line >= 0) AS b,
-				(SELECT COALESCE(-SUM(value), 0) FROM entries e WHERE e.operation_id = r.operation_id AND line >= 0) AS d
-			FROM redemptions r
-		) AS sums WHERE a <> b OR c <> d ORDER BY operation_id`},
-	{[]string{"entries without an accepted operation"}, `
-		SELECT 'operation number ' || operation_id, COUNT(*), 0 FROM entries
-		WHERE NOT EXISTS (SELECT 1 FROM operations WHERE id = operation_id AND status < 300)
-		GROUP BY operation_id ORDER BY operation_id`},
+type findings struct {
+	listed []finding
+	more   api.Count
+}
+
+func (f *findings) add(found finding) {
+	switch {
+	case found.Stored == found.Computed:
+	case len(f.listed) < api.MaxDifferences:
+		f.listed = append(f.listed, found)
+	default:
+		f.more++
+	}
 }
 
 // Run lists the differences. It reads one snapshot, so writes that go on
 // meanwhile cannot cause a false one.
 func Run(r catalogue.Reading, _ api.Nothing) (api.Reconciliation, error) {
-	books := api.Reconciliation{Differences: []api.Difference{}}
-	var steps []db.Step
+	var f findings
+	err := r.Tx.Run(append(f.steps(checks), db.Query(f.checkMoney, moneyOfOperations))...)
+	// Damage to any other row upsets the totals too, and is the thing to name.
+	if len(f.listed) == 0 {
+		err = cmp.Or(err, r.Tx.Run(f.steps(checksOfTotals)...))
+		for i := range f.listed {
+			f.listed[i].Repair = &api.Damage{Totals: true}
+		}
+	}
+	err = cmp.Or(err, f.explain(r.Tx), f.checkDesks(r.Tx))
+	books := api.Reconciliation{Differences: []api.Difference{}, More: f.more}
+	for _, found := range f.listed {
+		books.Differences = append(books.Differences, found.Difference)
+	}
+	return books, err
+}
+
+func (f *findings) steps(checks []check) (steps []db.Step) {
 	for _, c := range checks {
 		steps = append(steps, db.Query(func(row db.Row) error {
-			found := make([]api.Difference, len(c.figures))
-			fields := []any{&found[0].Subject}
-			for i := range found {
-				fields = append(fields, &found[i].Stored, &found[i].Computed)
+			var found finding
+			figures := make([]int64, 2*len(c.figures))
+			fields := []any{&found.lot, &found.operation, &found.Subject}
+			for i := range figures {
+				fields = append(fields, &figures[i])
 			}
 			err := row.Scan(fields...)
-			for i, difference := range found {
-				if difference.Stored != difference.Computed {
-					difference.Subject, difference.Figure = found[0].Subject, c.figures[i]
-					books.Differences = append(books.Differences, difference)
-				}
+			for i, figure := range c.figures {
+				found.Figure, found.Stored, found.Computed = figure, figures[2*i], figures[2*i+1]
+				f.add(found)
 			}
 			return err
 		}, c.sql))
 	}
-	err := r.Tx.Run(steps...)
-	return books, err
+	return steps
+}
+
+const moneyOfOperations = `
+	SELECT id, kind, verdict, (SELECT COALESCE(SUM(amount), 0) FROM takings WHERE operation_id = id),
+		(SELECT COALESCE(SUM(amount), 0) FROM takings WHERE operation_id = id AND method = 'wallet'),
+		(SELECT COALESCE(-SUM(quantity), 0) FROM entries e CROSS JOIN lots l
+			WHERE e.operation_id = o.id AND cause = 'used' AND l.id = lot_id AND l.kind = 'money')
+	FROM operations o WHERE status = 201 AND kind IN ('sales', 'top-ups', 'refunds') ORDER BY id`
+
+// checkMoney holds what a verdict said was paid against the takings and the wallet.
+func (f *findings) checkMoney(row db.Row) error {
+	var kind api.Kind
+	var said struct{ Total, Cash, Amount int64 }
+	taken, fromWallet := finding{
+		Difference: api.Difference{Figure: "money taken"},
+	}, finding{
+		Difference: api.Difference{Figure: "paid from the wallet"},
+	}
+	err := row.Scan(&taken.operation, &kind, &db.JSON{Of: &said}, &taken.Computed, &fromWallet.Stored, &fromWallet.Computed)
+	taken.Stored, fromWallet.operation = said.Total+said.Cash-said.Amount, taken.operation
+	f.add(taken)
+	f.add(fromWallet)
+	return err
+}
+
+const (
+	entriesShown = 10
+	anEntry      = `SELECT COALESCE(key, ''), COALESCE(at, 0), lot_id, cause, quantity, value
+		FROM entries e LEFT JOIN operations ON id = e.operation_id WHERE `
+)
+
+// explain names each finding's lot or operation, and adds the entries around it.
+// A damaged lot's chain of entries cannot be trusted, so they are searched for.
+func (f *findings) explain(tx *db.Tx) error {
+	lots := "0"
+	var steps []db.Step
+	for i := range f.listed {
+		switch found := &f.listed[i]; {
+		case found.lot != 0:
+			if found.Subject != "" {
+				found.Repair = &api.Damage{Lot: int64(found.lot)}
+			}
+			found.Subject, lots = fmt.Sprint("lot ", found.lot, found.Subject), fmt.Sprint(lots, ", ", found.lot)
+		case found.operation != 0:
+			found.Subject = fmt.Sprint("operation number ", found.operation)
+			steps = append(steps, db.Query(func(row db.Row) error {
+				return row.Scan(&found.Subject)
+			}, `SELECT 'operation ' || key FROM operations WHERE id = $1`, found.operation), db.Query(
+				f.attach(found), anEntry+`e.operation_id = $1 ORDER BY number`, found.operation,
+			))
+		}
+	}
+	if lots != "0" {
+		steps = append(steps, db.Query(f.attach(nil), anEntry+`lot_id IN (`+lots+`) ORDER BY e.operation_id, number`))
+	}
+	return tx.Run(steps...)
+}
+
+// attach gives an entry to one finding, or with nil to those about its lot.
+func (f *findings) attach(only *finding) func(db.Row) error {
+	return func(row db.Row) error {
+		var e api.LedgerEntry
+		err := row.Scan(&e.Operation, &e.At, &e.Lot, &e.Cause, &e.Quantity, &e.Value)
+		for i := range f.listed {
+			if found := &f.listed[i]; found == only || (only == nil && int64(found.lot) == e.Lot) {
+				found.Entries = append(slices.Delete(found.Entries, 0, max(0, len(found.Entries)+1-entriesShown)), e)
+			}
+		}
+		return err
+	}
 }

@@ -1,42 +1,90 @@
-// Package reports reads the ledger for people.
 package reports
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/members"
 )
 
 type dayRow struct {
 	api.DayRow
 	position        int64
+	day             api.Day
 	branch          ledger.BranchID
 	service         ledger.ServiceID
 	performer       ledger.StaffID
 	actor, reverser ledger.Actor
+	verdict         struct{ Count, Remaining *api.Visits }
 }
 
 func (r *dayRow) fields() []any {
 	return slices.Concat(
-		[]any{&r.position, &r.ID, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Count, &r.Value, &r.Order, &r.performer},
-		catalogue.ActorFields(&r.actor), catalogue.ActorFields(&r.reverser),
+		[]any{&r.position, &r.ID, &r.day, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Used, &r.Value, &r.Order, &r.performer},
+		[]any{&r.Repeated, &r.Late, &db.JSON{Of: &r.verdict}}, catalogue.ActorFields(&r.actor), catalogue.ActorFields(&r.reverser),
 	)
 }
 
-const dayRows = `
-	SELECT r.operation_id, o.key, r.at, r.branch_id, r.card, m.name, r.service_id, r.visits, r.value, r.order_ref, r.performer_id,
-		o.source, o.token_id, o.staff_id, o.approver_id, o.unverified,
-		COALESCE(undo.source, ''), COALESCE(undo.token_id, 0), COALESCE(undo.staff_id, 0), COALESCE(undo.approver_id, 0), COALESCE(undo.unverified, FALSE)
-	FROM redemptions r
-	JOIN operations o ON o.id = r.operation_id
-	JOIN members m ON m.id = r.member_id
-	LEFT JOIN operations undo ON undo.id = (SELECT operation_id FROM claims WHERE kind = 'reversal' AND ref = o.key)
-	WHERE r.day = $1`
+func (r *dayRow) describe(names *ledger.Catalogue) api.DayRow {
+	r.Branch, r.Service = names.Branches.Get(r.branch).Code, names.Services.Get(r.service).Code
+	r.Performer, r.Actor = names.Staff.Get(r.performer).Code, names.Describe(r.actor)
+	r.Count, r.Remaining = *cmp.Or(r.verdict.Count, &r.Used), r.verdict.Remaining
+	if r.reverser.Source != "" {
+		r.Reversed, r.ReversedBy = true, new(names.Describe(r.reverser))
+	}
+	return r.DayRow
+}
+
+const (
+	// A swipe is late if it was slow to arrive, or came after its day's close.
+	isLate = `(o.received_at - o.at > 600000 OR EXISTS (
+		SELECT 1 FROM claims WHERE kind = 'close' AND ref = r.day AND member_id = 0 AND part = r.branch_id AND operation_id < r.operation_id))`
+
+	dayRows = `
+		SELECT r.operation_id, o.key, r.day, r.at, r.branch_id, r.card, m.name, r.service_id, r.visits, r.value, r.order_ref, r.performer_id,
+			r.repeated, ` + isLate + `, o.verdict, o.source, o.token_id, o.staff_id, o.approver_id, o.unverified,
+			COALESCE(undo.source, ''), COALESCE(undo.token_id, 0), COALESCE(undo.staff_id, 0), COALESCE(undo.approver_id, 0), COALESCE(undo.unverified, FALSE)
+		FROM redemptions r
+		LEFT JOIN operations o ON o.id = r.operation_id
+		LEFT JOIN members m ON m.id = r.member_id
+		LEFT JOIN operations undo ON undo.id = (SELECT operation_id FROM claims WHERE kind = 'reversal' AND ref = o.key)`
+)
+
+var marks = map[string]string{
+	"reversed":   `EXISTS (SELECT 1 FROM claims WHERE kind = 'reversal' AND ref = o.key)`,
+	"late":       isLate,
+	"repeated":   `r.repeated`,
+	"unverified": `o.unverified`,
+}
+
+// A filter is a WHERE clause being put together. Its conditions have a ? for each argument.
+type filter struct {
+	conditions []string
+	args       []any
+}
+
+func (f *filter) add(applies bool, condition string, args ...any) {
+	if !applies {
+		return
+	}
+	for _, arg := range args {
+		f.args = append(f.args, arg)
+		condition = strings.Replace(condition, "?", fmt.Sprint("$", len(f.args)), 1)
+	}
+	f.conditions = append(f.conditions, condition)
+}
+
+func (f *filter) rows(tx *db.Tx, order string, limit int) ([]dayRow, error) {
+	sql := fmt.Sprint(dayRows, ` WHERE `, strings.Join(f.conditions, ` AND `), ` ORDER BY `, order, ` LIMIT `, limit)
+	return db.All(tx, (*dayRow).fields, sql, f.args...)
+}
 
 // Day is a page of a business day's accepted redemptions.
 func Day(r catalogue.Reading, query api.DayQuery) (api.Page[api.DayRow], error) {
@@ -44,21 +92,26 @@ func Day(r catalogue.Reading, query api.DayQuery) (api.Page[api.DayRow], error) 
 	if err != nil {
 		return api.Page[api.DayRow]{}, err
 	}
-	sql, args := dayRows, []any{query.Day, query.After.Position(), catalogue.PageSize + 1}
-	if branch != 0 {
-		sql, args = sql+` AND r.branch_id = $4`, append(args, branch)
+	newest, order := query.First == "newest", `r.operation_id`
+	var f filter
+	f.add(true, `r.day = ?`, query.Day)
+	f.add(branch != 0, `r.branch_id = ?`, branch)
+	f.add(!newest, `r.operation_id > ?`, query.After.Position())
+	f.add(newest, `r.operation_id < ?`, cmp.Or(query.After.Position(), math.MaxInt64))
+	f.add(query.Service != "", `r.service_id + 0 = ?`, r.Services.ID(query.Service))
+	f.add(query.Staff != "", `? IN (o.staff_id, r.performer_id)`, cmp.Or(r.Staff.ID(query.Staff), -1))
+	f.add(query.Source != "", `o.source = ?`, query.Source)
+	f.add(query.Mark != "", marks[query.Mark])
+	f.add(
+		query.Text != "",
+		`(r.order_ref = ? OR r.member_id = (SELECT member_id FROM cards WHERE folded = ?) OR m.search LIKE ? ESCAPE '\')`,
+		query.Text,
+		api.CardNumber(query.Text).Folded(),
+		members.Pattern(query.Text),
+	)
+	if newest {
+		order += ` DESC`
 	}
-	order := ` AND r.operation_id > $2 ORDER BY r.operation_id LIMIT $3`
-	if query.First == "newest" {
-		order, args[1] = ` AND r.operation_id < $2 ORDER BY r.operation_id DESC LIMIT $3`, cmp.Or(query.After.Position(), math.MaxInt64)
-	}
-	rows, err := db.All(r.Tx, (*dayRow).fields, sql+order, args...)
-	return catalogue.PageOf(rows, func(row dayRow) (api.DayRow, int64) {
-		row.Branch, row.Service = r.Branches.Get(row.branch).Code, r.Services.Get(row.service).Code
-		row.Performer, row.Actor = r.Staff.Get(row.performer).Code, r.Describe(row.actor)
-		if row.reverser.Source != "" {
-			row.Reversed, row.ReversedBy = true, new(r.Describe(row.reverser))
-		}
-		return row.DayRow, row.position
-	}), err
+	rows, err := f.rows(r.Tx, order, catalogue.PageSize+1)
+	return catalogue.PageOf(rows, func(row dayRow) (api.DayRow, int64) { return row.describe(r.Catalogue), row.position }), err
 }

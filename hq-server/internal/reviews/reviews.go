@@ -60,6 +60,15 @@ func (r *row) fields() []any {
 	return []any{&r.position, &r.ID, &r.branch, &r.token, &db.JSON{Of: &r.Review}}
 }
 
+const open = `FROM reviews r CROSS JOIN operations WHERE id = operation_id AND (r.branch_id = $1 OR $1 = 0)
+	AND NOT EXISTS (SELECT 1 FROM claims WHERE claims.kind = 'review' AND ref = key)`
+
+// Count is how many reviews are open at a branch, or with zero at all.
+func Count(tx *db.Tx, branch ledger.BranchID) (n api.Count, err error) {
+	_, err = tx.Get([]any{&n}, `SELECT COUNT(*) `+open, branch)
+	return n, err
+}
+
 // List is a page of open reviews.
 func List(r catalogue.Reading, query api.ReviewQuery) (api.Page[api.OpenReview], error) {
 	branch, err := r.Branch(query.Branch)
@@ -67,10 +76,8 @@ func List(r catalogue.Reading, query api.ReviewQuery) (api.Page[api.OpenReview],
 		return api.Page[api.OpenReview]{}, err
 	}
 	rows, err := db.All(r.Tx, (*row).fields, `
-		SELECT id, key, r.branch_id, token_id, fields FROM reviews r CROSS JOIN operations
-		WHERE id = operation_id AND operation_id > $1 AND (r.branch_id = $2 OR $2 = 0)
-			AND NOT EXISTS (SELECT 1 FROM claims WHERE claims.kind = 'review' AND ref = key)
-		ORDER BY operation_id LIMIT $3`, query.After.Position(), branch, catalogue.PageSize+1)
+		SELECT id, key, r.branch_id, token_id, fields `+open+` AND operation_id > $2
+		ORDER BY operation_id LIMIT $3`, branch, query.After.Position(), catalogue.PageSize+1)
 	for i := range rows {
 		err = cmp.Or(err, identify(r.Tx, &rows[i].OpenReview))
 	}

@@ -1,0 +1,23 @@
+package hq
+
+import (
+	"context"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/reconcile"
+	"example.com/punchcard/hq-server/internal/totals"
+)
+
+// FoldTotals adds the latest operations to the daily totals. Reports are exact
+// without it, and only slower.
+func (h *HQ) FoldTotals(ctx context.Context) error { return totals.Fold(ctx, h.db) }
+
+// CheckBooks reconciles once after each cutoff, and keeps the result for the managers.
+func (h *HQ) CheckBooks(ctx context.Context) error {
+	check, err := reconcile.Nightly(ctx, h.db, &catalogue.Cache{}, api.InstantOf(h.options.Now()))
+	if check != nil && len(check.Differences) > 0 {
+		h.log.Error("the books do not agree: run `punchcard reconcile`", "day", check.Day, "differences", len(check.Differences))
+	}
+	return err
+}

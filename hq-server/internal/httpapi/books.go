@@ -1,0 +1,48 @@
+package httpapi
+
+import (
+	"context"
+	"crypto/rand"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/access"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/journal"
+	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/reconcile"
+	"example.com/punchcard/hq-server/internal/reports"
+)
+
+const exportKind api.Kind = "exports"
+
+// report hands over no page of an export until that is in the audit trail.
+func (s *Server) report(ctx context.Context, caller access.Caller, query api.ReportQuery) (api.Table, error) {
+	table, err := onSnapshot(s, reports.Read)(ctx, caller, query)
+	if err != nil || !reports.IsExport(query) {
+		return table, err
+	}
+	_, err = s.journal.Submit(ctx, journal.Command{
+		Key: api.Key(
+			"export:" + rand.Text(),
+		),
+		Kind:        exportKind,
+		Fingerprint: []byte(exportKind),
+		Actor:       caller.Actor,
+		Needs:       ledger.MayReadReports,
+		Edit: func(e catalogue.Edit) (journal.Result, error) {
+			return e.Op.Saved(), e.Tx.Run(e.Audit(db.JSON{}, db.JSON{Of: query}))
+		},
+	})
+	return table, err
+}
+
+func (s *Server) deskRecord(ctx context.Context, desk access.Caller, record api.DeskRecord) (api.DeskDay, error) {
+	return reconcile.Compare(
+		ctx,
+		s.guard.DB,
+		desk.Actor.Token,
+		api.DeskDay{Desk: desk.Token.Name, At: api.InstantOf(s.guard.Now())},
+		record,
+	)
+}

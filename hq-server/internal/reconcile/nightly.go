@@ -1,0 +1,47 @@
+package reconcile
+
+import (
+	"context"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/db"
+)
+
+// LastCheck is what HQ last found by itself, or nil if it has never looked.
+func LastCheck(tx *db.Tx) (*api.BooksCheck, error) {
+	var last api.BooksCheck
+	found, err := tx.Get(
+		[]any{&last.Day, &last.At, &db.JSON{Of: &last.Reconciliation}},
+		`SELECT day, at, found FROM checks ORDER BY day DESC LIMIT 1`,
+	)
+	if !found {
+		return nil, err
+	}
+	return &last, err
+}
+
+// Nightly reconciles if a cutoff has passed, or a repair has been made, since the
+// last check. It returns nil if neither has. Two processes may both do the work.
+func Nightly(ctx context.Context, database *db.DB, cache *catalogue.Cache, now api.Instant) (check *api.BooksCheck, err error) {
+	err = database.Read(ctx, func(tx *db.Tx) error {
+		current, err := cache.Current(tx)
+		if err != nil {
+			return err
+		}
+		day := current.Calendar.Day(now).Plus(-1)
+		if last, err := LastCheck(tx); err != nil || (last != nil && last.Day >= day && last.At != 0) {
+			return err
+		}
+		check = &api.BooksCheck{Day: day, At: now}
+		check.Reconciliation, err = Run(catalogue.Reading{Catalogue: current, Tx: tx, Now: now}, api.Nothing{})
+		return err
+	})
+	if err != nil || check == nil {
+		return nil, err
+	}
+	return check, database.Write(ctx, func(tx *db.Tx) error {
+		return tx.Exec(`INSERT INTO checks VALUES ($1, $2, $3, $4) ON CONFLICT (day) DO UPDATE SET at = $2, differences = $3, found = $4`,
+			check.Day, now, len(check.Differences)+int(check.More), db.JSON{Of: check.Reconciliation})
+	})
+}
