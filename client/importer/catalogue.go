@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/punchcard/client/importer/cell"
 	"example.com/punchcard/client/importer/wording"
 	"example.com/punchcard/hq-server/api"
 )
@@ -20,6 +21,13 @@ type Additions struct {
 	Branches []*api.Branch  `json:"branches"`
 	Services []*api.Service `json:"services"`
 	Products []*api.Product `json:"products"`
+}
+
+// A nameKey is the form in which names are compared.
+type nameKey string
+
+func keyOf[Text ~string](name Text) nameKey {
+	return nameKey(strings.TrimRight(strings.ReplaceAll(cell.Fold(string(name)), " ", ""), ".。"))
 }
 
 // A shelf is one kind of thing: those that HQ has, and those that the file names besides.
@@ -99,14 +107,20 @@ func (c *catalogue) branch(name api.Name) api.BranchCode {
 	return c.branches.findOrAdd(name, func(code api.BranchCode) api.Branch { return api.Branch{Code: code, Name: name} })
 }
 
-func (c *catalogue) item(row Row, names []api.Name) api.OpeningItem {
-	item := api.OpeningItem{Left: row.Left, Total: orZero(row.Total), Paid: row.Paid}
-	for _, name := range names {
-		item.Services = append(item.Services,
+func (c *catalogue) codesOf(services []api.Name) (codes []api.ServiceCode) {
+	for _, name := range services {
+		codes = append(codes,
 			c.services.findOrAdd(name, func(code api.ServiceCode) api.Service { return api.Service{Code: code, Name: name} }))
 	}
-	item.Services = slices.Compact(slices.Sorted(slices.Values(item.Services)))
-	return item
+	slices.Sort(codes)
+	return slices.Compact(codes)
+}
+
+// overlap reports whether two rows may be for the same service.
+func (c *catalogue) overlap(a, b Row) bool {
+	codes := c.codesOf(a.Services)
+	return a.Services == nil || b.Services == nil ||
+		slices.ContainsFunc(c.codesOf(b.Services), func(code api.ServiceCode) bool { return slices.Contains(codes, code) })
 }
 
 // pack finds a product of the rows' name that has their items, or plans one.
@@ -117,7 +131,10 @@ func (c *catalogue) pack(rows []Row) (api.OpeningPack, error) {
 		if row.Services == nil {
 			row.Services = []api.Name{row.Product}
 		}
-		pack.Items = append(pack.Items, c.item(row, row.Services))
+		pack.Items = append(
+			pack.Items,
+			api.OpeningItem{Services: c.codesOf(row.Services), Left: row.Left, Total: orZero(row.Total), Paid: row.Paid},
+		)
 	}
 	var fitting, atHQ []*api.Product
 	for _, code := range c.products.named[keyOf(pack.Name)] {

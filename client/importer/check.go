@@ -107,6 +107,9 @@ func (p *Plan) accept(m *member, preview api.OpeningPreview) error {
 		m.refuse(m.rows[0].Number, Card, wording.Say("refusal."+string(preview.Refusal), "Value", m.Card))
 		return p.reject(m)
 	}
+	if err := p.noteRows(m); err != nil {
+		return err
+	}
 	p.Totals.add(m.Opening)
 	writes, adds := preview.New, false
 	for _, change := range preview.Changes {

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 
 	"example.com/punchcard/client/importer/wording"
 	"example.com/punchcard/hq-server/api"
@@ -38,6 +39,9 @@ func (p *Plan) Commit(skipTo string) error {
 		},
 	} {
 		if err := step(); err != nil {
+			if p.BadRows > 0 {
+				_ = os.Remove(skipTo) // so that the same command can save it again
+			}
 			return wording.Say("stop.interrupted", "Done", done, "N", p.queued, "Cause", err)
 		}
 	}

@@ -157,6 +157,27 @@ func TestAFileThatLostItsZerosOrMeetsAStrangerIsRefused(t *testing.T) {
 	})
 }
 
+func TestABalancesFileKeepsItsPacksOfSeveralItems(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		const duo = `"=""007""",,,Duo,Scrub,5,5,500.00,2034-08-27,East,,,
+"=""007""",,,Duo,Wax|Tint,不限,不限,,2034-08-27,East,,,
+`
+		const balances = "\ufeff卡号,姓名,手机,卡项,项目,总次数,剩余次数,实付金额,有效期至,售卡门店,储值余额,赠送余额,积分\n" +
+			`"=""007""",'@Bo,'+852 9123 4567,'-Old,Scrub,,0,90.00,,,10.00,2.00,3` + "\n" + duo + duo
+		Equal(c, commit(c, balances, Options{}).Totals, Totals{
+			Members: 1, Packs: 3, VisitsLeft: 10, Paid: 1090_00, Wallet: 10_00, Bonus: 2_00, Points: 3,
+			PaidUnknown: 2, TotalUnknown: 1, BranchUnknown: 1,
+		})
+		bo := cardOf(c, "007")
+		Equal(
+			c,
+			fmt.Sprintln(bo.Name, bo.Phone, bo.Packs[0].Name, len(bo.Packs[1].Items), len(bo.Packs[2].Items)),
+			"@Bo +85291234567 -Old 2 2\n",
+		)
+		Equal(c, commit(c, balances, Options{}).Outcomes, outcomes{})
+	})
+}
+
 func TestSkippedRowsAreSavedToBeFixed(t *testing.T) {
 	c := New(t, SQLite(t), Shanghai)
 	const content = "card;name;left;paid;expires\n001;=Ann;x;1.500;03/04/2034\n002;Bo;1;2,50;25/04/2034\n001;=Ann;2;;\n6.2E+18;Cy;1;;\n"

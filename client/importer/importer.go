@@ -53,6 +53,7 @@ type Plan struct {
 
 	firstRows    []table.Row
 	statedTotals table.Row
+	notPacks     map[api.Name]bool         // that have had their note
 	queued       int                       // members with something to write
 	settled      map[api.ImportOutcome]int // the outcomes of the others
 }
@@ -75,6 +76,7 @@ func Preview(ctx context.Context, hq *client.Client, path string, options Option
 		Report:    newReport(),
 		settled:   map[api.ImportOutcome]int{},
 	}
+	p.notPacks = map[api.Name]bool{}
 	p.layout.numbers = cell.Numbers{Currency: known.Currency, Decimal: options.Decimal}
 	p.layout.dates.Order = options.DateOrder
 	if p.layout.dates.Zone, err = time.LoadLocation(known.Timezone); err != nil {

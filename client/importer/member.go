@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/punchcard/client/importer/cell"
 	"example.com/punchcard/client/importer/wording"
 	"example.com/punchcard/hq-server/api"
 )
@@ -65,7 +64,7 @@ func (m *member) assemble(h header, known *catalogue) {
 		return
 	}
 	m.Packs = &[]api.OpeningPack{}
-	for _, rows := range packsOf(m.rows) {
+	for _, rows := range packsOf(m.rows, known) {
 		pack, err := known.pack(rows)
 		if err != nil {
 			m.refuse(rows[0].Number, Service, err)
@@ -77,7 +76,7 @@ func (m *member) assemble(h header, known *catalogue) {
 // packsOf takes rows of one product, expiry and branch for the items of one
 // pack, until a service comes again. Sorting them first makes the result the
 // same in whatever order the file has them.
-func packsOf(rows []Row) (packs [][]Row) {
+func packsOf(rows []Row, known *catalogue) (packs [][]Row) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.Product == "" })
 	slices.SortStableFunc(rows, func(a, b Row) int {
 		return cmp.Or(slices.Compare(a.Services, b.Services), cmp.Compare(orZero(a.Total), orZero(b.Total)),
@@ -86,7 +85,7 @@ func packsOf(rows []Row) (packs [][]Row) {
 	for _, row := range rows {
 		i := slices.IndexFunc(packs, func(pack []Row) bool {
 			return pack[0].Product == row.Product && pack[0].LastDay == row.LastDay && pack[0].Branch == row.Branch &&
-				len(pack) < maxItems && !slices.ContainsFunc(pack, row.overlaps)
+				len(pack) < maxItems && !slices.ContainsFunc(pack, func(other Row) bool { return known.overlap(row, other) })
 		})
 		if i < 0 {
 			i, packs = len(packs), append(packs, nil)
@@ -96,14 +95,3 @@ func packsOf(rows []Row) (packs [][]Row) {
 	slices.SortFunc(packs, func(a, b []Row) int { return cmp.Compare(a[0].Number, b[0].Number) })
 	return packs
 }
-
-func (row Row) overlaps(other Row) bool {
-	return row.Services == nil || other.Services == nil || slices.ContainsFunc(row.Services, func(name api.Name) bool {
-		return slices.ContainsFunc(other.Services, func(another api.Name) bool { return keyOf(name) == keyOf(another) })
-	})
-}
-
-// A nameKey is the form in which names are compared.
-type nameKey string
-
-func keyOf[Text ~string](name Text) nameKey { return nameKey(cell.Fold(string(name))) }

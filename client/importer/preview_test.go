@@ -8,6 +8,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/traditionalchinese"
 
+	"example.com/punchcard/client/importer/cell"
 	"example.com/punchcard/client/importer/table"
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
@@ -31,7 +32,7 @@ func TestFilesAsPeopleSaveThemReadAsACleanOne(t *testing.T) {
 	c := New(t, SQLite(t), Shanghai)
 	understood := func(plan *Plan) []Row {
 		for i := range plan.FirstRows {
-			plan.FirstRows[i].Number = 0
+			plan.FirstRows[i].Number, plan.FirstRows[i].NotAPack = 0, ""
 		}
 		return plan.FirstRows
 	}
@@ -116,6 +117,22 @@ func TestWhatIsMissingIsUnknownAndSaidToBe(t *testing.T) {
 	Equal(t, found(t, preview(c, "card\n1\n", Options{}), Note), []string{"0  note.no_packs"})
 }
 
+func TestWhatAnImportDoesNotBringIsNeverPassedOverInSilence(t *testing.T) {
+	plan := preview(New(t, SQLite(t), Shanghai), `卡号,卡类型,总次数,剩余次数,实付,门店,余额,剩余金额,状态
+1,钻石卡,,,,East,0,,正常
+2,钻石卡,0,0,,East,5,,已挂失
+3,年卡,,,3000,East,5,,
+4,年卡,0,0,3000,East,,,
+5,十次卡,0,0,0,East,,,
+`, Options{})
+	Equal(t, found(t, plan, Bad), []string{"4 剩余次数 row.no_visits", "5 剩余次数 row.no_visits"})
+	Equal(
+		t,
+		found(t, plan, Note),
+		[]string{"0  note.column_left_out", "0  note.total_unknown", "2 卡类型 note.not_a_pack", "3 状态 note.stopped"},
+	)
+}
+
 func TestTheCatalogueIsUsedWhereItFits(t *testing.T) {
 	c := New(t, SQLite(t), Shanghai)
 	Equal(t, preview(c, export, Options{}).Additions, Additions{
@@ -138,7 +155,9 @@ func TestTheCatalogueIsUsedWhereItFits(t *testing.T) {
 			},
 		},
 	})
-	Equal(t, preview(c, "card,product,left,branch\n1,TEN,3,east\n2,10 Facials,3,WEST\n", Options{}).Additions, newReport().Additions)
+	Equal(t, preview(c, "card,product,left,branch\n1,TEN,3,east\n2,10Facials,3,WEST.\n", Options{}).Additions, newReport().Additions)
+	Do(c, api.Services, api.Service{Code: "s1", Name: "Scrub"})
+	Equal(t, preview(c, "card,product,service,left\n1,P,s1,3\n1,P,Scrub,3\n", Options{}).Totals.Packs, 2)
 	c.Product(api.Product{Name: "Duo", Items: []api.Item{Facials(5), {Services: []api.ServiceCode{"massage"}, Visits: 2}}})
 	plan := preview(c, "card,product,service,left\n1,Duo,massage,1\n2,Duo,,1\n1,Duo,facial,5\n3,Duo,massage,2\n", Options{})
 	Equal(t, plan.Additions, newReport().Additions)
@@ -180,8 +199,30 @@ func TestFaultsOfTheWholeFile(t *testing.T) {
 	}
 }
 
-// FuzzRows also finds any row that passes here and that HQ would call invalid.
 func FuzzRows(f *testing.F) {
+	lines := strings.Split(export, "\n")
+	for _, line := range lines {
+		f.Add(line + ",3")
+	}
+	h := readHeader(1, strings.Split(lines[0]+",used", ","), nil)
+	f.Fuzz(func(t *testing.T, line string) {
+		l, cells := layout{header: h, numbers: cell.Numbers{Currency: "CNY"}}, strings.Split(line, ",")
+		l.see(cells)
+		row, faults := l.parse(table.Row{Number: 2, Cells: cells})
+		if len(faults) > 0 {
+			Equal(t, strings.HasPrefix(causeOf(faults[0].cause), "cell.") || strings.HasPrefix(causeOf(faults[0].cause), "row."), true)
+			return
+		}
+		Equal(t, row.Left == nil, row.Product == "" || row.Unlimited)
+		m := member{rows: []Row{row}}
+		m.assemble(h, newCatalogue(api.Catalogue{}))
+		Check(t, api.Import{Members: []api.Opening{m.Opening}}.Check())
+	})
+}
+
+// FuzzFiles also finds any row that passes here and that HQ would call invalid.
+// HQ's coverage varies from run to run, so give it -fuzzminimizetime 0.
+func FuzzFiles(f *testing.F) {
 	f.Add(export)
 	f.Add("卡号;余次;已用;有效期\r1;2;3;03/04/35\r合计;2\r\"")
 	c := New(f, SQLite(f), Shanghai)

@@ -94,7 +94,7 @@ var (
 	totalsLabel = regexp.MustCompile(`^(合 ?计|总 ?计|汇总|总和|(grand )?totals?|sum)( ?[:(].*)?$|^(合计|总计|共)计? ?\d+ ?[条笔人位行]`)
 	remark      = regexp.MustCompile(`^(小 ?计|本页|制表|导出|汇出|打印|列印|操作员|备注|说明|注:|第 ?\d+ ?页|sub-? ?total|page \d|` +
 		`(exported|printed|generated)\b|notes?:|end of |\d+ (rows|records)\b)|^[^\pL\pN]+$`)
-	unit = regexp.MustCompile(`^([(\[].*[)\]]|[元次分-])$`)
+	unit = regexp.MustCompile(`^([(\[].*[)\]]|[元次分-]|\p{Sc}|rmb|cny|twd|hkd|usd|eur|gbp)$`)
 )
 
 const digits = "0123456789"

@@ -2,11 +2,9 @@ package importer
 
 import (
 	"errors"
-	"strconv"
 
 	"github.com/bojanz/currency"
 
-	"example.com/punchcard/client/importer/cell"
 	"example.com/punchcard/client/importer/table"
 	"example.com/punchcard/client/importer/wording"
 	"example.com/punchcard/hq-server/api"
@@ -126,44 +124,6 @@ func (p *Plan) describe(file *table.File, found table.Table) {
 			p.Columns = append(p.Columns, Column{letter(column), name, holds[column]})
 		}
 	}
-}
-
-// conclude says what can only be said once every row has been seen.
-func (p *Plan) conclude() (err error) {
-	for _, source := range p.firstRows {
-		if row, faults := p.layout.parse(source); faults == nil {
-			p.FirstRows = append(p.FirstRows, row)
-		}
-	}
-	warn := func(due bool, row int, field Field, message *wording.Message) {
-		if due {
-			err = errors.Join(err, p.note(Note, row, "", field, message))
-		}
-	}
-	t := p.Totals
-	warn(!p.layout.hasPacks(), 0, "", wording.Say("note.no_packs"))
-	warn(t.PaidUnknown > 0, 0, "", wording.Say("note.paid_unknown", "N", t.PaidUnknown))
-	warn(t.TotalUnknown > 0, 0, "", wording.Say("note.total_unknown", "N", t.TotalUnknown))
-	warn(t.BranchUnknown > 0, 0, "", wording.Say("note.branch_unknown", "N", t.BranchUnknown))
-	compare := func(field Field, agrees bool, counted string) {
-		stated := cell.Text(p.layout.cell(p.statedTotals.Cells, field))
-		warn(!agrees && !cell.Empty(stated) && p.SkippedRows == 0, p.statedTotals.Number, field,
-			wording.Say("note.totals_disagree", "Value", stated, "Counted", counted))
-	}
-	for _, sum := range []sum[api.Money]{{Paid, t.Paid}, {Wallet, t.Wallet}, {Bonus, t.Bonus}} {
-		stated, _ := p.layout.numbers.Money(p.layout.cell(p.statedTotals.Cells, sum.field)) // what cannot be read disagrees
-		compare(sum.field, stated == sum.counted, p.money(sum.counted))
-	}
-	for _, sum := range []sum[int64]{{Left, int64(t.VisitsLeft)}, {Points, int64(t.Points)}} {
-		stated, _ := p.layout.numbers.Count(p.layout.cell(p.statedTotals.Cells, sum.field), api.MaxMoney)
-		compare(sum.field, stated == sum.counted, strconv.FormatInt(sum.counted, 10))
-	}
-	return err
-}
-
-type sum[Number any] struct {
-	field   Field
-	counted Number
 }
 
 func (p *Plan) money(minor api.Money) string {

@@ -28,6 +28,8 @@ type Row struct {
 	Wallet    *api.Money     `json:"wallet,omitempty"`
 	Bonus     *api.Money     `json:"bonus,omitempty"`
 	Points    *api.Points    `json:"points,omitempty"`
+	NotAPack  api.Name       `json:"not_a_pack,omitempty"` // what stood in the product's column
+	Stopped   api.Name       `json:"stopped,omitempty"`    // the status of a card that could not be used
 }
 
 // unnamedProduct is the same in every language, so that a later import finds it.
@@ -108,7 +110,12 @@ func (r *rowReader) label(field Field) api.Name {
 	return value(r, field, cell.Name)
 }
 
-var ended = regexp.MustCompile(`^已?(退卡|退款|退费|作废|注销|销卡|删除|取消|转出|转让)|^(cancell?ed|refunded|void(ed)?|deleted|terminated)$`)
+var (
+	stopped = regexp.MustCompile(`挂失|掛失|冻结|凍結|停用|停卡|暂停|暫停|^(lost|stolen|blocked|frozen|suspended|paused|on hold)$`)
+	// Of those who come by the day or the month, some tills count no visits.
+	passName = regexp.MustCompile(`[年季月周週期天]|pass|annual|year|month|week|unlimited`)
+	ended    = regexp.MustCompile(`^已?(退卡|退款|退费|作废|注销|销卡|删除|取消|转出|转让)|^(cancell?ed|refunded|void(ed)?|deleted|terminated)$`)
+)
 
 func (l *layout) parse(source table.Row) (Row, []fault) {
 	r := &rowReader{layout: l, source: source}
@@ -126,8 +133,11 @@ func (l *layout) parse(source table.Row) (Row, []fault) {
 	if l.hasPacks() {
 		r.pack(&row)
 	}
-	if status := r.text(Status); status != "" && ended.MatchString(cell.Fold(status)) {
+	switch status := r.text(Status); {
+	case ended.MatchString(cell.Fold(status)):
 		r.refuse(Status, wording.Say("row.ended", "Value", cell.Text(status)))
+	case stopped.MatchString(cell.Fold(status)):
+		row.Stopped = api.Name(cell.Text(status))
 	}
 	return row, r.faults
 }
@@ -168,14 +178,15 @@ func (r *rowReader) pack(row *Row) {
 	row.Total, row.Left = r.visits(Total), r.visits(Left)
 	used := r.visits(Used)
 	row.Unlimited = cell.Unlimited(r.text(Total)) || cell.Unlimited(r.text(Left))
-	if !row.Unlimited && orZero(row.Total)+orZero(row.Left)+orZero(used) == 0 && len(r.faults) == before && r.holdsNoPack(*row) {
-		row.Product, row.Services, row.Total, row.Left = "", nil, nil, nil
+	readable := len(r.faults) == before
+	if readable && !row.Unlimited && orZero(row.Total)+orZero(row.Left)+orZero(used) == 0 && row.holdsNoPack() {
+		row.NotAPack, row.Product, row.Total, row.Left = row.Product, "", nil, nil
 		return
 	}
-	if len(r.faults) == before {
+	row.Paid, row.LastDay = optional(r, Paid, r.numbers.Money), value(r, Expires, r.dates.LastDay)
+	if readable {
 		r.refuse(Left, row.settleVisits(used))
 	}
-	row.Paid, row.LastDay = optional(r, Paid, r.numbers.Money), value(r, Expires, r.dates.LastDay)
 	if row.Product == "" {
 		if row.Product = unnamedProduct; len(row.Services) > 0 {
 			row.Product = row.Services[0]
@@ -185,10 +196,10 @@ func (r *rowReader) pack(row *Row) {
 
 // holdsNoPack is for a row without visits. Tills name a wallet's card, such as
 // 储值卡, in the product's column; but 0 left of an unknown total is a used pack.
-func (r *rowReader) holdsNoPack(row Row) bool {
+func (row Row) holdsNoPack() bool {
 	usedUp := row.Left != nil && row.Total == nil
-	hasBalance := orZero(row.Wallet)+orZero(row.Bonus) > 0 || orZero(row.Points) > 0
-	return row.Services == nil && (row.Product == "" || hasBalance && !usedUp)
+	hasBalance := row.Wallet != nil || row.Bonus != nil || row.Points != nil
+	return row.Services == nil && (row.Product == "" || hasBalance && !usedUp && !passName.MatchString(cell.Fold(string(row.Product))))
 }
 
 func (r *rowReader) services() (services []api.Name) {
@@ -222,7 +233,8 @@ func (row *Row) settleVisits(used *api.Visits) error {
 		row.Total = new(*row.Left + *used)
 	}
 	switch {
-	case row.Left == nil, row.Total != nil && *row.Total+*row.Left == 0:
+	// 0 of 0 is how some tills write a pass. With nothing paid, it is a pack that was given away.
+	case row.Left == nil, row.Total != nil && *row.Total+*row.Left == 0 && (row.Paid == nil || *row.Paid > 0):
 		return wording.Say("row.no_visits")
 	case row.Total == nil:
 		return nil

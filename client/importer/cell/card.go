@@ -89,7 +89,7 @@ func tail(raw string) string {
 	return ""
 }
 
-const maxPhoneDigits = 15 // more is two numbers
+const maxPhoneDigits = 15 // more is two numbers, whose gap must stay
 
 var phoneMarks = strings.NewReplacer("–", "-", "—", "-", ",", "")
 
@@ -103,6 +103,8 @@ func Phone(raw string) (api.Phone, error) {
 	switch {
 	case !whole:
 		return "", wording.Say("cell.damaged_phone", "Value", Text(raw))
+	case len(phone.Digits()) > maxPhoneDigits && api.Phone(text).Valid():
+		return api.Phone(text), nil
 	case !phone.Valid(), len(phone.Digits()) > maxPhoneDigits:
 		return "", wording.Say("cell.not_a_phone", "Value", Text(raw))
 	case strings.HasPrefix(text, "+"):

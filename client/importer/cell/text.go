@@ -98,7 +98,7 @@ func Name(raw string) (api.Name, error) {
 		return "", wording.Say("cell.encoding", "Value", text)
 	case len([]rune(text)) > api.MaxName:
 		return "", wording.Say("cell.too_long", "Max", api.MaxName)
-	case !strings.ContainsFunc(text, unicode.IsGraphic):
+	case !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsGraphic(r) && r != ' ' }):
 		return "", nil
 	default:
 		return api.Name(text), nil

@@ -34,6 +34,9 @@ func openWorkbook(file *os.File, size int64) (*File, error) {
 	book := workbook{small: unpacked <= smallBytes}
 	book.File, err = excelize.OpenFile(file.Name(), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: smallBytes})
 	if err != nil || book.SheetCount == 0 {
+		if book.File != nil {
+			book.Close()
+		}
 		return nil, wording.Say("file.not_a_workbook")
 	}
 	if formats := book.Styles.NumFmts; formats != nil {
