@@ -116,11 +116,10 @@ func (c *catalogue) codesOf(services []api.Name) (codes []api.ServiceCode) {
 	return slices.Compact(codes)
 }
 
-// overlap reports whether two rows may be for the same service.
-func (c *catalogue) overlap(a, b Row) bool {
-	codes := c.codesOf(a.Services)
+// sameItem reports whether two rows may be for the same item of a product.
+func (c *catalogue) sameItem(a, b Row) bool {
 	return a.Services == nil || b.Services == nil ||
-		slices.ContainsFunc(c.codesOf(b.Services), func(code api.ServiceCode) bool { return slices.Contains(codes, code) })
+		a.Unlimited == b.Unlimited && slices.Equal(c.codesOf(a.Services), c.codesOf(b.Services))
 }
 
 // pack finds a product of the rows' name that has their items, or plans one.

@@ -74,7 +74,7 @@ func (m *member) assemble(h header, known *catalogue) {
 }
 
 // packsOf takes rows of one product, expiry and branch for the items of one
-// pack, until a service comes again. Sorting them first makes the result the
+// pack, until an item comes again. Sorting them first makes the result the
 // same in whatever order the file has them.
 func packsOf(rows []Row, known *catalogue) (packs [][]Row) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.Product == "" })
@@ -85,7 +85,7 @@ func packsOf(rows []Row, known *catalogue) (packs [][]Row) {
 	for _, row := range rows {
 		i := slices.IndexFunc(packs, func(pack []Row) bool {
 			return pack[0].Product == row.Product && pack[0].LastDay == row.LastDay && pack[0].Branch == row.Branch &&
-				len(pack) < maxItems && !slices.ContainsFunc(pack, func(other Row) bool { return known.overlap(row, other) })
+				len(pack) < maxItems && !slices.ContainsFunc(pack, func(other Row) bool { return known.sameItem(row, other) })
 		})
 		if i < 0 {
 			i, packs = len(packs), append(packs, nil)

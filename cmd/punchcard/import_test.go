@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,4 +90,28 @@ func TestALongImportShowsItsProgress(t *testing.T) {
 		}
 	}
 	Equal(t, regexp.MustCompile(`Reading.*Checking.*Writing.*/3000.*New members: 3000`).MatchString(seen.String()), true)
+}
+
+func TestAnExportImportsIntoAnEmptyHQAsItWas(t *testing.T) {
+	c, office := importingInto(t, "card,name,product,left,wallet,bonus,points\n'6222021234567890,=Ann,Old pack,4,10.5,2,3\n")
+	office.run("import", "old.csv", "--commit")
+	duo := c.Product(api.Product{Items: []api.Item{Facials(3), {Services: []api.ServiceCode{"facial", "massage"}}}})
+	c.Member("00123", "ten", "ten", c.Product(api.Product{Name: "Month", ValidDays: 30, Items: []api.Item{Facials(2)}}), duo)
+	c.Member("A-1")
+	Do(c, api.Redemptions, Swipe("00123", ""))
+	balances := func(m machine) []string {
+		m.run("export", "check")
+		content, err := os.ReadFile(filepath.Join(m.dir, "check", "balances.csv"))
+		Check(t, err)
+		return slices.Sorted(strings.Lines(strings.ReplaceAll(string(content), " ", ""))) // an import drops a phone number's gaps
+	}
+	want := balances(office)
+	for format, language := range map[string]string{"csv": "zh", "xlsx": "en"} {
+		office.run("export", format, "--format", format, "--lang", language)
+		empty := newMachine(t)
+		empty.run("init", "--name", "Again", "--timezone", "Asia/Shanghai", "--currency", "CNY")
+		empty.run("import", filepath.Join(office.dir, format, "balances."+format), "--commit")
+		Equal(t, balances(empty), want)
+		empty.says(`"packs":5`, "import", filepath.Join(office.dir, format, "balances."+format), "--json")
+	}
 }

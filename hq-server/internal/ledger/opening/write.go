@@ -129,8 +129,12 @@ func (w writer) complete(a account, s step) error {
 			issued, paid, gaps = max(issued, ledger.Quantity(item.Total)), max(paid, stated(item.Paid).value), gaps&gapsOf(item, pack)
 		}
 		w.Amend(lot.ID, func(lot *ledger.Lot) { lot.Branch, lot.Gaps = cmp.Or(lot.Branch, branch), gaps })
-		if completed := w.Post(lot.ID, ledger.Imported, issued-lot.Issued, paid-lot.Paid); gaps != lot.Gaps {
-			w.leave(completed, lot.Remaining)
+		w.Post(lot.ID, ledger.Imported, 0, paid-lot.Paid) // the reports know a completion by this entry of no quantity
+		if issued > lot.Issued {
+			w.Post(lot.ID, ledger.Imported, issued-lot.Issued, 0)
+		}
+		if gaps != lot.Gaps {
+			w.leave(w.Lot(lot.ID), lot.Remaining)
 		}
 	}
 	return err
