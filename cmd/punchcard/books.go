@@ -147,20 +147,23 @@ func (c *closeDayCommand) Run(o *owner) error {
 }
 
 func (o *owner) figures(f api.Figures) string {
+	var text strings.Builder
 	money := o.words().Money
-	text := fmt.Sprintf("Sales %s, top-ups %s, refunds %s\n", money(f.Sales), money(f.TopUps), money(f.Refunds))
+	fmt.Fprintf(&text, "Sales %s, top-ups %s, refunds %s\n", money(f.Sales), money(f.TopUps), money(f.Refunds))
 	for _, takings := range f.Takings {
-		text += fmt.Sprintf("  %-8s %12s\n", takings.With, money(takings.Amount))
+		fmt.Fprintf(&text, "  %-8s %12s\n", takings.With, money(takings.Amount))
 	}
-	return text + fmt.Sprintf("Redemptions %d, worth %s\n", f.Redemptions.Count, money(f.Redemptions.Value))
+	fmt.Fprintf(&text, "Redemptions %d, worth %s\n", f.Redemptions.Count, money(f.Redemptions.Value))
+	return text.String()
 }
 
 func (o *owner) loose(loose api.Loose) string {
-	text := fmt.Sprintf("Open reviews %d\n", loose.OpenReviews)
+	var text strings.Builder
+	fmt.Fprintf(&text, "Open reviews %d\n", loose.OpenReviews)
 	for _, desk := range loose.Desks {
-		text += fmt.Sprintf("Desk %s may hold unsent swipes: %d at its last contact\n", desk.Name, desk.Queued)
+		fmt.Fprintf(&text, "Desk %s may hold unsent swipes: %d at its last contact\n", desk.Name, desk.Queued)
 	}
-	return text
+	return text.String()
 }
 
 func (o *owner) closed(c api.DayClose) string {

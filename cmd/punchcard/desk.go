@@ -71,7 +71,7 @@ func show(ctx context.Context, desk *tui.Root) error {
 	defer background(ctx, func(ctx context.Context) { tally.Run(ctx, desk.Outbox) })()
 	_, err := tea.NewProgram(desk, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // being told to stop is no failure
+		return nil // being told to stop is no failure
 	}
 	return err
 }

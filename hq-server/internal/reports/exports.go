@@ -12,7 +12,7 @@ import (
 )
 
 // balances has the headings that `punchcard import` reads: a row for each item of
-// each pack, with a member's wallet and points on their first.
+// each pack and another for its free visits, with the wallet and points on a member's first.
 var balances = report{
 	title: "balances|余额", personal: true,
 	columns: []column{
@@ -46,7 +46,7 @@ var balances = report{
 			return err
 		}, `SELECT member_id, kind, terms_id, item, last_day, branch_id, MAX(gaps), SUM(issued), SUM(remaining), SUM(paid), SUM(value) FROM lots
 			WHERE member_id > $1 AND member_id <= $2 AND NOT closed AND (remaining <> 0 OR kind = 'pass' OR (kind = 'visits' AND issued > 0))
-			GROUP BY member_id, kind, ref, terms_id, item, last_day, branch_id ORDER BY MIN(id)`, after, last))
+			GROUP BY member_id, kind, ref, terms_id, item, free, last_day, branch_id ORDER BY MIN(id)`, after, last))
 		for _, member := range members {
 			s.balancesOf(member.NewMember, held[member.ID])
 		}

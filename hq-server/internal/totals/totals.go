@@ -96,13 +96,15 @@ func Fold(ctx context.Context, database *db.DB) error {
 // already, such as which branch sold it.
 func reattributed(tx *db.Tx, after, through int64) (bool, error) {
 	return tx.Exists(`
-		SELECT 1 FROM entries e CROSS JOIN lots l WHERE e.operation_id > $1 AND e.operation_id <= $2 AND cause = 'imported' AND line >= 0
-			AND quantity = 0 AND l.id = lot_id AND l.operation_id <= $1 LIMIT 1`, after, through)
+		SELECT 1 FROM operations o CROSS JOIN entries e CROSS JOIN lots l
+		WHERE o.id > $1 AND o.id <= $2 AND o.kind = $3 AND o.id > COALESCE((SELECT reset_at FROM folded), 0)
+			AND e.operation_id = o.id AND cause = 'imported' AND line >= 0 AND l.id = lot_id AND l.operation_id <= $1 LIMIT 1`, after, through, api.Imports.Kind)
 }
 
 // Reset drops the totals. Readers stay exact while they are worked out again.
 func Reset(tx *db.Tx) error {
-	return tx.Run(db.Statement(`DELETE FROM totals`), db.Statement(`DELETE FROM folded`))
+	return tx.Run(db.Statement(`DELETE FROM totals`), db.Statement(`DELETE FROM folded`),
+		db.Statement(`INSERT INTO folded SELECT 1, 0, COALESCE(MAX(id), 0) FROM operations`))
 }
 
 type total struct {
@@ -119,7 +121,7 @@ func store(tx *db.Tx, fresh sums, through int64) error {
 	for key, sum := range fresh {
 		rows = append(rows, total{key, sum})
 	}
-	tx.Finally(addTotal.Of(rows), db.Statement(`INSERT INTO folded VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET through = $1`, through))
+	tx.Finally(addTotal.Of(rows), db.Statement(`INSERT INTO folded VALUES (1, $1, 0) ON CONFLICT (id) DO UPDATE SET through = $1`, through))
 	return nil
 }
 

@@ -14,8 +14,9 @@ CREATE TABLE totals (
 ) WITHOUT ROWID;
 
 CREATE TABLE folded (
-    id      INTEGER PRIMARY KEY CHECK (id = 1),
-    through INTEGER NOT NULL
+    id       INTEGER PRIMARY KEY CHECK (id = 1),
+    through  INTEGER NOT NULL,
+    reset_at INTEGER NOT NULL -- the last operation when they were last begun afresh
 );
 
 -- Each time that a redemption's performer was named.

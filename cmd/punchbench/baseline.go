@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite"
+)
+
+// againstBaseline loads an empty ledger and the baseline in turn.
+func (b *bench) againstBaseline() error {
+	c, err := b.emptyChain()
+	if err != nil {
+		return err
+	}
+	defer c.stop()
+	database, noDatabase := b.database(b.scratch, "baseline", true)
+	self, noSelf := os.Executable()
+	if err := errors.Join(noDatabase, noSelf); err != nil {
+		return err
+	}
+	plain, err := b.start(func(address string) []string {
+		return []string{self, "--serve-baseline", address, "--serve-baseline", database}
+	})
+	if err != nil {
+		return err
+	}
+	defer plain.stop()
+	for _, shape := range []struct {
+		name                 string
+		connections, members int
+		onSQLite, onPostgres float64
+	}{{"64 connections, members at random", 64, c.members, 4, 3}, {"64 connections, one card", 64, 1, 5, 10}, {"1 connection", 1, c.members, 0.8, 0.8}} {
+		swipes := load{connections: shape.connections, next: c.swipes(shape.members, timeOrderedKey)}
+		all, err := b.inTurn(run{c.server, swipes}, run{plain, swipes})
+		if err != nil {
+			return err
+		}
+		ours, theirs, target := all[0], all[1], map[bool]float64{true: shape.onSQLite, false: shape.onPostgres}[b.Postgres == ""]
+		c.redeemed += ours.done
+		report("Redemptions, "+shape.name, fmt.Sprintf("%s; the baseline %s; %.2fx", ours, theirs, ours.rate/theirs.rate),
+			fmt.Sprint(target, "x"), ours.rate >= target*theirs.rate && (ours.p99 < theirs.p99 || shape.connections == 1))
+	}
+	return c.checkBooks()
+}
+
+// The baseline is the textbook redemption: one synced transaction for each
+// request, with a unique key, a quota probe and a conditional update. It has
+// prepared statements and a warm pool, and no authentication, verdicts or lots.
+type baseline struct {
+	db                        *sql.DB
+	queue                     chan struct{} // database/sql serves its waiters in no order
+	card, quota, note, deduct *sql.Stmt
+}
+
+func openDirectly(database string) (*sql.DB, error) {
+	if strings.HasPrefix(database, "postgres") {
+		return sql.Open("pgx", database)
+	}
+	return sql.Open("sqlite", database+"?_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+		"&_pragma=cache_size(-131072)&_pragma=wal_autocheckpoint(10000)")
+}
+
+func openBaseline(ctx context.Context, database string) (*baseline, error) {
+	db, err := openDirectly(database)
+	if err != nil {
+		return nil, err
+	}
+	connections, text, locked := 1, "TEXT", ""
+	if strings.HasPrefix(database, "postgres") {
+		connections, text, locked = 16, `TEXT COLLATE "C"`, " FOR UPDATE"
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	_, err = db.ExecContext(ctx, fmt.Sprintf(`
+		CREATE TABLE balances (card %[1]s PRIMARY KEY, visits BIGINT NOT NULL, version BIGINT NOT NULL);
+		CREATE TABLE swipes (ticket %[1]s, card %[1]s, service %[1]s, branch %[1]s, day %[1]s, at BIGINT, PRIMARY KEY (ticket, card, service));
+		CREATE INDEX quota ON swipes (card, service, day);
+		WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < %d)
+		INSERT INTO balances SELECT CAST(%d + i AS TEXT), %d, 0 FROM n;
+		ANALYZE balances`, text, empty.members, firstCard, plenty))
+	prepare := func(query string) *sql.Stmt {
+		statement, failed := db.PrepareContext(ctx, query) //nolint:sqlclosecheck // it lasts as long as the process
+		err = errors.Join(err, failed)
+		return statement
+	}
+	prepared := &baseline{
+		db, make(chan struct{}, connections),
+		prepare(`SELECT visits, version FROM balances WHERE card = $1` + locked),
+		prepare(`SELECT COUNT(*) FROM (SELECT 1 FROM swipes WHERE card = $1 AND service = $2 AND day = $3 LIMIT 3) AS today`),
+		prepare(`INSERT INTO swipes VALUES ($1, $2, $3, $4, $5, $6)`),
+		prepare(`UPDATE balances SET visits = visits - 1, version = version + 1 WHERE card = $1 AND version = $2 AND visits > 0`),
+	}
+	return prepared, err
+}
+
+type plainSwipe struct{ Card, Service, Branch, Order string }
+
+func (b *baseline) redeem(swipe plainSwipe) (left int64, err error) {
+	b.queue <- struct{}{}
+	defer func() { <-b.queue }()
+	ctx, now := context.Background(), time.Now()
+	tx, err := b.db.BeginTx(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	var version, today int64
+	day := now.Format(time.DateOnly)
+	if err := errors.Join(
+		tx.StmtContext(ctx, b.card).QueryRowContext(ctx, swipe.Card).Scan(&left, &version),
+		tx.StmtContext(ctx, b.quota).QueryRowContext(ctx, swipe.Card, swipe.Service, day).Scan(&today),
+	); err != nil {
+		return 0, err
+	}
+	if _, err := tx.StmtContext(ctx, b.note).
+		ExecContext(ctx, swipe.Order, swipe.Card, swipe.Service, swipe.Branch, day, now.UnixMilli()); err != nil {
+		return 0, err
+	}
+	deducted, err := tx.StmtContext(ctx, b.deduct).ExecContext(ctx, swipe.Card, version)
+	if err != nil {
+		return 0, err
+	}
+	if rows, _ := deducted.RowsAffected(); rows != 1 || today >= plenty {
+		return 0, errors.New("refused")
+	}
+	return left - 1, tx.Commit()
+}
+
+func serveBaseline(ctx context.Context, address, database string) error {
+	b, err := openBaseline(ctx, database)
+	if err != nil {
+		return err
+	}
+	http.HandleFunc("GET /readyz", func(http.ResponseWriter, *http.Request) {})
+	http.HandleFunc("POST /v1/redemptions", func(w http.ResponseWriter, r *http.Request) {
+		var swipe plainSwipe
+		var left int64
+		err := json.NewDecoder(r.Body).Decode(&swipe)
+		if err == nil {
+			left, err = b.redeem(swipe)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusConflict)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusCreated)
+		fmt.Fprintf(w, `{"remaining":%d}`, left)
+	})
+	return http.ListenAndServe(address, nil)
+}

@@ -1,0 +1,203 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/charmbracelet/x/xpty"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+)
+
+const (
+	backlog, backlogCards = 10_000, 1000
+	backlogKey            = "backlog-"
+	timedSwipes           = 100
+)
+
+// A counter is a desk's folder, and a line to HQ that can hold a backlog up or be slow.
+type counter struct {
+	*chain
+	dir     string
+	stalled atomic.Bool
+	delay   atomic.Int64
+}
+
+func (b *bench) desk(c *chain) error {
+	d := &counter{chain: c, dir: filepath.Join(b.scratch, "desk")}
+	hq := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: c.address})
+	hq.Transport, hq.ErrorHandler = client.Transport(api.Address{}), func(http.ResponseWriter, *http.Request, error) {}
+	line := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if time.Sleep(time.Duration(d.delay.Load())); d.stalled.Load() && strings.HasPrefix(r.Header.Get(api.KeyHeader), backlogKey) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		hq.ServeHTTP(w, r)
+	}))
+	defer line.Close()
+	for _, step := range []func() error{
+		func() error { return d.enrol(line.URL) }, func() error { return d.timeSwipes("Desk: confirming key to CONFIRMED on the screen", true) },
+		d.queueBacklog, func() error { return d.timeSwipes("The same with 10,000 queued entries", false) }, d.drain,
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *counter) withOutbox(use func(*outbox.Outbox) error) error {
+	box, err := outbox.Open(d.dir, outbox.Options{})
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(box), box.Close())
+}
+
+func (d *counter) enrol(line string) error {
+	issued, err := client.Do(d.ctx, d.owner, api.EnrolmentCodes, api.NewEnrolment{Branch: "b0"})
+	if err != nil {
+		return err
+	}
+	credentials, err := api.ParseCode(string(issued.Secret))
+	credentials.URL = line
+	return errors.Join(err, d.withOutbox(func(box *outbox.Outbox) error { return box.Enrol(d.ctx, string(credentials.Code())) }))
+}
+
+// newMembers have had no visit, so that no swipe of theirs is taken for a repeat.
+func (d *counter) newMembers(n int) ([]api.CardNumber, error) {
+	cards := make([]api.CardNumber, n)
+	return cards, together(n, func(i int) error {
+		added, err := client.Do(d.ctx, d.owner, api.Members, api.NewMember{Name: "Member"})
+		cards[i] = added.Card
+		sale := api.Sell{Who: api.Who{Card: added.Card}, Where: api.Where{Branch: "b0"}, Lines: []api.SaleLine{{Product: "facials"}}}
+		return errors.Join(err, do(d.chain, api.Sales, sale))
+	})
+}
+
+// queueBacklog has each card come ten times, each on purpose.
+func (d *counter) queueBacklog() error {
+	d.stalled.Store(true)
+	cards, err := d.newMembers(backlogCards)
+	return errors.Join(err, d.withOutbox(func(box *outbox.Outbox) (err error) {
+		for i := 0; i < backlog && err == nil; i++ {
+			swipe := api.Redeem{Who: api.Who{Card: cards[i%len(cards)]}, Where: api.Where{Branch: "b0"}, Service: "facial"}
+			entry := outbox.Entry{Who: swipe.Who, At: box.Now()}
+			for earlier := i - len(cards); earlier >= 0; earlier -= len(cards) {
+				swipe.Again = append(swipe.Again, api.Key(fmt.Sprint(backlogKey, cards[0], "-", earlier)))
+			}
+			swipe.At = &entry.At
+			entry.Operation = client.Prepare(api.Redemptions, swipe)
+			entry.Key = api.Key(fmt.Sprint(backlogKey, cards[0], "-", i))
+			err = box.Add(entry)
+		}
+		return err
+	}))
+}
+
+// A terminal is the real program in a pseudo-terminal, with an emulator reading it.
+type terminal struct {
+	*counter
+	pty    xpty.Pty
+	screen *vt.SafeEmulator
+	pid    int
+	close  func()
+}
+
+func (d *counter) open() (*terminal, error) {
+	pty, err := xpty.NewPty(80, 24)
+	if err != nil {
+		return nil, err
+	}
+	command := exec.CommandContext(d.ctx, d.program, "desk", "--dir", d.dir, "--lang", "en")
+	command.Env = append(os.Environ(), "TERM=xterm-256color")
+	if err := pty.Start(command); err != nil {
+		return nil, errors.Join(err, pty.Close())
+	}
+	t := &terminal{d, pty, vt.NewSafeEmulator(80, 24), command.Process.Pid, func() {
+		_ = command.Process.Kill()
+		_ = xpty.WaitProcess(d.ctx, command)
+		_ = pty.Close()
+	}}
+	go func() { _, _ = io.Copy(t.screen, pty) }()
+	go func() { _, _ = io.Copy(pty, t.screen) }() // its answers to the program's questions
+	return t, nil
+}
+
+// press sends keys, and waits for the screen to show some text.
+func (t *terminal) press(keys, awaited string) error {
+	if _, err := io.WriteString(t.pty, keys); err != nil {
+		return err
+	}
+	if err := until(t.ctx, 2*time.Minute, func() bool { return strings.Contains(t.screen.Render(), awaited) }); err != nil {
+		return fmt.Errorf("%w for %q:\n%s", err, awaited, t.screen.Render())
+	}
+	return nil
+}
+
+func (d *counter) timeSwipes(name string, thenIdle bool) error {
+	cards, noCards := d.newMembers(timedSwipes)
+	t, err := d.open()
+	if err != nil {
+		return err
+	}
+	defer t.close()
+	err = errors.Join(noCards, t.press("", "Swipe a card"))
+	var waits []time.Duration
+	for _, card := range cards {
+		if err == nil {
+			err = t.press(string(card)+"\r", "Redeem Facial")
+		}
+		if err != nil {
+			return err
+		}
+		time.Sleep(350 * time.Millisecond) // the desk ignores an Enter that no person could have meant
+		began := time.Now()
+		err = t.press("\r", "CONFIRMED")
+		waits, d.redeemed = append(waits, time.Since(began)), d.redeemed+1
+	}
+	p99 := percentile(waits, 98) // of a hundred, the worst but one
+	report(name, fmt.Sprintf("median %s, p99 %s", ms(percentile(waits, 50)), ms(p99)), "p99 under 50 ms", p99 < 50*time.Millisecond)
+	if peak, known := megabytes(t.pid, "VmHWM"); known {
+		report("Its peak memory", fmt.Sprintf("%.0f MB", peak), "under 60 MB", peak < 60)
+	}
+	if before := busyFor(t.pid); thenIdle && before > 0 {
+		const idle = 20 * time.Second
+		time.Sleep(idle)
+		share := 100 * (busyFor(t.pid) - before).Seconds() / idle.Seconds()
+		report("An idle desk", fmt.Sprintf("%.2f%% of a core", share), "under 1%", share < 1)
+	}
+	return err
+}
+
+func (d *counter) drain() error {
+	d.stalled.Store(false)
+	d.delay.Store(int64(50 * time.Millisecond))
+	began := time.Now()
+	t, err := d.open()
+	if err != nil {
+		return err
+	}
+	defer t.close()
+	if err := t.press("", "Queued: 0"); err != nil {
+		return err
+	}
+	took := time.Since(began)
+	d.redeemed += backlog
+	report("Draining them over a 50 ms round trip", took.Round(100*time.Millisecond).String(), "under 30 s", took < 30*time.Second)
+	return nil
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+// importing times the real command on a file of new members, against redemptions on the same ledger.
+func (b *bench) importing() error {
+	const rows = 100_000
+	c, err := b.emptyChain()
+	if err != nil {
+		return err
+	}
+	defer c.stop()
+	swipes, err := b.inTurn(run{c.server, load{next: c.swipes(c.members, timeOrderedKey)}})
+	if err != nil {
+		return err
+	}
+	c.redeemed += swipes[0].done
+	file, path := bytes.NewBufferString("卡号,姓名,手机,卡项,总次数,剩余次数,实付金额,有效期至,储值余额,积分\n"), filepath.Join(b.scratch, "members.csv")
+	for i := range rows {
+		m := personOf(c.members + i)
+		fmt.Fprintf(
+			file,
+			"%s,%s,%s,面部护理%d次卡,%d,%d,1500.00,2035-06-%02d,%d,%d\n",
+			m.Card,
+			m.Name,
+			m.Phone,
+			10+i%3*10,
+			10+i%3*10,
+			i%10,
+			1+i%30,
+			i%4*100,
+			i%2*50,
+		)
+	}
+	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
+		return err
+	}
+	took, err := timed(1, func() error {
+		output, err := exec.CommandContext(b.ctx, b.program, "import", path, "--commit", "--hq", "http://"+c.address, "--token", c.token).
+			CombinedOutput()
+		if err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	worth := took.Seconds() * swipes[0].rate
+	report(
+		"Importing 100,000 rows",
+		fmt.Sprintf("%s, the time of %.0f redemptions", took.Round(100*time.Millisecond), worth),
+		"300,000",
+		worth <= 300_000,
+	)
+	return c.checkBooks()
+}

@@ -1,0 +1,107 @@
+// Command punchbench builds a chain through the real ledger, times the real
+// program through each of its doors, checks its own counts against the books,
+// and prints a table. All traffic is on loopback.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type bench struct {
+	Size     string        `enum:"small,large,huge" default:"small" help:"small, large, or huge, which is ten times large."`
+	Postgres string        `placeholder:"URL" help:"A PostgreSQL server on which to make databases. The default is SQLite."`
+	Dir      string        `type:"path" help:"Keep the chain here, and use it again if it is there."`
+	Only     []string      `enum:"baseline,writes,reads,import,desk" default:"baseline,writes,reads,import,desk" help:"Any of ${enum}."`
+	Round    time.Duration `default:"2s" help:"How long each load runs."`
+	Rounds   int           `default:"3" help:"How many rounds a figure is the median of."`
+
+	ServeBaseline []string `hidden:""`
+
+	ctx     context.Context
+	scratch string
+	program string
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	b := &bench{ctx: ctx}
+	parsed := kong.Parse(b, kong.Description("Times Punchcard. Run it from the repository, on a quiet machine."))
+	err := b.run()
+	stop()
+	parsed.FatalIfErrorf(err)
+}
+
+func (b *bench) run() (err error) {
+	if b.ServeBaseline != nil {
+		return serveBaseline(b.ctx, b.ServeBaseline[0], b.ServeBaseline[1])
+	}
+	if b.scratch, err = os.MkdirTemp("", "punchbench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	b.program, b.Dir = filepath.Join(b.scratch, "punchcard.exe"), cmp.Or(b.Dir, b.scratch)
+	if output, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.program, "./cmd/punchcard").CombinedOutput(); err != nil {
+		return fmt.Errorf("building punchcard: %w\n%s", err, output)
+	}
+	fmt.Println("| what | measured | target | |\n| --- | --- | --- | --- |")
+	for _, part := range []struct {
+		names []string
+		run   func() error
+	}{{[]string{"baseline"}, b.againstBaseline}, {[]string{"import"}, b.importing}, {[]string{"writes", "reads", "desk"}, b.onChain}} {
+		if err == nil && slices.ContainsFunc(part.names, b.wants) {
+			err = part.run()
+		}
+	}
+	return err
+}
+
+func (b *bench) wants(part string) bool { return slices.Contains(b.Only, part) }
+
+func (b *bench) onChain() error {
+	c, err := b.chainOf(sizes[b.Size])
+	if err != nil {
+		return err
+	}
+	defer c.stop()
+	for _, part := range []struct {
+		name string
+		run  func(*chain) error
+	}{{"writes", b.writes}, {"reads", b.reads}, {"desk", b.desk}} {
+		if b.wants(part.name) {
+			if err := part.run(c); err != nil {
+				return err
+			}
+		}
+	}
+	if peak, known := megabytes(c.pid, "VmHWM"); known {
+		report("HQ's peak memory", fmt.Sprintf("%.0f MB", peak), "under 300 MB", peak < 300)
+	}
+	return c.checkBooks()
+}
+
+// report prints a row of the table. A row without a target is neither met nor missed.
+func report(what, measured, target string, met bool) {
+	verdict := map[bool]string{true: "met", false: "MISSED"}[met]
+	if target == "" {
+		verdict = ""
+	}
+	fmt.Println("|", strings.Join([]string{what, measured, target, verdict}, " | "), "|")
+}
+
+func ms(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
+
+func percentile[T cmp.Ordered](all []T, percent int) T {
+	return slices.Sorted(slices.Values(all))[len(all)*percent/100]
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// A server is a child process on loopback.
+type server struct {
+	address, token string
+	pid            int
+	stop           func()
+}
+
+// start gives the command its address through the function, and waits until it is ready.
+func (b *bench) start(command func(address string) []string) (*server, error) {
+	listener, err := new(net.ListenConfig).Listen(b.ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	s := &server{address: listener.Addr().String()}
+	args := command(s.address)
+	child := exec.CommandContext(b.ctx, args[0], args[1:]...)
+	child.Stderr = os.Stderr
+	if err := errors.Join(listener.Close(), child.Start()); err != nil {
+		return nil, err
+	}
+	s.pid, s.stop = child.Process.Pid, func() {
+		_ = child.Process.Kill()
+		_ = child.Wait()
+	}
+	if err := until(b.ctx, time.Minute, s.ready); err != nil {
+		s.stop()
+		return nil, fmt.Errorf("%s: %w", args[0], err)
+	}
+	return s, nil
+}
+
+func (s *server) ready() bool {
+	request, _ := http.NewRequestWithContext(
+		context.Background(),
+		http.MethodGet,
+		"http://"+s.address+"/readyz",
+		nil,
+	) // the address was bound once
+	response, err := http.DefaultClient.Do(request)
+	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+}
+
+func until(ctx context.Context, limit time.Duration, happened func() bool) error {
+	for giveUp := time.Now().Add(limit); !happened(); time.Sleep(time.Millisecond) {
+		if time.Now().After(giveUp) || ctx.Err() != nil {
+			return errors.New("gave up waiting")
+		}
+	}
+	return nil
+}
+
+// database names a SQLite file in a folder, or a database on the PostgreSQL server, which it makes afresh if asked.
+func (b *bench) database(dir, name string, fresh bool) (string, error) {
+	if b.Postgres == "" {
+		return filepath.Join(dir, name+".db"), os.MkdirAll(dir, 0o700)
+	}
+	target, err := url.Parse(b.Postgres)
+	if err != nil {
+		return "", err
+	}
+	if target.Path = "/punchbench_" + name; !fresh {
+		return target.String(), nil
+	}
+	admin, err := sql.Open("pgx", b.Postgres)
+	if err != nil {
+		return "", err
+	}
+	defer admin.Close()
+	if _, err = admin.ExecContext(b.ctx, "DROP DATABASE IF EXISTS punchbench_"+name); err == nil {
+		_, err = admin.ExecContext(b.ctx, "CREATE DATABASE punchbench_"+name)
+	}
+	return target.String(), err
+}
+
+// megabytes reads a figure of a process's memory, where Linux gives one.
+func megabytes(pid int, field string) (size float64, known bool) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, figure, _ := strings.Cut(string(status), field+":")
+	_, err := fmt.Sscan(figure, &size)
+	return size / 1024, err == nil
+}
+
+// busyFor is a process's processor time so far, where Linux gives it.
+func busyFor(pid int) (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		var ran int64
+		text, _ := os.ReadFile(thread) // a thread may have ended
+		_, _ = fmt.Sscan(string(text), &ran)
+		total += time.Duration(ran)
+	}
+	return total
+}

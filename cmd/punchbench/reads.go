@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+)
+
+// timed is the median time of some work, done so many times.
+func timed(times int, work func() error) (time.Duration, error) {
+	took := make([]time.Duration, times)
+	for i := range took {
+		began := time.Now()
+		if err := work(); err != nil {
+			return 0, err
+		}
+		took[i] = time.Since(began)
+	}
+	return percentile(took, 50), nil
+}
+
+func asking[Request, Result any](c *chain, call api.Call[Request, Result], request func(member int) Request) func() error {
+	return func() error {
+		_, err := client.Ask(c.ctx, c.owner, call, request(rand.IntN(c.members)))
+		return err
+	}
+}
+
+func (b *bench) reads(c *chain) error {
+	search := func(text func(api.NewMember) string) func() error {
+		return asking(c, api.GetMembers, func(m int) api.MemberQuery { return api.MemberQuery{Text: api.Name(text(personOf(m)))} })
+	}
+	yesterday := c.today.Plus(-1)
+	for _, read := range []struct {
+		name string
+		work func() error
+	}{
+		{"Card look-up", asking(c, api.GetCard, func(m int) api.CardQuery { return api.CardQuery{Number: cardOf(m)} })},
+		{"Search by phone", search(func(m api.NewMember) string { return string(m.Phone) })},
+		{"Search by a phone's last 4", search(func(m api.NewMember) string { return string(m.Phone[7:]) })},
+		{"Search by name", search(func(m api.NewMember) string { return string(m.Name) })},
+		{"A statement", asking(c, api.GetStatement, func(m int) api.StatementQuery { return api.StatementQuery{Number: cardOf(m)} })},
+		{"The day's list, one branch", asking(c, api.GetDay, func(m int) api.DayQuery { return api.DayQuery{Day: yesterday, Branch: c.branchOf(m)} })},
+		{"The day's list, all branches", asking(c, api.GetDay, func(int) api.DayQuery { return api.DayQuery{Day: yesterday, First: "newest"} })},
+	} {
+		took, err := timed(200, read.work)
+		if err != nil {
+			return err
+		}
+		report(read.name, fmt.Sprintf("%.2f ms", took.Seconds()*1000), "under 10 ms", took < 10*time.Millisecond)
+	}
+	return errors.Join(c.reports(), c.reconciliation())
+}
+
+// reports are timed for the ledger's youngest days and its oldest, which should cost the same.
+func (c *chain) reports() error {
+	last := c.today.Plus(-1)
+	for _, name := range api.Reports {
+		var took []any
+		for _, days := range [][2]api.Day{{last, last}, {last.Plus(-29), last}, {last.Plus(-329), last.Plus(-300)}} {
+			one, err := timed(
+				3,
+				asking(c, api.GetReport, func(int) api.ReportQuery { return api.ReportQuery{Name: name, From: days[0], To: days[1]} }),
+			)
+			if took = append(took, ms(one)); err != nil {
+				return err
+			}
+		}
+		report(
+			"Report "+string(name)+", all branches",
+			fmt.Sprintf("a day %s; 30 days %s; 30 days of 10 months ago %s", took...),
+			"",
+			false,
+		)
+	}
+	summary, noSummary := timed(
+		20,
+		asking(c, api.GetSummary, func(m int) api.SummaryQuery { return api.SummaryQuery{Day: last, Branch: c.branchOf(m)} }),
+	)
+	closing, noClose := timed(5, func() error {
+		err := do(c, api.DayCloses, api.CloseDay{Where: api.Where{Branch: c.branchOf(rand.Int())}, Day: last.Plus(-rand.IntN(300))})
+		if problem, is := errors.AsType[*api.Problem](err); is && problem.Code == api.DayClosed {
+			return nil
+		}
+		return err
+	})
+	report("A branch's day: its summary, and its close", ms(summary)+"; "+ms(closing), "", false)
+	return errors.Join(noSummary, noClose)
+}
+
+func (c *chain) reconciliation() error {
+	direct, err := openDirectly(c.database)
+	if err != nil {
+		return err
+	}
+	defer direct.Close()
+	reconcile := asking(c, api.GetReconciliation, func(int) api.Nothing { return api.Nothing{} })
+	bare, noBare := timed(1, func() error {
+		return direct.QueryRowContext(c.ctx, `SELECT MAX(n) FROM (SELECT SUM(quantity) AS n FROM entries GROUP BY lot_id) AS sums`).
+			Scan(new(int64))
+	})
+	full, noFull := timed(1, reconcile)
+	if err := errors.Join(noBare, noFull); err != nil {
+		return err
+	}
+	ratio := full.Seconds() / bare.Seconds()
+	report("Full reconciliation", fmt.Sprintf("%s; %.1fx a bare GROUP BY", ms(full), ratio), "at most 10x", ratio <= 10)
+	return errors.Join(
+		c.swipesBeside("a reconciliation", func(context.Context) error { return reconcile() }),
+		c.swipesBeside("an export", func(ctx context.Context) error {
+			export := exec.CommandContext(
+				ctx,
+				c.program,
+				"export",
+				filepath.Join(c.scratch, "export"),
+				"--hq",
+				"http://"+c.address,
+				"--token",
+				c.token,
+			)
+			if output, err := export.CombinedOutput(); ctx.Err() == nil && err != nil {
+				return fmt.Errorf("%w: %s", err, output)
+			}
+			return nil
+		}),
+	)
+}
+
+// swipesBeside keeps some work going for as long as redemptions are being timed.
+func (c *chain) swipesBeside(name string, work func(context.Context) error) error {
+	swipes := run{c.server, load{next: c.swipes(c.members, timeOrderedKey)}}
+	usual, err := c.inTurn(swipes)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(c.ctx)
+	worked := make(chan error)
+	go func() {
+		var err error
+		for err == nil && ctx.Err() == nil {
+			err = work(ctx)
+		}
+		worked <- err
+	}()
+	beside, err := c.inTurn(swipes)
+	stop()
+	if err := errors.Join(err, <-worked); err != nil {
+		return err
+	}
+	c.redeemed += usual[0].done + beside[0].done
+	ratio := beside[0].p99.Seconds() / usual[0].p99.Seconds()
+	report("Redemptions during "+name, fmt.Sprintf("%s; %.1fx the usual p99", beside[0], ratio), "at most 3x", ratio <= 3)
+	return nil
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+)
+
+func do[Request, Result any](c *chain, route api.Route[Request, Result], request Request) error {
+	_, err := client.Do(c.ctx, c.owner, route, request)
+	return err
+}
+
+// writes times each kind of operation in turn with fresh redemptions on the same ledger.
+func (b *bench) writes(c *chain) error {
+	if err := b.randomKeys(c); err != nil {
+		return err
+	}
+	loads, err := c.otherLoads()
+	if err != nil {
+		return err
+	}
+	runs := []run{{c.server, load{next: c.swipes(c.members, timeOrderedKey)}}}
+	for _, other := range loads {
+		runs = append(runs, run{c.server, other.load})
+	}
+	all, err := b.inTurn(runs...)
+	if err != nil {
+		return err
+	}
+	c.redeemed += all[0].done
+	report("Redemptions on the "+c.name+" chain", all[0].String(), "", false)
+	for i, other := range loads {
+		ratio := all[i+1].rate / all[0].rate
+		report(other.name, fmt.Sprintf("%s; %.2fx", all[i+1], ratio), fmt.Sprint(other.target, "x redemptions"), ratio >= other.target)
+	}
+	return nil
+}
+
+func (b *bench) randomKeys(c *chain) error {
+	fresh, err := b.emptyChain()
+	if err != nil {
+		return err
+	}
+	defer fresh.stop()
+	all, err := b.inTurn(
+		run{c.server, load{next: c.swipes(c.members, randomKey)}},
+		run{fresh.server, load{next: fresh.swipes(fresh.members, randomKey)}},
+	)
+	if err != nil {
+		return err
+	}
+	c.redeemed += all[0].done
+	ratio := all[0].rate / all[1].rate
+	report("Redemptions with random keys", fmt.Sprintf("%s; %.2fx", all[0], ratio), "0.5x an empty ledger's", ratio >= 0.5)
+	return nil
+}
+
+type otherLoad struct {
+	name   string
+	target float64
+	load
+}
+
+// otherLoads spend only what a few members have been given plenty of.
+func (c *chain) otherLoads() ([]otherLoad, error) {
+	code, rich := string(timeOrderedKey()), min(c.members, 5000)
+	var sent []request
+	var sending sync.Mutex
+	swipe := c.swipes(c.members, timeOrderedKey)
+	err := errors.Join(
+		do(c, api.GoodsAdditions, api.Goods{Code: api.GoodsCode("gone" + code), Name: "Sold out", Price: 9_90, PerMember: 1}),
+		do(c, api.GoodsAdditions, api.Goods{Code: api.GoodsCode(code), Name: "Flash", Price: 9_90, PerMember: plenty}),
+		do(c, api.StockReceipts, api.ReceiveStock{Where: api.Where{Branch: "b0"}, Goods: api.GoodsCode(code), Count: api.MaxCount}),
+		do(c, api.Batches, api.Batch{
+			Code: api.BatchCode(
+				code,
+			),
+			Name:      "Off",
+			Amount:    5_00,
+			Total:     api.MaxCount,
+			PerMember: plenty,
+			StartsOn:  c.today,
+			EndsOn:    c.today.Plus(9),
+		}),
+		together(rich, func(member int) error {
+			next := swipe()
+			_, err := c.owner.Send(c.ctx, client.Operation{Key: next.key, Kind: next.kind, Body: next.body})
+			sending.Lock()
+			sent, c.redeemed = append(sent, next), c.redeemed+1
+			sending.Unlock()
+			return errors.Join(
+				err,
+				do(c, api.Earnings, api.Earn{Who: api.Who{Card: cardOf(member)}, Where: api.Where{Branch: "b0"}, Points: plenty}),
+			)
+		}),
+	)
+	with := func(kind api.Kind, members int, fields string) load {
+		return load{next: c.operations(kind, members, timeOrderedKey, func(api.Key) string { return fields })}
+	}
+	anyone := func(kind api.Kind, status int, fields string) load {
+		return load{status: status, next: func() request {
+			return request{kind, timeOrderedKey(), fmt.Sprintf(`{"card":"%s",%s}`, cardOf(rand.IntN(c.members)), fields)}
+		}}
+	}
+	return []otherLoad{
+		{"A storm of retries", 2, load{next: func() request { return sent[rand.IntN(len(sent))] }}},
+		{"A flash sale", 0.5, anyone(api.Sales.Kind, 0, `"branch":"b0","lines":[{"goods":"`+code+`"}]`)},
+		{"A sold-out flash sale", 1, anyone(api.Sales.Kind, http.StatusConflict, `"branch":"b0","lines":[{"goods":"gone`+code+`"}]`)},
+		{"Sales of a service", 0.5, with(api.Sales.Kind, c.members, `"lines":[{"service":"facial"}]`)},
+		{"Spending points", 0.5, with(api.Spendings.Kind, rich, `"points":1`)},
+		{"Holds", 0.5, with(api.Holds.Kind, rich, `"points":1,"ttl_seconds":86400`)},
+		{"Earning points", 0.5, with(api.Earnings.Kind, c.members, `"points":10`)},
+		{"Top-ups", 0.5, with(api.TopUps.Kind, c.members, `"cash":10000`)},
+		{"Coupon claims", 0.5, anyone(api.Coupons.Kind, 0, `"batch":"`+code+`"`)},
+		{"Sales of a pack", 0.5, with(api.Sales.Kind, c.members, `"lines":[{"product":"facials"}]`)},
+	}, err
+}
