@@ -79,8 +79,8 @@ func (a Adjust) Check() error {
 type Transfer struct {
 	OnPack
 	To     CardNumber `json:"to"`
-	Item   int        `json:"item,omitempty" minimum:"1" doc:"Counted from 1, which is the default."`
-	Visits Visits     `json:"visits,omitempty" minimum:"1" doc:"The default is all that is left of every item."`
+	Item   int        `json:"item,omitempty" minimum:"1" doc:"Counted from 1. The default is the first, or without visits every item."`
+	Visits Visits     `json:"visits,omitempty" minimum:"1" doc:"The default is all that is left."`
 }
 
 // Share lets another member use a pack, or stops that.

@@ -99,30 +99,9 @@ const LotColumns = `id, operation_id, kind, member_id, ref, terms_id, item, free
 // LotFields scans [LotColumns].
 func LotFields(l *ledger.Lot) []any {
 	return []any{
-		&l.ID,
-		&l.Operation,
-		&l.Kind,
-		&l.Member,
-		&l.Ref,
-		&l.Terms,
-		&l.Item,
-		&l.Free,
-		&l.Parent,
-		&l.Branch,
-		&l.Seller,
-		&l.SoldOn,
-		&l.ListPrice,
-		&l.Gaps,
-		&l.FirstDay,
-		&l.LastDay,
-		&l.Paused,
-		&l.Due,
-		&l.Closed,
-		&l.Issued,
-		&l.Paid,
-		&l.Remaining,
-		&l.Value,
-		&l.Version,
+		&l.ID, &l.Operation, &l.Kind, &l.Member, &l.Ref, &l.Terms, &l.Item, &l.Free, &l.Parent, &l.Branch, &l.Seller, &l.SoldOn,
+		&l.ListPrice, &l.Gaps, &l.FirstDay, &l.LastDay, &l.Paused, &l.Due, &l.Closed,
+		&l.Issued, &l.Paid, &l.Remaining, &l.Value, &l.Version,
 	}
 }
 
@@ -138,9 +117,12 @@ var (
 	cardLots  = db.NewLookup(aLot+`member_id = (SELECT member_id FROM cards WHERE folded = $1)`+live, only[api.CardNumber], LotFields)
 )
 
-// A purchase that was reversed, and so never issued anything, does not count.
+// What was a gift, or was reversed, is no purchase.
 var firstPurchases = db.NewLookup(`
-	SELECT COALESCE(MIN(operation_id), 0) FROM lots WHERE member_id = $1 AND kind IN ('visits', 'pass', 'money') AND (NOT closed OR paid > 0)`,
+	SELECT COALESCE(MIN(o.id), 0) FROM lots l CROSS JOIN entries e CROSS JOIN operations o
+	WHERE l.member_id = $1 AND l.kind IN ('visits', 'pass', 'money') AND o.id = l.operation_id
+		AND e.operation_id = l.operation_id AND e.lot_id = l.id AND e.cause IN ('sold', 'imported')
+		AND NOT EXISTS (SELECT 1 FROM claims c WHERE c.kind = 'reversal' AND c.ref = o.key AND c.member_id = 0 AND c.part = e.line)`,
 	only[ledger.MemberID], func(id *ledger.OperationID) []any { return []any{id} })
 
 var entries = db.NewLookup(`SELECT line, lot_id, cause, quantity, value, last_day FROM entries WHERE operation_id = $1 ORDER BY number`,

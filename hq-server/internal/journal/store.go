@@ -121,19 +121,8 @@ const redemptionColumns = `operation_id, member_id, service_id, branch_id, day, 
 var addRedemption = db.NewInsert("redemptions", redemptionColumns,
 	func(r ledger.Redemption) []any {
 		return []any{
-			r.Operation,
-			r.Member,
-			r.Service,
-			r.Branch,
-			r.Day,
-			r.At,
-			r.Card,
-			r.Order,
-			r.SureOrder,
-			r.Repeated,
-			r.Visits,
-			r.Value,
-			r.Performer,
+			r.Operation, r.Member, r.Service, r.Branch, r.Day, r.At, r.Card, r.Order, r.SureOrder, r.Repeated,
+			r.Visits, r.Value, r.Performer,
 		}
 	})
 

@@ -35,6 +35,7 @@ func (v *View) Apply(record Record, effects Effects) Record {
 		found := Member{ID: member.ID, Card: member.Card}
 		v.Kept.Cards.Put(member.Card.Folded(), found)
 		v.Kept.Members.Put(member.Key, found)
+		v.Loaded.Holders.Put(member.ID, found)
 		v.Kept.Holdings.Put(member.ID, nil)
 		v.Pending.Members = append(v.Pending.Members, member)
 	}
@@ -71,7 +72,8 @@ func (v *View) store(lot Lot) {
 	case lot.Live():
 		enlist(&v.Kept.Holdings, &v.Pending.held, lot.Member, lot.ID)
 	case v.Kept.Holdings.rows[lot.Member] != nil:
-		v.Kept.Holdings.Put(lot.Member, slices.DeleteFunc(v.Kept.Holdings.rows[lot.Member], func(id LotID) bool { return id == lot.ID }))
+		others := slices.DeleteFunc(v.Kept.Holdings.rows[lot.Member], func(id LotID) bool { return id == lot.ID })
+		v.Kept.Holdings.Put(lot.Member, others)
 	}
 }
 

@@ -67,17 +67,21 @@ func (d *Draft) Claim(key ClaimKey) Claim {
 	return claim
 }
 
-// ClaimOf reads a member's claim. Of those that their merged records have, the latest counts.
+// ClaimOf reads a member's claim. Of those that their merged records have, the
+// latest counts, but a tie never hides a charge.
 func (d *Draft) ClaimOf(member Member, key ClaimKey) Claim {
 	key.Member = member.ID
 	claim := d.Claim(key)
 	for _, key.Member = range member.Former {
-		if former := d.Claim(key); former.Operation > claim.Operation {
+		former := d.Claim(key)
+		if former.sure() == claim.sure() && former.Operation > claim.Operation || former.sure() && !claim.sure() {
 			claim = former
 		}
 	}
 	return claim
 }
+
+func (c Claim) sure() bool { return c.Turn > 0 && !c.Tied }
 
 // Take gives the operation a claim's next turn.
 func (d *Draft) Take(claim Claim) {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -34,9 +35,15 @@ func Reverse(d *Draft, request api.Reverse) (api.Reversal, error) {
 	return result, err
 }
 
+// undoable is what a cashier may take back. The rest took a manager, or like a
+// change of service would undo someone else's work.
+var undoable = []api.Kind{
+	api.Redemptions.Kind, api.Sales.Kind, api.TopUps.Kind, api.Spendings.Kind, api.Holds.Kind, api.Captures.Kind, api.Coupons.Kind,
+}
+
 func mayReverse(op Operation, target Record) error {
-	// Undoing one's own change of service would undo someone else's redemption.
-	own := target.Source == api.FromDesk && target.Staff == op.Staff && target.Branch == op.Home && target.Reverses == 0
+	own := target.Source == api.FromDesk && target.Staff == op.Staff && target.Branch == op.Home
+	own = own && (slices.Contains(undoable, target.Kind) || target.Status == http.StatusConflict)
 	switch {
 	case !op.Reaches(target.Branch):
 		return api.NewProblem(api.NeedsManager, "only a manager of the branch where it happened can reverse this")
@@ -60,6 +67,9 @@ func (d *Draft) Undo(target Record, numbers ...int) error {
 		return err
 	}
 	d.Effects.Member, d.Effects.Branch, d.Effects.Reverses = target.Member, target.Branch, target.ID
+	for _, line := range lines {
+		d.Take(d.Claim(ReversalClaim(target.Key, line)))
+	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return !slices.Contains(lines, e.Line) })
 	if err := d.undoEntries(target, entries); err != nil {
 		return err
@@ -74,9 +84,6 @@ func (d *Draft) Undo(target Record, numbers ...int) error {
 			taking.Count, taking.Amount = -taking.Count, -taking.Amount
 			d.Collect(taking)
 		}
-	}
-	for _, line := range lines {
-		d.Take(d.Claim(ReversalClaim(target.Key, line)))
 	}
 	d.Line = 0
 	return nil
@@ -116,41 +123,81 @@ func (d *Draft) linesToUndo(target Record, all, numbers []int) (lines []int, err
 }
 
 func (d *Draft) undoEntries(target Record, entries []Entry) error {
-	var moved []LotID
+	var moved []Lot
 	for _, entry := range entries {
-		d.Lot(entry.Lot) // so that all are loaded at once
-		moved = append(moved, entry.Lot)
+		moved = append(moved, d.Lot(entry.Lot))
 	}
-	for _, entry := range entries {
-		// Nothing changes a closed lot, so its version is the operation that closed it.
-		if lot := d.Lot(entry.Lot); lot.Closed && lot.Version != target.ID {
-			return closedRefusal(lot)
+	slices.SortFunc(moved, ByExpiry)
+	moved = slices.Compact(moved)
+	for _, lot := range moved {
+		if err := d.refuseEnded(target, lot); err != nil {
+			return err
 		}
+	}
+	d.settleOwner(moved)
+	for _, entry := range entries {
 		d.Line = opposite(entry.Line)
 		d.Amend(entry.Lot, func(lot *Lot) { lot.Closed = false })
 		d.Post(entry.Lot, entry.Cause, -entry.Quantity, -entry.Value)
 	}
-	slices.Sort(moved)
-	moved = slices.Compact(moved)
-	for _, id := range moved {
-		if err := d.checkUndone(target, d.Lot(id)); err != nil {
+	for _, lot := range moved {
+		if err := d.checkUndone(target, d.Lot(lot.ID)); err != nil {
 			return err
 		}
 	}
-	for _, id := range moved {
-		if lot := d.Lot(id); lot.Kind == Points {
-			d.Settle(lot.Member)
-		}
-	}
+	d.settleOwner(moved)
+	d.rejoin(moved)
 	d.unstart(target)
-	return nil
+	return d.refuseGifts(entries)
 }
 
-func closedRefusal(lot Lot) error {
-	if lot.Parent != 0 {
+func (d *Draft) refuseEnded(target Record, lot Lot) error {
+	switch {
+	case lot.Parent != 0 && (lot.Closed || lot.Due <= d.Op.Received):
 		return api.NewProblem(api.HoldClosed, "that hold has ended")
+	case lot.Closed && lot.Version != target.ID: // nothing changes a closed lot, so its version closed it
+		return api.NewProblem(api.PackClosed, "%s is closed", lot.Ref)
+	default:
+		return nil
 	}
-	return api.NewProblem(api.PackClosed, "%s is closed", lot.Ref)
+}
+
+// settleOwner settles the one member whose money or points are among the lots.
+func (d *Draft) settleOwner(lots []Lot) {
+	if i := slices.IndexFunc(lots, func(lot Lot) bool { return lot.Kind == Money || lot.Kind == Points }); i >= 0 {
+		d.Settle(lots[i].Member)
+	}
+}
+
+// rejoin gives a pass that was given away the dates that the rest of its pack has by now.
+func (d *Draft) rejoin(before []Lot) {
+	for _, pass := range before {
+		if pass.Kind != Pass || !pass.Closed {
+			continue
+		}
+		pack := d.Named(pass.Ref, Visits, Pass)
+		i := slices.IndexFunc(pack, func(lot Lot) bool { return !lot.Closed && lot.Version > pass.Version })
+		if i >= 0 {
+			d.Redate([]Lot{pass}, func(lot *Lot) {
+				lot.FirstDay, lot.LastDay, lot.Paused = pack[i].FirstDay, pack[i].LastDay, pack[i].Paused
+			})
+		}
+	}
+}
+
+// refuseGifts keeps the visits that were added to a pack from outliving it.
+func (d *Draft) refuseGifts(undone []Entry) (err error) {
+	var last Ref
+	for _, entry := range undone {
+		lot := d.Lot(entry.Lot)
+		if !lot.InPack() || !lot.Closed || entry.Cause == Adjusted || lot.Ref == last {
+			continue
+		}
+		if last = lot.Ref; slices.ContainsFunc(d.Named(lot.Ref, Visits), func(other Lot) bool { return other.Free && !other.Closed }) {
+			err = api.NewProblem(api.PackInUse, "visits have been added to %s since; reverse that first", lot.Ref)
+		}
+	}
+	return err
 }
 
 // checkUndone closes a lot that the target opened, which must be as it was then.
@@ -158,7 +205,7 @@ func (d *Draft) checkUndone(target Record, lot Lot) error {
 	opened := lot.Operation == target.ID && lot.Kind != Stock
 	switch {
 	case lot.Kind == Points:
-		d.coverPoints(lot)
+		d.coverPoints(target, lot)
 	case lot.Kind == Coupon && lot.Remaining < 0:
 		return api.NewProblem(api.CouponUsed, "that coupon has been used; reverse its sale first")
 	case lot.Value < 0, lot.Remaining < 0 && lot.Kind != Pass, opened && (lot.Remaining != 0 || lot.Issued != 0 || lot.Value != 0):

@@ -1,18 +1,25 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/hmac"
+	"slices"
 
 	"example.com/punchcard/hq-server/api"
 )
 
 // Settle writes what time has done to a member's lots: holds time out, points
-// expire, and points pay off a shortfall. Every rule that reads money or points
-// calls it first, so no answer depends on the sweeper having run.
+// pay off a shortfall, and the rest expire. Every rule that reads money or points
+// calls it first, and it goes in the order in which they fell due, so no answer
+// depends on the sweeper having run.
 func (d *Draft) Settle(member MemberID) {
-	for _, held := range d.LotsOf(member, HeldMoney, HeldPoints) {
+	d.payShortfall(member)
+	holds := d.LotsOf(member, HeldMoney, HeldPoints)
+	slices.SortStableFunc(holds, func(a, b Lot) int { return cmp.Compare(a.Due, b.Due) })
+	for _, held := range holds {
 		if held.Due <= d.Op.Received {
 			d.GiveBack(held, TimedOut)
+			d.payShortfall(member)
 		}
 	}
 	for _, lot := range d.LotsOf(member, Points) {
@@ -20,6 +27,11 @@ func (d *Draft) Settle(member MemberID) {
 			d.Post(lot.ID, Expired, -lot.Remaining, 0)
 		}
 	}
+}
+
+// payShortfall comes before expiry, or points that came back late would leave
+// the member owing what they never had the use of.
+func (d *Draft) payShortfall(member MemberID) {
 	for _, owed := range d.LotsOf(member, Shortfall) {
 		points := d.LotsOf(member, Points)
 		if paid := min(-owed.Remaining, Sum(points)); paid > 0 {
@@ -37,8 +49,14 @@ func (d *Draft) GiveBack(held Lot, cause Cause) {
 
 // coverPoints mends an earning that a reversal has taken below zero. What had
 // expired is not owed; what had been spent becomes a shortfall.
-func (d *Draft) coverPoints(lot Lot) {
-	if lapsed := min(-lot.Issued, -lot.Remaining); lapsed > 0 {
+func (d *Draft) coverPoints(target Record, lot Lot) {
+	lapsed := -lot.Issued
+	for _, entry := range d.EntriesOf(target.ID) {
+		if entry.Lot == lot.ID && entry.Cause == Earned && !d.Reversed(target.Key, entry.Line) {
+			lapsed += entry.Quantity
+		}
+	}
+	if lapsed = min(lapsed, -lot.Remaining); lapsed > 0 {
 		lot = d.Post(lot.ID, Expired, lapsed, 0)
 	}
 	if lot.Remaining < 0 {
@@ -54,6 +72,8 @@ func (d *Draft) Spendable(member Member, kind Kind, wanted Quantity, consent api
 	lots := d.LotsOf(member.ID, kind)
 	var refusal *api.Problem
 	switch has := Sum(lots); {
+	case member.Blocked != 0: // spending is never queued, so an earlier time is no excuse
+		refusal = api.NewProblem(api.CardBlocked, "this card is blocked")
 	case has < wanted && kind == Points:
 		refusal = api.NewProblem(api.NotEnoughPoints, "%d points are available", has)
 		refusal.Points = api.Points(has)

@@ -154,8 +154,18 @@ func (d *Draft) Member(who api.Who) (member Member, err error) {
 	}
 }
 
-// FirstPurchase is the operation that first gave a member a pack or stored money.
-func (v *View) FirstPurchase(member MemberID) OperationID { return get(v, &v.Loaded.Firsts, member) }
+// FirstPurchase is the operation that first sold a member a pack or stored money.
+func (v *View) FirstPurchase(member MemberID) OperationID {
+	if stored := get(v, &v.Loaded.Firsts, member); stored != 0 {
+		return stored
+	}
+	for _, entry := range v.Pending.Entries {
+		if lot := v.Kept.Lots.rows[entry.Lot]; entry.Cause == Sold && lot.Member == member && !lot.Closed {
+			return lot.Operation
+		}
+	}
+	return 0
+}
 
 // EntriesOf lists an operation's entries.
 func (v *View) EntriesOf(operation OperationID) []Entry { return get(v, &v.Loaded.Entries, operation) }

@@ -34,7 +34,8 @@ func Recent(r catalogue.Reading, page api.After) (api.Copies, error) {
 	return copies, cmp.Or(err, failed)
 }
 
-// Changed is the members whom the operations after a position have touched.
+// Changed is the members whom the operations after a position have touched, and
+// those who share a pack that they touched.
 func Changed(r catalogue.Reading, page api.After) (api.Copies, error) {
 	r.Actor.Rights = 0
 	head, err := lastOperation(r.Tx)
@@ -54,6 +55,9 @@ func Changed(r catalogue.Reading, page api.After) (api.Copies, error) {
 		SELECT id, MAX(version)`+placeOfID+` AS place FROM (
 			SELECT member_id AS id, e.operation_id AS version FROM entries e CROSS JOIN lots
 			WHERE lots.id = lot_id AND e.operation_id > $1 AND e.operation_id <= $2
+			UNION ALL SELECT shares.member_id, e.operation_id FROM entries e CROSS JOIN lots CROSS JOIN lots shares
+			WHERE lots.id = lot_id AND e.operation_id > $1 AND e.operation_id <= $2 AND lots.kind IN ('visits', 'pass')
+				AND shares.ref = lots.ref AND shares.kind = 'share' AND NOT shares.closed
 			UNION ALL SELECT id, version FROM members WHERE version > $1 AND version <= $2
 		) AS changed GROUP BY id`, after, upTo)
 	copies := copiesOf(found)

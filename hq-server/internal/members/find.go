@@ -112,19 +112,8 @@ func cards(r catalogue.Reading, preferred api.CardNumber, members string, args .
 func describe(view *ledger.Draft, member ledger.MemberID, card *api.Card) {
 	d := &ledger.Draft{View: view.View, Op: view.Op}
 	d.Settle(member)
-	card.Packs, card.Wallet, card.Points, card.Coupons = packs.Of(
-		d,
-		member,
-	), wallet.Of(
-		d,
-		member,
-	), points.Of(
-		d,
-		member,
-	), coupons.Of(
-		d,
-		member,
-	)
+	card.Packs, card.Coupons = packs.Of(d, member), coupons.Of(d, member)
+	card.Wallet, card.Points = wallet.Of(d, member), points.Of(d, member)
 }
 
 func pageOf(found []placedCard) api.Page[api.Card] {

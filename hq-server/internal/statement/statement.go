@@ -23,12 +23,18 @@ var accounts = map[ledger.Kind]api.Account{
 	ledger.Coupon: api.CouponsAccount,
 }
 
+// theirs is the lots that a member's card shows: their own, and packs that are shared with them.
+const theirs = ` FROM lots WHERE id IN (
+	SELECT id FROM lots WHERE member_id = $1
+	UNION ALL SELECT pack.id FROM lots shares CROSS JOIN lots pack
+	WHERE shares.member_id = $1 AND shares.kind = 'share' AND NOT shares.closed AND pack.ref = shares.ref AND pack.kind IN ('visits', 'pass'))`
+
 // An entry's chain leads from each lot's version back to its opening, so a
 // statement needs no index that every swipe would have to keep up. Each chain
 // stops once it has a page's worth beyond the cursor.
 const chains = `
 	WITH RECURSIVE chain (lot, operation, taken) AS (
-		SELECT id, version, 0 FROM lots WHERE member_id = $1
+		SELECT id, version, 0` + theirs + `
 		UNION ALL
 		SELECT lot, (SELECT MIN(previous) FROM entries WHERE operation_id = operation AND lot_id = lot),
 			taken + CASE WHEN operation < $2 THEN 1 ELSE 0 END
@@ -51,7 +57,7 @@ func Read(r catalogue.Reading, query api.StatementQuery) (result api.Statement, 
 		return result, cmp.Or[error](err, api.Missing(api.UnknownCard, "no member has this card"))
 	}
 	before := cmp.Or(query.After.Position(), math.MaxInt64)
-	lots, noLots := db.All(r.Tx, journal.LotFields, `SELECT `+journal.LotColumns+` FROM lots WHERE member_id = $1`, member)
+	lots, noLots := db.All(r.Tx, journal.LotFields, `SELECT `+journal.LotColumns+theirs, member)
 	entries, noEntries := db.All(r.Tx, entryFields, chains, member, before, pageSize)
 	h := historyOf(r, lots, entries)
 	rows := slices.DeleteFunc(h.rows(entries), func(row row) bool {

@@ -75,6 +75,9 @@ func (t *till) useCoupon() error {
 	if t.request.Coupon == "" {
 		return nil
 	}
+	if t.member.Blocked != 0 {
+		return api.NewProblem(api.CardBlocked, "this card is blocked")
+	}
 	t.Line = ledger.WholeSale
 	shares, err := coupons.Use(t.Draft, t.member.ID, t.request, t.totals())
 	for i, off := range shares {

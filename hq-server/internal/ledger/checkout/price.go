@@ -25,7 +25,7 @@ func (t *till) price() error {
 		return api.BadField("lines", "come to more than %d minor units", api.MaxMoney)
 	case discount == 0, t.Op.May(ledger.MayDiscount) && t.request.Reason != "":
 		return nil
-	case t.request.Offline && t.Op.Source == api.FromDesk: // the money is in the till already
+	case t.request.Offline && t.Op.Source == api.FromDesk && !t.request.NeedsHQ(): // the money is in the till already
 		doubt := api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
 		doubt.Amount, t.sale.Unapproved = discount, discount
 		t.Effects.Review = ledger.Flag(t.Draft, t.request, t.member.Card, doubt)

@@ -80,6 +80,7 @@ func end(d *ledger.Draft, key api.Key) (result api.Hold, held []ledger.Lot, err 
 	if held[0].Closed || held[0].Due <= d.Op.Received {
 		return result, held, api.NewProblem(api.HoldClosed, "the hold has been captured or released, or has timed out")
 	}
+	d.Settle(held[0].Member)
 	for _, lot := range held {
 		d.GiveBack(lot, ledger.Released)
 	}

@@ -36,6 +36,11 @@ func takeOut(d *ledger.Draft, lots []ledger.Lot, request api.Transfer) ([]ledger
 		item, err := countedItem(d, lots, request.Item, request.Visits)
 		return d.Draw(item.lots, ledger.Transferred, ledger.Quantity(request.Visits)), err
 	}
+	if items := itemsOf(d.Catalogue, lots); request.Item > len(items) {
+		return nil, api.NewProblem(api.UnknownItem, "the pack has no item %d", request.Item)
+	} else if request.Item > 0 {
+		lots = items[request.Item-1].lots
+	}
 	for _, lot := range lots {
 		if lot.Kind == ledger.Pass {
 			d.Close(lot.ID, ledger.Transferred)

@@ -73,8 +73,12 @@ func Of(d *ledger.Draft, member ledger.MemberID) []api.Pack {
 // SharedWith lists a card of each member with whom a pack is shared.
 func SharedWith(d *ledger.Draft, pack api.PackID) (cards []api.CardNumber) {
 	for _, share := range d.Named(ledger.Ref(pack), ledger.Share) {
-		if share.Live() {
-			cards = append(cards, d.MemberWithID(share.Member).Card)
+		if !share.Live() {
+			continue
+		}
+		// A merge or a reversal can leave one member with two shares.
+		if card := d.MemberWithID(share.Member).Card; !slices.Contains(cards, card) {
+			cards = append(cards, card)
 		}
 	}
 	return cards

@@ -30,6 +30,7 @@ func Give(d *ledger.Draft, request api.Earn) (api.PointsMoved, error) {
 // Earn opens one earning, from so many points for each of the operation's lines.
 func Earn(d *ledger.Draft, member ledger.MemberID, lastDay api.Day, byLine ...api.Points) {
 	lot := ledger.Lot{Kind: ledger.Points, Member: member, Ref: ledger.Ref(d.Op.Key), Branch: d.Op.Branch, SoldOn: d.Op.Day}
+	d.Settle(member)
 	if d.Settings.PointsDays > 0 {
 		lot.LastDay = d.Op.Day.Plus(d.Settings.PointsDays - 1)
 	}

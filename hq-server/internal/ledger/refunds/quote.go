@@ -21,10 +21,10 @@ func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, erro
 		return q, api.NewProblem(api.NoCoolingOff, "this is not the member's first purchase, or it is over %d days old", coolingOffDays)
 	}
 	for _, lot := range lots {
-		less := deduction(d, lot, cause)
-		if lot.Gaps&ledger.PaidUnknown != 0 || (lot.Gaps != 0 && less.Basis != api.AtPricePaid) {
+		if lot.Gaps != 0 {
 			return q, api.NewProblem(api.PriceUnknown, "the old system did not say what was paid, or for how much")
 		}
+		less := deduction(d, lot, cause)
 		if q.Paid, q.Amount = q.Paid+lot.Paid, q.Amount+lot.Paid-less.Amount; less.Amount > 0 {
 			q.Less = append(q.Less, less)
 		}
@@ -34,12 +34,9 @@ func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, erro
 }
 
 func deduction(d *ledger.Draft, lot ledger.Lot, cause api.Cause) api.Deduction {
-	less := api.Deduction{
-		Basis:  api.AtPricePaid,
-		Used:   int64(lot.Used()),
-		Of:     int64(lot.Issued),
-		Price:  lot.Paid,
-		Amount: lot.Paid - lot.Value,
+	less := api.Deduction{Basis: api.AtPricePaid, Used: int64(lot.Used()), Of: int64(lot.Issued), Price: lot.Paid}
+	if lot.Kind != ledger.Pass { // not by its value, which reversals can leave a rounding away
+		less.Amount = lot.Paid - ledger.Portion(lot.Paid, lot.Remaining, lot.Issued)
 	}
 	switch {
 	case lot.Kind == ledger.Pass && lot.LastDay != "" && (cause != api.CoolingOff || lot.Used() > 0):
@@ -50,7 +47,8 @@ func deduction(d *ledger.Draft, lot ledger.Lot, cause api.Cause) api.Deduction {
 		less.Basis = api.SpentShare
 	case cause == api.MembersCause:
 		// Never less than at the price paid, and never enough to overflow.
-		if listed := min(lot.ListPrice*api.Money(lot.Used()), api.MaxMoney); listed >= less.Amount {
+		used := min(api.Money(lot.Used()), api.MaxMoney/max(lot.ListPrice, 1)+1)
+		if listed := min(lot.ListPrice*used, api.MaxMoney); listed >= less.Amount {
 			less.Basis, less.Price, less.Amount = api.AtListPrice, lot.ListPrice, listed
 		}
 	}
@@ -66,20 +64,17 @@ func byDays(d *ledger.Draft, lot ledger.Lot) api.Deduction {
 	}
 	bought := int64(max(cmp.Or(last, lot.LastDay).Since(first), 0) + 1)
 	left := min(bought, int64(max(lot.LastDay.Since(today), 0)))
-	return api.Deduction{
-		Basis:  api.ByDays,
-		Used:   bought - left,
-		Of:     bought,
-		Price:  lot.Paid,
-		Amount: lot.Paid - ledger.Portion(lot.Paid, left, bought),
-	}
+	amount := lot.Paid - ledger.Portion(lot.Paid, left, bought)
+	return api.Deduction{Basis: api.ByDays, Used: bought - left, Of: bought, Price: lot.Paid, Amount: amount}
 }
 
-// coolingOff reports whether the lots are all of the member's first purchase, and that is recent.
+// coolingOff reports whether the lots are all of the member's first purchase, and
+// that is recent. Visits that were added to it since do not count.
 func coolingOff(d *ledger.Draft, lots []ledger.Lot) bool {
 	first := d.FirstPurchase(lots[0].Member)
 	return !slices.ContainsFunc(lots, func(lot ledger.Lot) bool {
-		return lot.Operation != first || d.Op.Day > lot.SoldOn.Plus(coolingOffDays)
+		added := lot.Free && lot.ID != lots[0].ID
+		return !added && (lot.Operation != first || d.Op.Day > lot.SoldOn.Plus(coolingOffDays))
 	})
 }
 

@@ -46,24 +46,29 @@ func Refund(d *ledger.Draft, request api.Refund) (api.Refunded, error) {
 }
 
 func lotsOf(d *ledger.Draft, request api.Refund) ([]ledger.Lot, error) {
-	if request.Pack != "" {
-		return packLots(d, request.Pack)
+	if request.Pack == "" {
+		return walletLots(d, request.Who)
 	}
-	return walletLots(d, request.Who)
+	lots, err := packLots(d, request.Pack)
+	if member, _ := d.Member(request.Who); err == nil && request.Who != (api.Who{}) && member.ID != lots[0].Member {
+		return nil, api.NewProblem(api.UnknownPack, "the member has no pack %s", request.Pack)
+	}
+	return lots, err
 }
 
+// packLots takes the id of a pack, or else of a top-up, whose key may look the same.
 func packLots(d *ledger.Draft, pack api.PackID) ([]ledger.Lot, error) {
-	named := func() []ledger.Lot { return d.Named(ledger.Ref(pack), ledger.Visits, ledger.Pass, ledger.Money) }
-	lots := named()
+	lots := d.Named(ledger.Ref(pack), ledger.Visits, ledger.Pass)
+	if topUp := d.Named(ledger.Ref(pack), ledger.Money); len(lots) == 0 && len(topUp) > 0 {
+		if err := refuseHeld(d, topUp[0].Member); err != nil {
+			return nil, err
+		}
+		lots = d.Named(ledger.Ref(pack), ledger.Money)
+	}
 	if len(lots) == 0 {
 		return nil, api.NewProblem(api.UnknownPack, "there is no pack %s", pack)
 	}
-	if lots[0].Kind == ledger.Money {
-		if err := refuseHeld(d, lots[0].Member); err != nil {
-			return nil, err
-		}
-	}
-	if lots = slices.DeleteFunc(named(), func(lot ledger.Lot) bool { return lot.Closed }); len(lots) == 0 {
+	if lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Closed }); len(lots) == 0 {
 		return nil, api.NewProblem(api.PackClosed, "pack %s is closed", pack)
 	}
 	return lots, nil

@@ -41,8 +41,11 @@ func TopUp(d *ledger.Draft, request api.TopUp) (api.ToppedUp, error) {
 
 func doubtOf(d *ledger.Draft, member ledger.MemberID, request api.TopUp, extraBonus api.Money) (doubt *api.Problem) {
 	// Without a cap of its own, a wallet still stays far from overflowing.
-	limit, stored := cmp.Or(d.Settings.WalletCap, 1000*api.MaxMoney), Of(d, member)
-	switch room := limit - stored.Cash - stored.Held; {
+	room := cmp.Or(d.Settings.WalletCap, 1000*api.MaxMoney)
+	for _, lot := range d.LotsOf(member, ledger.Money, ledger.HeldMoney) {
+		room -= lot.Value
+	}
+	switch {
 	case extraBonus > 0 && !d.Op.MayGive(request.Reason):
 		doubt = api.NewProblem(api.NeedsManager, "a bonus above the chain's tier needs a reason and a manager")
 		doubt.Amount = extraBonus
