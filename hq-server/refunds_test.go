@@ -1,0 +1,116 @@
+package hq_test
+
+import (
+	"testing"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	. "example.com/punchcard/hq-server/hqtest"
+)
+
+func quoteOf(c *Chain, pack api.PackID, cause api.Cause) api.Quote {
+	c.Helper()
+	return Ask(c, api.GetPackQuote, api.PackQuoteQuery{Pack: pack, Cause: cause})
+}
+
+func TestARefundCountsWhatWasUsedByItsCause(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		byCause := func(pack api.PackID) [2]api.Money {
+			return [2]api.Money{quoteOf(c, pack, api.ShopsCause).Amount, quoteOf(c, pack, api.MembersCause).Amount}
+		}
+		who := newcomer(c)
+		pack := c.Sell(who.Card, "ten").Packs[0].ID
+		Do(c, api.ServiceEdits, api.Service{Code: "facial", Name: "Facial", Price: 999_00}) // too late to count
+		Do(c, api.Redemptions, visiting(who, 4))
+		Equal(c, byCause(pack), [2]api.Money{600_00, 400_00})
+		Equal(c, quoteOf(c, pack, api.MembersCause).Less, []api.Deduction{
+			{Basis: api.AtListPrice, Used: 4, Of: 10, Price: 150_00, Amount: 600_00},
+		})
+		Do(c, api.Redemptions, visiting(who, 3))
+		Equal(c, byCause(pack), [2]api.Money{300_00, 0})
+
+		topUp := Do(c, api.TopUps, toppingUp(who, 2000_00, 1000_00))
+		Do(c, api.Sales, paying(who, api.WithWallet, 434_00))
+		Equal(c, byCause(api.PackID(topUp.ID)), [2]api.Money{1710_67, 1566_00})
+		Equal(c, Ask(c, api.GetWalletQuote, api.WalletQuoteQuery{Number: who.Card, Cause: api.ShopsCause}).Amount, 1710_67)
+
+		// Giving back the first of two visits leaves the rounding of the second in the lot.
+		other := newcomer(c)
+		three := c.Sell(other.Card, c.Product(api.Product{Items: []api.Item{Facials(3)}})).Packs[0].ID
+		first := Do(c, api.Redemptions, visiting(other, 1))
+		Do(c, api.Redemptions, visiting(other, 1))
+		Do(c, api.Reversals, reverse(first.ID))
+		Equal(c, quoteOf(c, three, api.ShopsCause).Amount, 666_67)
+
+		Do(c, api.Products, api.Product{Code: "year", Name: "Year", Price: 3650_00, ValidDays: 365, Items: []api.Item{Facials(0)}})
+		pass := c.Sell(who.Card, "year").Packs[0].ID
+		c.Pass(264 * oneDay)
+		Equal(c, byCause(pass), [2]api.Money{1000_00, 1000_00})
+		Do(c, api.Pauses, forPack(pass))
+		c.Pass(200 * oneDay)
+		Equal(c, byCause(pass), [2]api.Money{1000_00, 1000_00})
+	})
+}
+
+func TestOnlyAFirstPurchaseCoolsOffAndOnlyForSevenDays(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		coolingOff := func(pack api.PackID) senseless {
+			request := refunding(pack)
+			request.Cause = api.CoolingOff
+			return gets(api.NoCoolingOff, api.Refunds, request)
+		}
+		who, other := newcomer(c), newcomer(c)
+		Do(c, api.Reversals, reverse(c.Sell(who.Card, "ten").ID))
+		first, second := c.Sell(who.Card, "ten").Packs[0].ID, c.Sell(who.Card, "ten").Packs[0].ID
+		Do(c, api.Adjustments, api.Adjust{OnPack: forPack(first), Add: 1})
+		gift := Do(c, api.Transfers, api.Transfer{OnPack: forPack(second), To: other.Card, Visits: 5}).Given.ID
+		allRefused(c, c.Owner, coolingOff(second), coolingOff(gift))
+		Equal(c, quoteOf(c, c.Sell(other.Card, "ten").Packs[0].ID, api.CoolingOff).Amount, 1000_00)
+		c.Pass(7 * oneDay)
+		Equal(c, quoteOf(c, first, api.CoolingOff).Amount, 1000_00)
+		c.Pass(oneDay)
+		allRefused(c, c.Owner, coolingOff(first))
+	})
+}
+
+func TestARefundClosesThePackUntilItIsReversed(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		who := newcomer(c)
+		sold := c.Sell(who.Card, "ten")
+		pack, visit := sold.Packs[0].ID, Do(c, api.Redemptions, visiting(who, 4))
+		stale, tooMuch, strangers, chosen := refunding(pack), refunding(pack), refunding(pack), refunding(pack)
+		stale.Quoted, tooMuch.Amount, strangers.Who = new(api.Money(700_00)), new(api.Money(1000_01)), newcomer(c)
+		allRefused(c, c.Owner,
+			gets(api.QuoteChanged, api.Refunds, stale), gets(api.OverPaid, api.Refunds, tooMuch),
+			gets(api.UnknownPack, api.Refunds, strangers), gets(api.UnknownPack, api.Refunds, refunding("nothing.1")))
+
+		// A top-up whose key reads like the pack's id is no part of the pack.
+		lookalike := client.Prepare(api.TopUps, toppingUp(who, 50_00, 0))
+		lookalike.Key = api.Key(pack)
+		send(c, c.Owner, lookalike)
+		chosen.Amount, chosen.Quoted, chosen.Who = new(api.Money(550_00)), new(api.Money(600_00)), who
+		refund := Do(c, api.Refunds, chosen)
+		Equal(c, []api.Money{refund.Amount, refund.Quote.Amount, cardOf(c, who).Wallet.Cash}, []api.Money{550_00, 600_00, 50_00})
+		allRefused(c, c.Owner,
+			gets(api.NoVisitsLeft, api.Redemptions, visiting(who, 1)),
+			gets(api.PackClosed, api.Refunds, refunding(pack)),
+			gets(api.PackClosed, api.Reversals, reverse(visit.ID)),
+			gets(api.PackClosed, api.Reversals, reverse(sold.ID)),
+			gets(api.PackClosed, api.Pauses, forPack(pack)),
+			gets(api.PackClosed, api.Adjustments, api.Adjust{OnPack: forPack(pack), Add: 1}))
+		Do(c, api.Reversals, reverse(refund.ID))
+		Equal(c, c.Left(who.Card), 6)
+	})
+}
+
+func TestARefundNeverTurnsABonusOrPointsIntoCash(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		setUp(c, api.Settings{PointWorth: 1_00})
+		who := newcomer(c)
+		Do(c, api.TopUps, toppingUp(who, 600_00, 300_00))
+		Do(c, api.Earnings, earning(who, 100, ""))
+		request := buying(who, api.SaleLine{Product: "ten"})
+		request.Pay = []api.Payment{{With: api.WithWallet, Amount: 900_00}, {With: api.WithPoints, Amount: 100_00}}
+		Equal(c, Do(c, api.Refunds, refunding(Do(c, api.Sales, request).Packs[0].ID)).Amount, 600_00)
+	})
+}
