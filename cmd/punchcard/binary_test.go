@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +25,12 @@ import (
 const beTheProgram = "PUNCHCARD_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
+	if skew := os.Getenv(beADesk); skew != "" {
+		if err := runDesk(skew); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if os.Getenv(beTheProgram) != "" {
 		main()
 		return
