@@ -84,7 +84,7 @@ func newFaultyDesk(m machine, c *Chain, line *badLine, skew time.Duration) *faul
 	box, err := outbox.Open(m.dir, outbox.Options{})
 	Check(m, err)
 	Check(m, errors.Join(box.Enrol(m.Context(), string(credentials.Code())), box.Close()))
-	m.env = append(m.env, beADesk+"="+skew.String(), "GOGC=400")
+	m.env = append(m.env, beADesk+"="+skew.String(), "GOGC=400", "GOMAXPROCS=1")
 	return &faultyDesk{machine: m, line: line, jobs: make(chan job, 1024)}
 }
 
