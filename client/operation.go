@@ -53,6 +53,7 @@ type Verdict struct {
 	Status   int             `json:"status"`
 	Body     json.RawMessage `json:"body"`
 	Replayed bool            `json:"replayed,omitempty"`
+	Seal     api.Seal        `json:"seal,omitempty"` // only a desk gets one
 }
 
 // Refusal is nil if the operation was accepted.
@@ -84,7 +85,13 @@ func (c *Client) Send(ctx context.Context, op Operation) (Verdict, error) {
 	if json.Unmarshal(response.Body(), &echo) != nil || echo.ID != op.Key {
 		return Verdict{}, ErrNotHQ
 	}
-	return Verdict{response.StatusCode(), response.Body(), response.Header().Get(api.ReplayedHeader) == "true"}, nil
+	header := response.Header()
+	return Verdict{
+		response.StatusCode(),
+		response.Body(),
+		header.Get(api.ReplayedHeader) == "true",
+		api.Seal(header.Get(api.SealHeader)),
+	}, nil
 }
 
 // Do sends a request once, under a new key, and returns a refusal as an

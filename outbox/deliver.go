@@ -22,6 +22,7 @@ func (o *Outbox) Run(ctx context.Context) {
 	c := courier{Outbox: o, attempts: map[api.Key]*attempt{}, outcomes: make(chan outcome, inFlight)}
 	defer c.working.Wait()
 	c.working.Go(func() { o.watch(ctx) })
+	c.working.Go(func() { o.keepHQWhole(ctx) })
 	for {
 		var due <-chan time.Time
 		if next := c.dispatch(ctx); !next.IsZero() {
@@ -52,7 +53,7 @@ func (o *Outbox) SendNow() {
 	o.redial.Ring()
 }
 
-// The courier is the desk's only retry loop.
+// The courier is the only one to send what has no verdict yet.
 type courier struct {
 	*Outbox
 	attempts map[api.Key]*attempt
@@ -77,8 +78,13 @@ type outcome struct {
 // nobody saw. It returns when to look again, if anything is waiting for a time.
 func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	c.mu.Lock()
-	online, hq, retryNow := c.status.Link == Online, c.client, c.retryNow
+	online, hq, retryNow := c.status.Link == Online && !c.rollDue, c.client, c.retryNow
 	unsettled := slices.Clone(c.unsettled)
+	// What is queued may depend on what a restored HQ has yet to get back.
+	cards, members := map[api.CardNumber]bool{}, map[api.Key]bool{}
+	for _, entry := range c.missing {
+		cards[entry.Card.Folded()], members[entry.Member] = entry.Card != "", entry.Member != ""
+	}
 	c.retryNow = false
 	c.mu.Unlock()
 	if retryNow {
@@ -92,7 +98,6 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 			next = t
 		}
 	}
-	cards, members := map[api.CardNumber]bool{}, map[api.Key]bool{}
 	var unseen []api.Key
 	for _, entry := range unsettled {
 		if entry.Review == ReviewPending {
@@ -149,15 +154,13 @@ func (c *courier) settle(outcomes []outcome) {
 		tried.flying, tried.next = false, time.Now().Add(tried.pause.NextBackOff())
 		entry := o.entry
 		fault, fromHQ := errors.AsType[*api.Problem](o.err)
-		switch refusal := o.verdict.Refusal(); {
+		switch {
 		case fromHQ && slices.Contains(neverTaken, fault.Status):
-			entry.State, entry.Problem = Parked, fault
+			entry.park(fault)
 		case o.err != nil:
 			continue
-		case refusal != nil:
-			entry.State, entry.Problem = Refused, refusal
 		default:
-			entry.State, entry.Result = Confirmed, o.verdict.Body
+			entry.decide(o.verdict)
 		}
 		if entry.Settled = c.Now(); entry.Failed() && c.needsReview(entry) {
 			entry.Review = ReviewPending

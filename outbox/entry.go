@@ -43,6 +43,23 @@ type Entry struct {
 	Result  json.RawMessage `json:"result,omitempty"`
 	Problem *api.Problem    `json:"problem,omitempty"`
 	Review  Review          `json:"review,omitempty"`
+
+	// With these and the result, a restored HQ can be refilled.
+	Seal    api.Seal        `json:"seal,omitempty"`
+	Refusal json.RawMessage `json:"refusal,omitempty"`
+	// NotRefilled says that the entry was confirmed, until a restore lost it for good.
+	NotRefilled bool `json:"not_refilled,omitempty"`
+}
+
+func (e *Entry) decide(verdict client.Verdict) {
+	e.State, e.Result, e.Refusal, e.Seal = Confirmed, verdict.Body, nil, verdict.Seal
+	if e.Problem = verdict.Refusal(); e.Problem != nil {
+		e.State, e.Result, e.Refusal = Refused, nil, verdict.Body
+	}
+}
+
+func (e *Entry) park(fault *api.Problem) {
+	e.State, e.Problem, e.Result, e.Refusal, e.Seal = Parked, fault, nil, nil, ""
 }
 
 // Cashier is who the entry says it is by.

@@ -34,6 +34,9 @@ type header struct {
 	Offset  time.Duration `json:"offset"` // HQ's clock less the desk's
 	Pulse   api.Pulse     `json:"pulse"`
 	Damaged string        `json:"damaged,omitempty"` // the file that was set aside, until HQ knows
+
+	Vouched  vouched     `json:"vouched"`
+	Restored api.Instant `json:"restored,omitempty"`
 }
 
 func (h header) refuseNewer() error {
@@ -120,9 +123,9 @@ func (o *Outbox) changeHeader(change func(*header)) error {
 // store puts entries on disk together, and only then lets anyone see them. The
 // caller holds o.saving.
 func (o *Outbox) store(entries ...Entry) error {
-	records, last := map[string]Entry{}, uint64(0)
+	records, last := map[string]Entry{}, o.vouched().UpTo // which may be past the entries that are left
 	if len(o.entries) > 0 {
-		last = o.entries[len(o.entries)-1].Number
+		last = max(last, o.entries[len(o.entries)-1].Number)
 	}
 	for i := range entries {
 		if entries[i].Number == 0 {
@@ -176,6 +179,9 @@ func (o *Outbox) count(entry *Entry, by int) {
 	if entry.State == Queued {
 		o.status.Queued += by
 	}
+	if entry.NotRefilled {
+		o.status.NotRefilled += by
+	}
 	if target := entry.Corrects(); target != "" && entry.Kind != api.Performers.Kind && !entry.Failed() {
 		o.undone[target] += by
 	}
@@ -194,6 +200,9 @@ func (o *Outbox) prune(now api.Instant) error {
 			keys = append(keys, entryPrefix+string(entry.Key))
 			delete(o.byKey, entry.Key)
 			delete(o.undone, entry.Key)
+			if entry.NotRefilled {
+				o.status.NotRefilled--
+			}
 		}
 	}
 	o.entries = slices.DeleteFunc(o.entries, old)

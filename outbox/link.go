@@ -33,6 +33,10 @@ type Status struct {
 	Damaged string    // the damaged file that was set aside
 	Today   api.Day   // as HQ last said
 	Edition api.Edition
+
+	Restored    api.Instant // when the desk last found that HQ's ledger had gone back
+	Refilling   int         // verdicts that HQ lost then, and has yet to take back
+	NotRefilled int         // confirmed entries of the last 35 days that it could not take back
 }
 
 // Reachable reports whether it is worth waiting for HQ.
@@ -44,6 +48,7 @@ func (o *Outbox) Status() Status {
 	defer o.mu.Unlock()
 	status := o.status
 	status.Today, status.Edition = o.header.Pulse.Today, o.header.Pulse.Edition
+	status.Restored, status.Refilling = o.header.Restored, len(o.missing)
 	return status
 }
 
@@ -135,7 +140,8 @@ func (o *Outbox) setLink(from *client.Client, link Link) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if from == o.client && link != o.status.Link {
-		o.status.Link, o.retryNow = link, link == Online
+		o.status.Link, o.retryNow, o.rollDue = link, link == Online, true
+		o.reconnected.Ring()
 		o.wake.Ring()
 		o.changed.Ring()
 	}

@@ -38,14 +38,15 @@ type Options struct {
 // An Outbox is a desk's folder, open. It is safe for concurrent use, and none
 // of its readers waits for the disk or the network.
 type Outbox struct {
-	dir     string
-	options Options
-	lock    *flock.Flock
-	file    *vault.Vault
-	runID   string
-	wake    bell.Bell // delivery has something to look at
-	redial  bell.Bell // the line should be tried now
-	changed bell.Bell
+	dir         string
+	options     Options
+	lock        *flock.Flock
+	file        *vault.Vault
+	runID       string
+	wake        bell.Bell // delivery has something to look at
+	redial      bell.Bell // the line should be tried now
+	changed     bell.Bell
+	reconnected bell.Bell // the line has changed, and so may HQ
 
 	saving sync.Mutex // held from reading an entry or the header to storing its next state
 
@@ -60,6 +61,8 @@ type Outbox struct {
 	client    *client.Client
 	status    Status
 	retryNow  bool
+	rollDue   bool     // the line is back, and HQ has not said yet whether it lacks anything
+	missing   []*Entry // what it lacks
 }
 
 // Open opens a desk's folder, making it if need be. A damaged outbox is set
@@ -76,7 +79,7 @@ func Open(dir string, options Options) (*Outbox, error) {
 	}
 	o := &Outbox{
 		dir: dir, options: options, runID: uuid.NewString(),
-		wake: bell.New(), redial: bell.New(), changed: bell.New(),
+		wake: bell.New(), redial: bell.New(), changed: bell.New(), reconnected: bell.New(),
 		byKey: map[api.Key]*Entry{}, undone: map[api.Key]int{}, attended: map[api.Key]time.Time{},
 		lock: flock.New(filepath.Join(dir, "desk.lock")),
 	}

@@ -3,6 +3,7 @@ package cache
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -40,8 +41,8 @@ func (c *Cache) Wake() { c.wake.Ring() }
 // Refresh brings the copy up to date. Only one may run at a time.
 func (c *Cache) Refresh(ctx context.Context, box *outbox.Outbox) error {
 	hq, began := box.Client(), box.Now()
-	// A new enrolment may be with another branch, or another chain.
-	desk := string(box.Enrolment().Token.Derive("cache"))
+	// A new enrolment may be with another branch, or another chain. After a restore, positions mean other operations.
+	desk := string(box.Enrolment().Token.Derive(fmt.Sprint("cache", box.Status().Restored)))
 	if c.state.Desk != desk || box.Status().Edition != c.Catalogue().Edition {
 		if err := c.copyCatalogue(ctx, hq); err != nil {
 			return err

@@ -97,6 +97,9 @@ type Caller struct {
 	known *directory
 }
 
+// Catalogue is the edition in which the caller's token was found.
+func (c Caller) Catalogue() *ledger.Catalogue { return c.known.Catalogue }
+
 // Operator is whoever runs a command on the database itself. They could change
 // any row by hand, so they need no token.
 func Operator() Caller {

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/refill"
 )
 
 type verdict[Result any] interface {
@@ -42,6 +44,9 @@ func edit[Request, Result any, Verdict verdict[Result]](s *Server, route api.Rou
 	})
 }
 
+// A commandMaker checks what was sent under a key, and makes it ready to run but for its actor.
+type commandMaker func(api.Key, fields) (journal.Command, error)
+
 // operation is the one place that handles keys and fingerprints.
 func operation[Request, Result any](
 	s *Server,
@@ -49,53 +54,72 @@ func operation[Request, Result any](
 	right ledger.Rights,
 	bind func(*journal.Command, Request),
 ) {
-	kind := route.Kind
+	kind, decode := route.Kind, decoder[Request](s.schemas)
 	s.needs[kind] = right
-	decode := decoder[Request](s.schemas)
-	described := Route{http.MethodPost, kind.Path(), right, reflect.TypeFor[Request](), reflect.TypeFor[Result](), true}
-	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		key, err := api.ParseKey(r.Header.Get(api.KeyHeader))
-		if err != nil {
-			return err
-		}
-		body, sent, err := readBody(w, r)
-		if err != nil {
-			return err
-		}
-		readPath(r, kind.Path(), sent)
+	s.commands[kind] = func(key api.Key, sent fields) (journal.Command, error) {
+		command := journal.Command{Key: key, Kind: kind, Needs: right}
 		request, err := decode(sent)
 		if err != nil {
-			return err
+			return command, err
 		}
-		command := journal.Command{Key: key, Kind: kind, Needs: right}
 		if timed, is := any(request).(interface{ Happened() *api.Instant }); is {
 			command.At = timed.Happened()
 		}
 		if placed, is := any(request).(interface{ Place() api.BranchCode }); is {
-			if command.Branch = placed.Place(); caller.Home != 0 && command.Branch != caller.Token.Branch {
-				return api.NewProblem(api.Forbidden, "this token is for branch %q only", caller.Token.Branch)
-			}
-		}
-		if command.Fingerprint, err = fingerprint(kind, sent, command.At); err != nil {
-			return err
-		}
-		if command.Actor, err = s.actor(r, caller, command.At, func() api.Digest { return api.DigestOf(kind, key, body) }); err != nil {
-			return err
+			command.Branch = placed.Place()
 		}
 		bind(&command, request)
-		answer, err := s.journal.Submit(r.Context(), command)
-		if err != nil {
-			return err
-		}
-		if command.Edit != nil {
-			s.guard.Edited()
-		}
-		if answer.Replayed {
-			w.Header().Set(api.ReplayedHeader, "true")
-		}
-		write(w, answer.Status, answer.Body)
-		return nil
+		command.Fingerprint, err = fingerprint(kind, sent, command.At)
+		return command, err
+	}
+	described := Route{http.MethodPost, kind.Path(), right, reflect.TypeFor[Request](), reflect.TypeFor[Result](), true}
+	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+		return s.operate(w, r, caller, kind)
 	})
+}
+
+func (s *Server) operate(w http.ResponseWriter, r *http.Request, caller access.Caller, kind api.Kind) error {
+	key, err := api.ParseKey(r.Header.Get(api.KeyHeader))
+	if err != nil {
+		return err
+	}
+	body, sent, err := readBody(w, r)
+	if err != nil {
+		return err
+	}
+	readPath(r, kind.Path(), sent)
+	command, err := s.commands[kind](key, sent)
+	if err != nil {
+		return err
+	}
+	if caller.Home != 0 && command.Branch != "" && command.Branch != caller.Token.Branch {
+		return api.NewProblem(api.Forbidden, "this token is for branch %q only", caller.Token.Branch)
+	}
+	digest := func() api.Digest { return api.DigestOf(kind, key, body) }
+	if command.Actor, err = s.actor(r, caller, command.At, digest); err != nil {
+		return err
+	}
+	answer, err := s.submit(r.Context(), command)
+	if err != nil {
+		return err
+	}
+	if answer.Replayed {
+		w.Header().Set(api.ReplayedHeader, "true")
+	}
+	if caller.Source == api.FromDesk { // only desks keep verdicts
+		facts := refill.FactsOf(caller.Catalogue(), command.Actor, answer.Status, answer.At)
+		w.Header().Set(api.SealHeader, string(facts.Seal(caller.Catalogue(), digest(), answer.Body)))
+	}
+	write(w, answer.Status, answer.Body)
+	return nil
+}
+
+func (s *Server) submit(ctx context.Context, command journal.Command) (journal.Answer, error) {
+	answer, err := s.journal.Submit(ctx, command)
+	if command.Edit != nil {
+		s.guard.Edited()
+	}
+	return answer, err
 }
 
 // fingerprint covers the fields that were sent, in sorted order, and not the Go

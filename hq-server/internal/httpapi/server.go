@@ -34,6 +34,7 @@ type Server struct {
 	log       *slog.Logger
 	schemas   huma.Registry
 	needs     feed.Needs
+	commands  map[api.Kind]commandMaker
 	badTokens *strikes[string] // by address
 	badCards  *strikes[ledger.TokenID]
 }
@@ -49,7 +50,7 @@ type Route struct {
 // New makes the handler.
 func New(guard *access.Guard, writer *journal.Journal, log *slog.Logger) *Server {
 	s := &Server{
-		guard: guard, journal: writer, log: log, needs: feed.Needs{},
+		guard: guard, journal: writer, log: log, needs: feed.Needs{}, commands: map[api.Kind]commandMaker{},
 		schemas:   huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer),
 		badTokens: newStrikes[string](100, time.Second),
 		badCards:  newStrikes[ledger.TokenID](30, 5*time.Second),

@@ -145,7 +145,9 @@ func (b *batch) try(r *request) (op ledger.Operation, result Result, effects led
 
 func (b *batch) operation(r *request) (ledger.Operation, error) {
 	op := ledger.Operation{ID: b.head.last + 1, Key: r.Key, Kind: r.Kind, At: *cmp.Or(r.At, &b.now), Received: b.now, Actor: r.Actor}
-	op.Day = b.view.Calendar.Day(op.At)
+	if op.Day = b.view.Calendar.Day(op.At); r.Lost != nil {
+		r.Lost.asItWas(&op)
+	}
 	branch, err := b.view.Branches.Find(r.Branch)
 	op.Branch = cmp.Or(branch, r.Actor.Home)
 	if !op.May(r.Needs) {
@@ -167,39 +169,49 @@ func (b *batch) replay(r *request) bool {
 	case !sameCaller && (!r.Actor.May(r.Needs) || !r.Actor.Reaches(first.Branch)):
 		r.fault = api.NewProblem(api.Forbidden, "this caller could not have made that request")
 	default:
-		r.answer = Answer{first.Status, first.Body, true}
+		r.answer = Answer{first.Status, first.Body, true, first.At}
 	}
 	return decided
 }
 
 // record turns what a command decided into its verdict.
-func (b *batch) record(r *request, op ledger.Operation, result Result, effects ledger.Effects, outcome error) error {
-	var body []byte
-	var err error
-	problem, isProblem := errors.AsType[*api.Problem](outcome)
-	switch {
-	case isProblem && problem.IsRefusal():
-		problem.ID, r.answer.Status = op.Key, http.StatusConflict
-		body, err = json.Marshal(problem)
-	case isProblem:
+func (b *batch) record(r *request, op ledger.Operation, result Result, effects ledger.Effects, outcome error) (err error) {
+	if problem, isProblem := errors.AsType[*api.Problem](outcome); isProblem && !problem.IsRefusal() {
 		r.fault = problem
 		return nil
-	case outcome != nil:
-		return outcome
-	default:
-		if r.answer.Status = http.StatusCreated; result.IsDuplicate() {
-			r.answer.Status = http.StatusOK
-		}
-		body, err = json.Marshal(result)
 	}
-	r.answer.Body = string(body)
+	if r.answer, err = verdictOf(op.Key, result, outcome); err == nil && r.Lost != nil {
+		err = b.refill(r, &effects)
+	}
+	if err != nil || r.fault != nil {
+		return err
+	}
+	r.answer.At, op.Received = op.At, b.now
 	stored := ledger.Record{Operation: op, Fingerprint: r.Fingerprint, Status: r.answer.Status, Body: r.answer.Body}
 	if secret, hasSecret := result.(interface{ Forget() }); hasSecret && outcome == nil {
 		secret.Forget()
+		var body []byte
 		body, err = json.Marshal(secret)
 		stored.Body = string(body)
 	}
 	last := b.view.Apply(stored, effects)
 	b.head.last, b.head.lastKey = last.ID, last.Key
 	return err
+}
+
+func verdictOf(key api.Key, result Result, outcome error) (Answer, error) {
+	if refusal, refused := errors.AsType[*api.Problem](outcome); refused {
+		refusal.ID = key
+		body, err := json.Marshal(refusal)
+		return Answer{Status: http.StatusConflict, Body: string(body)}, err
+	}
+	if outcome != nil {
+		return Answer{}, outcome
+	}
+	status := http.StatusCreated
+	if result.IsDuplicate() {
+		status = http.StatusOK
+	}
+	body, err := json.Marshal(result)
+	return Answer{Status: status, Body: string(body)}, err
 }

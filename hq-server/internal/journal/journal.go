@@ -35,6 +35,7 @@ type Command struct {
 	Branch      api.BranchCode
 	Actor       ledger.Actor
 	Needs       ledger.Rights
+	Lost        *Lost // set for a refill
 
 	// Rule moves value. It is pure, and may be run many times.
 	Rule func(*ledger.Draft) (Result, error)
@@ -47,6 +48,7 @@ type Answer struct {
 	Status   int
 	Body     string
 	Replayed bool
+	At       api.Instant // the operation's
 }
 
 // A Journal runs commands, one batch at a time.

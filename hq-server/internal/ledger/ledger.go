@@ -33,7 +33,13 @@ type Operation struct {
 	Received api.Instant
 	Day      api.Day
 	Branch   BranchID
+	Refill   *Refill
 	Actor
+}
+
+// A Refill is an operation that HQ accepted before it was restored.
+type Refill struct {
+	Pack api.PackID // that it redeemed from
 }
 
 // Verdict starts the operation's result.

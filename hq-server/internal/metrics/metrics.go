@@ -12,6 +12,7 @@ import (
 	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/refill"
 )
 
 var (
@@ -19,6 +20,8 @@ var (
 	deskQueued  = gauge("desk_queued", "Operations in a desk's queue at its last check-in.", "desk", "branch")
 	deskContact = gauge("desk_last_contact_timestamp_seconds", "A desk's last check-in.", "desk", "branch")
 	waiting     = gauge("refills_waiting", "Operations lost in a restore that wait for other desks.")
+	differences = gauge("differences_found", "Differences in the books at the last nightly check.")
+	checked     = gauge("last_check_timestamp_seconds", "When that check was made.")
 )
 
 func gauge(name, help string, labels ...string) *prometheus.Desc {
@@ -74,6 +77,8 @@ func (s Stored) read(tx *db.Tx, set func(*prometheus.Desc, int64, ...string)) er
 		}, sql)
 	}
 	return tx.Run(
-		figure(waiting, `SELECT COUNT(*) FROM waiting_refills`),
+		figure(waiting, `SELECT COUNT(*) FROM `+refill.Waiting),
+		figure(differences, `SELECT differences FROM checks ORDER BY day DESC LIMIT 1`),
+		figure(checked, `SELECT at / 1000 FROM checks ORDER BY day DESC LIMIT 1`),
 	)
 }

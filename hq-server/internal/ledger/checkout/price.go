@@ -60,6 +60,9 @@ func (t *till) termsOf(sold api.SaleLine) (ledger.TermsID, error) {
 		return 0, err
 	}
 	terms := cmp.Or(ledger.TermsID(sold.Version), latest)
+	if t.Op.Refill != nil && t.Products.Get(terms).Code != sold.Product {
+		terms = latest // the restore lost that version; the journal sees whether these come to the same
+	}
 	switch product := t.Products.Get(terms); {
 	case product.Code != sold.Product || product.Retired || (terms != latest && t.Op.Source != api.FromDesk):
 		return 0, api.NewProblem(api.ProductRetired, "%q is not on sale on these terms", sold.Product)

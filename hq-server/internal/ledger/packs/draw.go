@@ -20,6 +20,12 @@ func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Rede
 		return result, err
 	}
 	wanted := swipe.Visits()
+	// A refill goes back to its own pack first, though one that was sold later may be here already.
+	if was := d.Op.Refill; was != nil && wanted == 1 {
+		if own := slices.IndexFunc(items, func(i item) bool { return i.head().Ref == ledger.Ref(was.Pack) }); own > 0 {
+			items[0], items[own] = items[own], items[0]
+		}
+	}
 	var inTheWay *api.Limit
 	for _, item := range items {
 		if obstacle(d, item.head(), swipe.Branch) != nil {

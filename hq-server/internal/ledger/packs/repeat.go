@@ -13,6 +13,9 @@ import (
 // The refusal ties the swipe's order to the nearest of them, so that a callback
 // redelivered after the window has passed is still refused.
 func refuseRepeat(d *ledger.Draft, visit ledger.Redemption, order ledger.Claim, again []api.Key) error {
+	if d.Op.Refill != nil { // it passed the first time, and what it would meet now may have come after it
+		return nil
+	}
 	matches := nearby(d, visit, false, again)
 	if !visit.SureOrder {
 		matches = append(matches, nearby(d, visit, true, again)...)

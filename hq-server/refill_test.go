@@ -1,0 +1,91 @@
+package hq_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"example.com/punchcard/client"
+	hq "example.com/punchcard/hq-server"
+	"example.com/punchcard/hq-server/api"
+	. "example.com/punchcard/hq-server/hqtest"
+)
+
+func init() {
+	for _, route := range []string{"POST /v1/roll-calls", "POST /v1/refills"} {
+		routes[route] = routes["POST /v1/check-ins"]
+	}
+}
+
+func offer(op client.Operation, verdict client.Verdict) api.Refill {
+	return api.Refill{ID: op.Key, Kind: op.Kind, Request: op.Body, Verdict: string(verdict.Body), Seal: verdict.Seal}
+}
+
+// afterRestore is the chain and one of its desks, as a backup has them.
+func afterRestore(c *Chain, file string, till api.Credentials) (*Chain, *client.Client) {
+	database := SQLite(c)
+	_, err := hq.Restore(c.Context(), database, file, false)
+	Check(c, err)
+	restored := servedFrom(c, database)
+	till.Address = restored.Credentials.Address
+	return restored, client.New(till)
+}
+
+func TestARefillCannotBeForged(t *testing.T) {
+	t.Parallel()
+	c, other := New(t, SQLite(t), Shanghai), New(t, SQLite(t), Shanghai)
+	c.Member(card, "ten")
+	other.Member(card, "ten")
+	credentials, _ := enrol(c, "east")
+	file, till := backUp(c), client.New(credentials)
+	swipe, repeat := client.Prepare(api.Redemptions, Swipe(card, "")), client.Prepare(api.Redemptions, Swipe(card, ""))
+	charged, refusal := offer(swipe, send(c, till, swipe)), offer(repeat, send(c, till, repeat))
+	Equal(t, send(c, c.Owner, swipe).Seal, "")
+	facts, signature, _ := strings.Cut(string(charged.Seal), ".")
+	_, refusalsSignature, _ := strings.Cut(string(refusal.Seal), ".")
+
+	restored, till := afterRestore(c, file, credentials)
+	for _, forge := range []func(*api.Refill){
+		func(r *api.Refill) { r.ID = client.NewKey() },
+		func(r *api.Refill) { r.Kind = api.ReviewCharges.Kind },
+		func(r *api.Refill) { r.Request = strings.Replace(r.Request, "{", `{"count":5,`, 1) },
+		func(r *api.Refill) { r.Verdict = strings.Replace(r.Verdict, `"remaining":9`, `"remaining":99`, 1) },
+		func(r *api.Refill) { r.Seal = api.Seal("e30." + signature) },
+		func(r *api.Refill) { *r, r.Seal = refusal, api.Seal(facts+"."+refusalsSignature) },
+		func(r *api.Refill) { *r = offer(swipe, send(other, desk(other, "east"), swipe)) },
+	} {
+		forged := charged
+		forge(&forged)
+		_, err := client.Ask(t.Context(), till, api.Refills, forged)
+		Problem(t, err, api.WrongSeal)
+	}
+	// The refusal goes first, when nothing stands in its swipe's way.
+	for _, genuine := range []api.Refill{refusal, charged, charged} {
+		refilled, err := client.Ask(t.Context(), till, api.Refills, genuine)
+		Check(t, err)
+		Equal(t, []string{refilled.Verdict, string(refilled.Seal)}, []string{genuine.Verdict, string(genuine.Seal)})
+	}
+	Equal(t, restored.Left(card), 9)
+	Equal(t, send(restored, till, repeat).Refusal().Code, api.PossibleRepeat)
+}
+
+func TestARefusedEditStaysRefusedAndAResentOrderIsChargedOnce(t *testing.T) {
+	t.Parallel()
+	c := New(t, SQLite(t), Shanghai)
+	c.Member(card, "ten")
+	credentials, _ := enrol(c, "east")
+	file, till := backUp(c), client.New(credentials)
+	swipe, block := client.Prepare(api.Redemptions, Swipe(card, "1")), client.Prepare(api.Blocks, api.OnCard{Card: card, Reason: "lost"})
+	charged := offer(swipe, send(c, till, swipe))
+	Do(c, api.Blocks, api.OnCard{Card: card, Reason: "lost"})
+	refusal := offer(block, send(c, till, block))
+
+	restored, till := afterRestore(c, file, credentials)
+	Do(restored, api.Redemptions, Swipe(card, "1"))
+	for status, lost := range map[int]api.Refill{http.StatusOK: charged, http.StatusConflict: refusal} {
+		refilled, err := client.Ask(t.Context(), till, api.Refills, lost)
+		Check(t, err)
+		Equal(t, refilled.Status, status)
+	}
+	Equal(t, []any{restored.Left(card), Ask(restored, api.GetCard, api.CardQuery{Number: card}).Blocked}, []any{api.Visits(9), false})
+}
