@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"example.com/punchcard/hq-server/api"
@@ -162,7 +163,9 @@ func inspect(ctx context.Context, file string) (found Contents, err error) {
 		if err != nil {
 			return err
 		}
-		found.Chain, found.Differences = current.Chain.Name, len(books.Differences)
+		// That a desk's record differs from the ledger is no flaw in the copy.
+		own := slices.DeleteFunc(books.Differences, func(d api.Difference) bool { return d.Repair != nil && d.Repair.Desk != "" })
+		found.Chain, found.Differences = current.Chain.Name, len(own)
 		_, err = tx.Get([]any{&found.Operations, &found.Last}, `SELECT id, received_at FROM operations ORDER BY id DESC LIMIT 1`)
 		return err
 	})
