@@ -38,6 +38,7 @@ linters:
           deny:
             - {pkg: example.com/punchcard/tui/counter, desc: only the root joins screens}
             - {pkg: example.com/punchcard/tui/manager, desc: only the root joins screens}
+            - {pkg: example.com/punchcard/tui/owner, desc: only the root joins screens}
         journal:
           files: ["**/internal/journal/**"]
           deny:

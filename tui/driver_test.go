@@ -1,6 +1,7 @@
 package tui_test
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -23,7 +24,8 @@ const (
 	card  api.CardNumber = "0012345"
 	today api.Day        = "2027-01-15"
 
-	enter, esc, tab, down, right = tea.KeyEnter, tea.KeyEscape, tea.KeyTab, tea.KeyDown, tea.KeyRight
+	enter, esc, tab, space = tea.KeyEnter, tea.KeyEscape, tea.KeyTab, tea.KeySpace
+	up, down, left, right  = tea.KeyUp, tea.KeyDown, tea.KeyLeft, tea.KeyRight
 )
 
 // A person is at the keyboard of a real desk, which has a real line to a real HQ.
@@ -85,7 +87,7 @@ func (p *person) switchToManager() {
 
 // sync waits until the desk's cache has all that HQ has.
 func (p *person) sync() {
-	p.hq.Pass(time.Millisecond)
+	p.hq.Pass(time.Second) // more than the desk's guess of HQ's time can shift by
 	edition := Ask(p.hq, api.GetCatalogue, api.Nothing{}).Edition
 	p.Cache.Wake()
 	p.until("the cache is fresh", func() bool { return p.Cache.AsOf() >= p.Outbox.Now() && p.Cache.Catalogue().Edition == edition })
@@ -159,18 +161,59 @@ func (p *person) choose(nth int) {
 func (p *person) menu(label string) {
 	p.hq.Helper()
 	p.press(tea.KeyF2)
-	for i := 0; i < 20 && !strings.Contains(p.screen(), "> "+label); i++ {
-		p.press(down)
-	}
-	p.see("> " + label)
+	p.pick(label)
+}
+
+// pick goes down a list to a row, and presses Enter.
+func (p *person) pick(label string) {
+	p.hq.Helper()
+	p.until("the cursor is on "+label, func() bool {
+		there := strings.Contains(p.screen(), "> "+label)
+		if !there {
+			p.send(tea.KeyPressMsg{Code: down})
+		}
+		return there
+	})
 	p.press(enter)
+}
+
+// done waits for a confirmation that shows some texts, and goes on to the screen behind it.
+func (p *person) done(texts ...string) {
+	p.hq.Helper()
+	p.see(append(texts, p.T("state.confirmed"))...)
+	p.press(enter)
+	p.answered()
+}
+
+func (p *person) answered() {
+	p.until("HQ has answered", func() bool { return !strings.Contains(p.screen(), p.T("asking")) })
+}
+
+// approve is the manager's PIN on the cashier's screen.
+func (p *person) approve() {
+	p.hq.Helper()
+	p.see(p.T("approve.title"))
+	p.say(string(PIN))
+}
+
+func (p *person) holds(number api.CardNumber) api.Card {
+	return Ask(p.hq, api.GetCard, api.CardQuery{Number: number})
+}
+
+func (p *person) lacks(texts ...string) {
+	p.hq.Helper()
+	for _, text := range texts {
+		if strings.Contains(p.screen(), text) {
+			p.hq.Errorf("the screen shows %s\n%s", text, p.screen())
+		}
+	}
 }
 
 // swipe sends a reader's burst, and waits until the desk has acted on it.
 func (p *person) swipe(burst string) {
 	p.keys(burst, 8*time.Millisecond)
 	p.send(tea.PasteMsg{}) // anything but a key ends a burst, without waiting for the reader's timer
-	p.until("the card is looked up", func() bool { return !strings.Contains(p.screen(), p.T("asking")) })
+	p.answered()
 }
 
 // redeem is the usual case: a swipe and one key.
@@ -204,3 +247,10 @@ func (p *person) see(texts ...string) {
 }
 
 func (p *person) topScreen() string { return reflect.TypeOf(p.Top()).String() }
+
+// otherDesk enrols a desk that is never heard from again.
+func (p *person) otherDesk(branch api.BranchCode) {
+	box, err := outbox.Open(p.hq.TempDir(), outbox.Options{})
+	Check(p.hq, err)
+	Check(p.hq, errors.Join(box.Enrol(p.hq.Context(), p.hq.Code(branch)), box.Close()))
+}

@@ -10,6 +10,7 @@ import (
 	"example.com/punchcard/tui/counter"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/manager"
+	"example.com/punchcard/tui/owner"
 	"example.com/punchcard/tui/reader"
 )
 
@@ -126,9 +127,14 @@ func (r *Root) homeActions() []kit.Action {
 	if r.Session.Staff.Code != "" {
 		actions = append(actions, kit.Action{Key: "f7", Label: r.T("sign_in.switch"), Do: func() { r.Session = api.Session{} }})
 	}
-	return append(actions,
-		kit.Action{Label: r.T("review.title"), Do: func() { manager.Reviews(r.Desk) }},
-		kit.Action{Label: r.T("enrol.again"), Do: func() { r.Open(counter.NewEnrol(r.Desk)) }})
+	actions = append(actions, kit.Action{Label: r.T("review.title"), Do: func() { manager.Reviews(r.Desk) }})
+	if r.IsManager() && len(r.Cache.Catalogue().Goods) > 0 {
+		actions = append(actions, kit.Action{Label: r.T("stock.title"), Do: func() { manager.Stock(r.Desk) }})
+	}
+	if r.IsOwner() {
+		actions = append(actions, kit.Action{Label: r.T("owner.title"), Do: func() { owner.Open(r.Desk) }})
+	}
+	return append(actions, kit.Action{Label: r.T("enrol.again"), Do: func() { r.Open(counter.NewEnrol(r.Desk)) }})
 }
 
 // menu lists all that a function key does here, and what has no key.
@@ -139,7 +145,7 @@ func (r *Root) menu() {
 	}
 	var options []kit.Option
 	for _, action := range append(r.Top().Actions(), r.everywhere()[1:]...) {
-		if action.Do != nil && action.Label != "" && (action.Key == "" || strings.HasPrefix(action.Key, "f")) {
+		if action.Do != nil && action.Label != "" && (action.Key == "" || action.Key == "tab" || strings.HasPrefix(action.Key, "f")) {
 			options = append(options, kit.Option{Cells: []string{action.Label, keyName(action.Key)}, Do: action.Do})
 		}
 	}

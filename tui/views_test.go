@@ -24,13 +24,14 @@ type tour struct {
 }
 
 var (
-	keyOnSlip = regexp.MustCompile(`[0-9a-f]{32}`)
-	padding   = regexp.MustCompile(`(?m) +$`)
+	random  = regexp.MustCompile(`[0-9a-f]{32}|CP[0-9A-Z]{16}|PC-\S+(\s+[0-9A-Z-]{2,} *\n)+`)
+	padding = regexp.MustCompile(`(?m) +$`)
 )
 
 // look waits for a message, and checks that the screen fits at several sizes.
 func (t *tour) look(name, awaited string) {
 	t.hq.Helper()
+	t.answered()
 	t.see(string([]rune(awaited)[:min(len([]rune(awaited)), 20)]))
 	for _, size := range []tea.WindowSizeMsg{{Width: 200, Height: 60}, {Width: 60, Height: 20}, {Width: 80, Height: 24}} {
 		t.send(size)
@@ -46,7 +47,16 @@ func (t *tour) look(name, awaited string) {
 	if cursor := t.View().Cursor; cursor != nil && name != "reader test" {
 		Equal(t.hq, strings.Contains(strings.Split(screen, "\n")[cursor.Y], "["), true)
 	}
-	t.views.WriteString("== " + name + "\n" + padding.ReplaceAllString(keyOnSlip.ReplaceAllString(screen, "KEY"), "") + "\n\n")
+	t.views.WriteString("== " + name + "\n" + padding.ReplaceAllString(random.ReplaceAllString(screen, "KEY"), "") + "\n\n")
+}
+
+// peek opens an action of the menu, looks, and goes back.
+func (t *tour) peek(id string) {
+	t.hq.Helper()
+	t.menu(t.T(id))
+	t.look(id, "Esc")
+	t.press(esc)
+	t.answered()
 }
 
 func (t *tour) arrive() {
@@ -140,21 +150,33 @@ func (t *tour) offlineAndAfter() {
 	t.look("revoked", t.T("enrol.title"))
 }
 
+func (t *tour) compare(path string) {
+	if *update {
+		Check(t.hq, os.WriteFile(path, []byte(t.views.String()), 0o644))
+	}
+	golden, err := os.ReadFile(path)
+	Check(t.hq, err)
+	Equal(t.hq, t.views.String(), strings.ReplaceAll(string(golden), "\r", ""))
+}
+
 func TestEveryScreenInBothLanguages(t *testing.T) {
-	for _, language := range []words.Language{words.English, words.Chinese} {
-		t.Run(string(language), func(t *testing.T) {
-			t.Parallel()
-			visit := tour{person: newDesk(t, language)}
-			visit.arrive()
-			visit.serve()
-			visit.offlineAndAfter()
-			path := "testdata/views." + string(language) + ".txt"
-			if *update {
-				Check(t, os.WriteFile(path, []byte(visit.views.String()), 0o644))
-			}
-			golden, err := os.ReadFile(path)
-			Check(t, err)
-			Equal(t, visit.views.String(), strings.ReplaceAll(string(golden), "\r", ""))
-		})
+	t.Parallel()
+	tours := map[string][]func(*tour){
+		"views":  {(*tour).arrive, (*tour).serve, (*tour).offlineAndAfter},
+		"shop":   {(*tour).till, (*tour).rewards, (*tour).unsettled},
+		"member": {(*tour).packs, (*tour).cards},
+		"owner":  {(*tour).setUp},
+	}
+	for name, legs := range tours {
+		for _, language := range []words.Language{words.English, words.Chinese} {
+			t.Run(name+"/"+string(language), func(t *testing.T) {
+				t.Parallel()
+				visit := &tour{person: newDesk(t, language)}
+				for _, leg := range legs {
+					leg(visit)
+				}
+				visit.compare("testdata/" + name + "." + string(language) + ".txt")
+			})
+		}
 	}
 }

@@ -45,6 +45,9 @@ func (s *Home) Actions() (actions []kit.Action) {
 		actions = append(actions, kit.Action{Key: "f4", Label: s.T("home.undo"), Do: func() { flow.Undo(s.Desk, *last[0], last[0].Name) }})
 	}
 	actions = append(actions, kit.Action{Key: "f5", Label: s.T("outbox.title"), Do: func() { s.Open(&outboxScreen{Base: s.Base}) }})
+	if hasTill(s.Desk, api.Card{}) && s.search.All[0].Value() == "" { // a slow reader may end with Tab
+		actions = append(actions, kit.Action{Key: "tab", Label: s.T("till.for_walk_in"), Do: func() { member{Desk: s.Desk}.checkOut() }})
+	}
 	return append(append(actions, s.more()...),
 		kit.Action{Label: s.T("reader.title"), Do: func() { s.Open(&readerTest{Base: s.Base}) }},
 		kit.Action{Label: s.T("printer.title"), Do: func() { printerSettings(s.Desk) }})
@@ -73,6 +76,9 @@ func find(d *kit.Desk, text string) {
 	if typed.Fault == reader.BankCard || (typed.Card != "" && string(typed.Card) != text) { // a slow reader's tracks
 		d.Top().Start()
 		Swiped(d, typed)
+		return
+	}
+	if scanned(d, typed.Card) {
 		return
 	}
 	waiting := &searching{kit.Base{Desk: d}}

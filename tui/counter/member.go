@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"math"
 
 	tea "charm.land/bubbletea/v2"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/kit"
-	"example.com/punchcard/tui/reader"
 )
 
 // source is where the member screen got its card.
@@ -30,26 +27,17 @@ const (
 // memberScreen shows a member's packs, and takes the one key that redeems a visit.
 type memberScreen struct {
 	kit.Base
-	card    api.Card
-	source  source
-	asOf    api.Instant
-	balance balance
+	card      api.Card
+	source    source
+	asOf      api.Instant
+	balance   balance
+	offers    []offer
+	unsettled bool
 
 	services            kit.List
 	visits, order, done *kit.Field
 	performers          []api.Staff
 	fields              kit.Fields
-}
-
-// Swiped looks a swiped card up, whatever was on the screen.
-func Swiped(d *kit.Desk, swipe reader.Swipe) {
-	if swipe.Fault != "" {
-		d.Notice = d.T("reader." + string(swipe.Fault))
-		d.Bell()
-		return
-	}
-	d.Home()
-	LookUp(d, swipe.Card)
 }
 
 // LookUp opens a card's member.
@@ -75,15 +63,15 @@ func (s *memberScreen) Start() {
 		s.Back()
 		return
 	} else if _, added, _ := outbox.Read(made, api.Members); added.Card != "" {
-		s.card.Number = added.Card
+		s.card.Number = cmp.Or(s.card.Number, added.Card)
 	} else if here {
-		s.show(s.card, fromCache, s.Outbox.Now())
+		s.show(api.Card{Member: s.card.Member, Number: s.card.Number, Name: s.card.Name, Phone: s.card.Phone}, fromCache, s.Outbox.Now())
 		return
 	}
 	kit.Ask(s.Desk, kit.Briefly, api.GetCard, api.CardQuery{Number: s.card.Number}, func(card api.Card, err error) {
 		problem, _ := errors.AsType[*api.Problem](err)
 		if err == nil {
-			s.show(card, fromHQ, s.Outbox.Now())
+			s.show(card, fromHQ, math.MaxInt64) // HQ's answer has all that is confirmed
 		} else {
 			s.fallBack(problem != nil && problem.Code == api.UnknownCard)
 		}
@@ -92,8 +80,10 @@ func (s *memberScreen) Start() {
 
 func (s *memberScreen) fallBack(hqSaysUnknown bool) {
 	number := s.card.Number
+	var family []api.Card
 	kit.Background(s.Desk, func(context.Context) (api.Card, error) {
 		card, _ := s.Cache.Card(number)
+		family = familyOf(s.Desk, card)
 		return card, nil
 	}, func(cached api.Card, _ error) {
 		switch queued, isQueued := queuedCard(s.Desk, number); {
@@ -103,7 +93,7 @@ func (s *memberScreen) fallBack(hqSaysUnknown bool) {
 			s.show(api.Card{Number: number}, unknown, 0)
 			s.Bell()
 		case cached.Member != "":
-			s.show(cached, fromCache, s.Cache.AsOf())
+			s.show(cached, fromCache, s.Cache.AsOf(), family...)
 		default:
 			s.show(api.Card{Number: number, Member: s.card.Member, Name: s.card.Name}, neverSeen, 0)
 		}
@@ -111,23 +101,40 @@ func (s *memberScreen) fallBack(hqSaysUnknown bool) {
 }
 
 // show offers the services that fit. Offline the rest follow, since the copy may be out of date.
-func (s *memberScreen) show(card api.Card, from source, asOf api.Instant) {
-	s.card, s.source, s.asOf, s.balance = card, from, asOf, balanceOf(s.Desk, card, asOf)
-	offers := slices.DeleteFunc(slices.Clone(s.balance.offers), func(o offer) bool { return !o.covers(1) })
-	fitting := len(offers)
+func (s *memberScreen) show(card api.Card, from source, asOf api.Instant, family ...api.Card) {
+	s.source, s.asOf, s.balance = from, asOf, balanceOf(s.Desk, card, asOf, family)
+	s.card = s.balance.card
+	s.offers = kit.Where(kit.Each(s.balance.services(), s.balance.offer), func(o offer) bool { return o.covers(1) })
+	fitting := len(s.offers)
 	for _, service := range s.Cache.Catalogue().Services {
-		if other := *s.balance.offer(service.Code); !other.covers(1) && (from == fromCache || from == neverSeen) {
-			offers = append(offers, other)
+		if other := s.balance.offer(service.Code); !other.covers(1) && (from == fromCache || from == neverSeen) {
+			s.offers = append(s.offers, other)
 		}
 	}
-	if s.balance.offers, s.services.At = offers, -1; fitting == 1 || len(offers) == 1 {
+	if s.card.Blocked {
+		s.offers = nil
+	}
+	if s.services.At = -1; fitting == 1 || len(s.offers) == 1 {
 		s.services.At = 0
+	}
+	_, s.unsettled = s.member().unsettled()
+}
+
+// Refresh looks again once an unsettled payment has its verdict.
+func (s *memberScreen) Refresh() {
+	if !s.unsettled || s.source == lookingUp {
+		return
+	}
+	if _, s.unsettled = s.member().unsettled(); !s.unsettled {
+		s.Start()
 	}
 }
 
+func (s *memberScreen) member() member { return member{s.Desk, s.card, s.source == fromHQ} }
+
 func (s *memberScreen) Input(key tea.KeyPressMsg) {
 	if name := key.String(); name == "up" || name == "down" {
-		s.services.Move(key, len(s.balance.offers))
+		s.services.Move(key, len(s.offers))
 	} else {
 		s.fields.Input(key)
 	}
@@ -143,24 +150,22 @@ func (s *memberScreen) Actions() (actions []kit.Action) {
 			newMember(s.Desk, s.card.Number)
 		}}, s.BackAction()}
 	}
-	if chosen, is := kit.Chosen(s.services, s.balance.offers); is {
+	if chosen, is := kit.Chosen(s.services, s.offers); is {
 		label := s.T("redeem.verb", "Service", s.ServiceName(chosen.service), "N", s.visits.Value())
 		actions = append(actions, kit.Action{Key: "enter", Label: label, Do: func() { s.redeem(chosen) }})
 	}
-	if len(s.balance.offers) > 1 {
+	if len(s.offers) > 1 {
 		actions = append(actions, kit.Action{Key: s.UpDown().Key, Label: s.T("field.service")})
 	}
-	if len(s.balance.offers) > 0 {
+	if len(s.offers) > 0 {
 		actions = append(actions, kit.Action{Key: "tab", Label: s.T("redeem.details")})
 	}
-	return append(actions, kit.Action{Key: "f3", Label: s.T("sell.title"), Do: func() { sell(s.Desk, s.card) }}, s.BackAction())
+	return append(append(actions, s.member().actions()...), s.BackAction())
 }
 
 func (s *memberScreen) Draw(p *kit.Page) {
-	p.Text(
-		kit.Strong,
-		kit.Join(string(s.card.Name), string(cmp.Or(s.card.Number, api.CardNumber(s.T("member.no_number")))), string(s.card.Phone)),
-	)
+	number := cmp.Or(string(s.card.Number), s.T("member.no_number"))
+	p.Text(kit.Strong, kit.Join(string(s.card.Name), number, string(s.card.Phone)))
 	switch s.source {
 	case lookingUp:
 		p.Line(s.T("asking"))
@@ -174,17 +179,25 @@ func (s *memberScreen) Draw(p *kit.Page) {
 		p.Warn(s.T("member.never_seen"))
 	case fromHQ:
 	}
-	if s.balance.unconfirmed > 0 {
-		p.Line(s.T("member.unconfirmed", "N", s.balance.unconfirmed))
+	if s.source != neverSeen {
+		p.Line(funds(s.Desk, s.card, s.balance.adjusted))
 	}
-	p.Gap()
-	if len(s.balance.offers) == 0 {
-		p.Warn(s.T("member.nothing"))
-	} else {
+	p.Warn(kit.When(s.unsettled, s.T("unsettled.warning")))
+	p.Line(kit.When(s.balance.unconfirmed > 0, s.T("member.unconfirmed", "N", s.balance.unconfirmed)))
+	switch p.Gap(); {
+	case s.member().erased():
+		p.Warn(s.T("code.member_erased"))
+	case s.card.Blocked:
+		p.Warn(s.T("code.card_blocked"))
+	case len(s.offers) > 0:
 		s.drawChoice(p)
+	case s.card.Wallet.Total() > 0:
+		p.Line(s.T("member.only_wallet"))
+	default:
+		p.Warn(s.T("member.nothing"))
 	}
 	p.Gap()
-	if rows := s.packRows(); len(rows) > 0 && p.Room() > 1 {
+	if rows := packRows(s.Desk, s.card); len(rows) > 0 && p.Room() > 1 {
 		head := []string{s.T("field.pack"), s.T("field.service"), s.T("field.left"), s.T("field.valid")}
 		if s.balance.adjusted {
 			head[2] = s.T("member.left_before")
@@ -197,51 +210,19 @@ func (s *memberScreen) drawChoice(p *kit.Page) {
 	if s.services.At < 0 {
 		p.Line(s.T("redeem.choose"))
 	}
-	kit.Table(p, s.services, max(3, p.Room()/2-1), nil, s.balance.offers, func(o offer) []string {
+	kit.Table(p, s.services, max(3, p.Room()/2-1), nil, s.offers, func(o offer) []string {
 		switch {
 		case o.unlimited:
 			return []string{s.ServiceName(o.service), s.T("unlimited")}
 		case s.source == neverSeen:
 			return []string{s.ServiceName(o.service), "?"}
+		case o.times != o.left:
+			return []string{s.ServiceName(o.service), s.T("redeem.enough_for", "N", o.left, "Times", o.times)}
 		default:
-			return []string{s.ServiceName(o.service), s.T("outcome.left", "N", max(o.left, 0))}
+			return []string{s.ServiceName(o.service), s.T("outcome.left", "N", o.left)}
 		}
 	})
 	p.Gap()
 	s.visits.Label, s.order.Label, s.done.Label = s.T("field.visits"), s.T("field.order"), s.T("field.performer")
 	s.fields.Draw(p)
-}
-
-// packRows puts the items that can be used first.
-func (s *memberScreen) packRows() [][]string {
-	var usable, spent [][]string
-	for _, pack := range s.card.Packs {
-		valid := cmp.Or(string(pack.LastDay), s.T("member.no_end"))
-		expired := pack.LastDay != "" && pack.LastDay < s.Outbox.Status().Today
-		if expired {
-			valid = s.T("member.expired", "Day", pack.LastDay)
-		}
-		for _, item := range pack.Items {
-			var services []string
-			for _, service := range item.Services {
-				services = append(services, s.ServiceName(service))
-			}
-			left := s.T("unlimited")
-			if item.Remaining != nil {
-				left = fmt.Sprintf("%d/%d", *item.Remaining, item.Visits)
-			}
-			for _, limit := range item.Limits {
-				left += " " + s.T("member.limit", "Max", limit.Max, "Per", s.T("per."+string(limit.Per)))
-			}
-			if row := []string{
-				string(pack.Name), strings.Join(services, "/"), left, valid,
-			}; expired ||
-				(item.Remaining != nil && *item.Remaining == 0) {
-				spent = append(spent, row)
-			} else {
-				usable = append(usable, row)
-			}
-		}
-	}
-	return append(usable, spent...)
 }

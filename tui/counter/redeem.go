@@ -39,7 +39,7 @@ func (s *memberScreen) redeem(chosen offer) {
 	}
 	doubts := flow.Refusal(s.Desk, repeats)[1:]
 	if s.source == fromCache && !chosen.covers(swipe.Count) {
-		doubts = append(doubts, s.T("redeem.looks_empty", "Service", s.ServiceName(chosen.service), "N", max(chosen.left, 0)))
+		doubts = append(doubts, s.T("redeem.looks_empty", "Service", s.ServiceName(chosen.service), "N", chosen.left))
 	}
 	switch {
 	case len(doubts) == 0:

@@ -10,73 +10,86 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-func sell(d *kit.Desk, card api.Card) {
-	var options []kit.Option
-	for _, product := range d.Cache.Catalogue().Products {
-		if !product.Retired {
-			options = append(
-				options,
-				kit.Option{Cells: []string{string(product.Name), d.Money(product.Price)}, Do: func() { takePayment(d, card, product) }},
-			)
-		}
-	}
-	if len(options) == 0 {
-		d.Notice = d.T("sell.nothing")
+// twiceWithin is how soon the same sale or top-up is taken for a mistake.
+const twiceWithin = 10 * time.Minute
+
+func (m member) walkIn() bool { return whoIs(m.card) == api.Who{} }
+
+// sell is the short way to sell one pack.
+func (m member) sell() {
+	if m.showUnsettled() {
 		return
 	}
-	d.Choose(d.T("sell.title"), []string{kit.Join(string(card.Name), string(card.Number))}, options...)
-}
-
-func takePayment(d *kit.Desk, card api.Card, product api.Product) {
-	price, method := kit.Text(d.T("field.price"), 14).Suggest(d.Money(product.Price)), flow.MethodField(d)
-	form := d.NewForm(d.T("sell.title"), d.T("sell.verb"), price, method)
-	form.Lines = []string{kit.Join(string(card.Name), string(card.Number)), kit.Join(string(product.Name), d.Money(product.Price))}
-	form.Submit = func() {
-		paid, valid := d.ParseMoney(price.Value())
-		if !valid || paid > product.Price { // above list is nearly always a slip of the finger
-			form.Reject(price, d.T("error.price", "Amount", d.Money(product.Price)))
-			return
-		}
-		d.Back()
-		sale := api.Sell{
-			Who: whoIs(card), Where: d.Here(),
-			Lines: []api.SaleLine{
-				{Product: product.Code, Version: product.Version, Price: &paid},
-			},
-			Pay: []api.Payment{{With: api.Methods[method.Chosen], Amount: paid}},
-		}
-		record := func() { recordSale(d, card, sale, paid < product.Price) }
-		if !justSold(d, card, sale) {
-			record()
-			return
-		}
-		d.Choose(d.T("sell.again_question"), form.Lines, kit.Answer(d.T("sell.again_no"), nil), kit.Answer(d.T("sell.again_yes"), record))
+	if len(packLines(m.Desk)) == 0 {
+		m.Notice = m.T("sell.nothing")
+		return
 	}
-	d.Open(form)
-}
-
-func justSold(d *kit.Desk, card api.Card, sale api.Sell) bool {
-	return slices.ContainsFunc(about(d, card), func(entry outbox.Entry) bool {
-		earlier, _, is := outbox.Read(entry, api.Sales)
-		return is && earlier.Lines[0].Product == sale.Lines[0].Product && entry.At.Apart(d.Outbox.Now()) <= 10*time.Minute &&
-			flow.Undoable(d, entry)
+	m.pick(m.T("sell.title"), packLines(m.Desk), func(pack line) {
+		b := &basket{lines: []line{pack}}
+		m.takePayment(m.T("sell.title"), b, kit.Join(m.LineName(pack.SaleLine), m.Money(pack.listed)), m.priceField(&b.lines[0]))
 	})
 }
 
-// recordSale needs a manager for a discount. Offline no PIN can be checked, so
-// the sale goes through and HQ flags it for one.
-func recordSale(d *kit.Desk, card api.Card, sale api.Sell, discounted bool) {
-	record := func(reason api.Name) {
-		sale.When, sale.Reason, sale.Offline = d.Now(), reason, !d.Reachable()
-		if draft := flow.Draft(d, api.Sales, sale, sale.Who, card.Name); discounted && !sale.Offline {
-			flow.SubmitAsManager(d, draft)
-		} else {
-			flow.Submit(d, draft)
+func (m member) pick(title string, things []line, then func(line)) {
+	m.Choose(title, m.heading(), kit.Each(things, func(thing line) kit.Option {
+		return kit.Option{Cells: []string{m.LineName(thing.SaleLine), kit.Right(m.Money(thing.price))}, Do: func() { then(thing) }}
+	})...)
+}
+
+// priceField stops at the list price: more is nearly always a slip of the finger.
+func (m member) priceField(l *line) *kit.Field {
+	return m.MoneyField(m.T("field.price"), &l.price, 0, l.listed).Suggest(m.Money(l.price))
+}
+
+// showUnsettled keeps the desk from taking a second payment while the first may have been made.
+func (m member) showUnsettled() bool {
+	entry, found := m.unsettled()
+	if found {
+		flow.Show(m.Desk, entry)
+		m.Bell()
+	}
+	return found
+}
+
+func (m member) unsettled() (outbox.Entry, bool) {
+	for _, entry := range about(m.Desk, m.card) {
+		if flow.Unsettled(m.Desk, entry) {
+			return entry, true
 		}
 	}
-	if discounted {
-		flow.AskReason(d, d.T("sell.discount"), []string{d.T("sell.discount_why")}, record)
-	} else {
-		record("")
+	return outbox.Entry{}, false
+}
+
+// record asks what is left to ask about a sale, and submits it.
+func (m member) record(sale api.Sell, discounted bool) {
+	submit := func(reason api.Name) {
+		sale.Reason = reason
+		flow.Sell(m.Desk, sale, m.card.Name, m.card.HasPIN)
 	}
+	identical := func(entry outbox.Entry) bool {
+		earlier, _, is := outbox.Read(entry, api.Sales)
+		sameBuyer := entry.About(sale.Who) || earlier.Who == sale.Who
+		return is && sameBuyer && len(earlier.Lines) == len(sale.Lines) && !slices.ContainsFunc(sale.Lines, func(l api.SaleLine) bool {
+			return !slices.ContainsFunc(earlier.Lines, func(e api.SaleLine) bool { return sameThing(l, e) && l.Units() == e.Units() })
+		})
+	}
+	m.unlessTwice(m.T("sell.again_question"), identical, func() {
+		if discounted {
+			flow.AskReason(m.Desk, m.T("sell.discount"), []string{m.T("sell.discount_why")}, submit)
+		} else {
+			submit("")
+		}
+	})
+}
+
+// unlessTwice asks first if this desk has just done the same.
+func (m member) unlessTwice(question string, identical func(outbox.Entry) bool, do func()) {
+	for _, entry := range slices.Backward(m.Outbox.Entries()) {
+		if entry.At.Apart(m.Outbox.Now()) <= twiceWithin && identical(*entry) && flow.Undoable(m.Desk, *entry) {
+			earlier := kit.Join(m.Words.Clock(entry.At), flow.StateOf(m.Desk, *entry), flow.Describe(m.Desk, *entry)[0])
+			m.Choose(question, m.heading(earlier), kit.Answer(m.T("sell.again_no"), nil), kit.Answer(m.T("sell.again_yes"), do))
+			return
+		}
+	}
+	do()
 }

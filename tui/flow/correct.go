@@ -6,12 +6,6 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// Undoable reports whether an entry took or gave something that it still has.
-func Undoable(d *kit.Desk, entry outbox.Entry) bool {
-	visit, redeems := redemptionOf(entry)
-	return (redeems || entry.Kind == api.Sales.Kind) && !entry.Failed() && !visit.Duplicate && !d.Outbox.Undone(entry.Key)
-}
-
 func corrections(d *kit.Desk, entry outbox.Entry, name api.Name) []kit.Action {
 	if !Undoable(d, entry) {
 		return nil
@@ -26,31 +20,11 @@ func corrections(d *kit.Desk, entry outbox.Entry, name api.Name) []kit.Action {
 	return actions
 }
 
-// instead closes the entry's own screen, so that Enter on the correction's leads on.
-func instead(d *kit.Desk) {
+// closeOutcome closes the entry's own screen, so that Enter on the correction's leads on.
+func closeOutcome(d *kit.Desk) {
 	if _, showing := d.Top().(*Outcome); showing {
 		d.Back()
 	}
-}
-
-// Undo queues an entry's reversal behind it, since HQ may have it already.
-func Undo(d *kit.Desk, entry outbox.Entry, name api.Name) {
-	draft := func(reason api.Name) outbox.Entry {
-		instead(d)
-		return Draft(d, api.Reversals, api.Reverse{When: d.Now(), Operation: entry.Key, Reason: reason}, entry.Who, name)
-	}
-	what := []string{kit.Join(string(name), string(entry.Card), d.When(entry.At, d.Outbox.Now())), Describe(d, entry)[0]}
-	plain := entry.Kind == api.Redemptions.Kind || entry.Kind == api.Sales.Kind // not a change of service, or a review's ending
-	if !plain || entry.Cashier() != d.Session.Staff.Code || entry.At.Apart(d.Outbox.Now()) > api.UndoWindow {
-		AskReason(
-			d, d.T("undo.title"), append(what, d.T("undo.needs_manager")),
-			func(reason api.Name) { SubmitAsManager(d, draft(reason)) },
-		)
-		return
-	}
-	d.Choose(d.T("undo.question"), what,
-		kit.Answer(d.T("undo.yes"), func() { Submit(d, draft(api.Name(d.T("undo.reason")))) }),
-		kit.Answer(d.T("undo.no"), nil))
 }
 
 func changeService(d *kit.Desk, entry outbox.Entry, name api.Name) {
@@ -62,7 +36,7 @@ func changeService(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	for _, service := range d.Cache.Catalogue().Services {
 		if service.Code != swipe.Service {
 			options = append(options, kit.Answer(string(service.Name), func() {
-				instead(d)
+				closeOutcome(d)
 				Submit(
 					d,
 					Draft(
@@ -81,7 +55,7 @@ func namePerformer(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	var options []kit.Option
 	for _, person := range d.Staff(api.Performer) {
 		options = append(options, kit.Answer(string(person.Name), func() {
-			instead(d)
+			closeOutcome(d)
 			Submit(
 				d,
 				Draft(d, api.Performers, api.NamePerformer{When: d.Now(), Operation: entry.Key, Performer: person.Code}, entry.Who, name),
@@ -99,18 +73,21 @@ func Shown(problem *api.Problem) (ids []api.Key) {
 	return ids
 }
 
-// again is a refused entry under a new key, naming what the person was shown.
-func again(d *kit.Desk, refused outbox.Entry, name api.Name) outbox.Entry {
+// again submits a refused entry under a new key, naming what the person was shown.
+func again(d *kit.Desk, refused outbox.Entry, name api.Name) {
 	shown := Shown(refused.Problem)
-	if change, _, is := outbox.Read(refused, api.ServiceChanges); is {
+	if sale, _, is := outbox.Read(refused, api.Sales); is {
+		sale.Again = append(sale.Again, shown...)
+		Sell(d, sale, name, sale.Consent != "")
+	} else if change, _, is := outbox.Read(refused, api.ServiceChanges); is {
 		change.Again = append(change.Again, shown...)
-		return Draft(d, api.ServiceChanges, change, refused.Who, name)
-	}
-	if charge, _, is := outbox.Read(refused, api.ReviewCharges); is {
+		Submit(d, Draft(d, api.ServiceChanges, change, refused.Who, name))
+	} else if charge, _, is := outbox.Read(refused, api.ReviewCharges); is {
 		charge.Again = append(charge.Again, shown...)
-		return Draft(d, api.ReviewCharges, charge, refused.Who, name)
+		Submit(d, Draft(d, api.ReviewCharges, charge, refused.Who, name))
+	} else {
+		swipe, _ := SwipeOf(refused)
+		swipe.Again = append(swipe.Again, shown...)
+		Submit(d, Draft(d, api.Redemptions, swipe, refused.Who, name))
 	}
-	swipe, _ := SwipeOf(refused)
-	swipe.Again = append(swipe.Again, shown...)
-	return Draft(d, api.Redemptions, swipe, refused.Who, name)
 }

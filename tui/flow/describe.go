@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
@@ -11,17 +12,25 @@ import (
 
 // StateOf is an entry's state in a word.
 func StateOf(d *kit.Desk, entry outbox.Entry) string {
-	if visit, _ := redemptionOf(entry); visit.Duplicate && entry.Kind != api.ServiceChanges.Kind { // which did give a visit back
+	if duplicate(entry) && entry.Kind != api.ServiceChanges.Kind { // which did give a visit back
 		return d.T("state.duplicate")
 	}
 	return d.T("state." + string(entry.State))
 }
 
+// resultOf is zero until the entry is confirmed.
+func resultOf[Result any](entry outbox.Entry) (result Result) {
+	_ = json.Unmarshal(entry.Result, &result)
+	return result
+}
+
+func duplicate(entry outbox.Entry) bool { return resultOf[api.Verdict](entry).Duplicate }
+
 // redemptionOf is the result of any kind of entry that redeems visits.
 func redemptionOf(entry outbox.Entry) (visit api.Redemption, redeems bool) {
 	if redeems = entry.Kind == api.Redemptions.Kind || entry.Kind == api.ServiceChanges.Kind ||
 		entry.Kind == api.ReviewCharges.Kind; redeems {
-		_ = json.Unmarshal(entry.Result, &visit) // zero until it is confirmed
+		visit = resultOf[api.Redemption](entry)
 	}
 	return visit, redeems
 }
@@ -43,18 +52,24 @@ func CardOf(entry outbox.Entry) api.CardNumber {
 
 // Describe says what an entry asked for. The first line can stand alone.
 func Describe(d *kit.Desk, entry outbox.Entry) []string {
+	var given struct{ Reason api.Name }
+	_ = json.Unmarshal([]byte(entry.Body), &given) // few requests have one
+	for _, describe := range []func(*kit.Desk, outbox.Entry) []string{describeVisit, describeMoney, describePack, describeMember} {
+		if lines := describe(d, entry); lines != nil {
+			lines = append(lines, kit.When(given.Reason != "", d.T("entry.reason", "Reason", given.Reason)))
+			return kit.Where(lines, func(line string) bool { return line != "" })
+		}
+	}
+	return []string{d.T("entry.review")}
+}
+
+// describeVisit describes redemptions, and the corrections of anything.
+func describeVisit(d *kit.Desk, entry outbox.Entry) []string {
 	if swipe, is := SwipeOf(entry); is {
 		return describeSwipe(d, entry, swipe)
 	}
-	if sale, sold, is := outbox.Read(entry, api.Sales); is {
-		return describeSale(d, sale, sold)
-	}
-	if undo, _, is := outbox.Read(entry, api.Reversals); is {
-		what := ""
-		if target, held := d.Outbox.Entry(undo.Operation); held {
-			what = Describe(d, target)[0]
-		}
-		return []string{d.T("entry.undo", "What", what), d.T("entry.reason", "Reason", undo.Reason)}
+	if undo, reversal, is := outbox.Read(entry, api.Reversals); is {
+		return describeUndo(d, undo, reversal)
 	}
 	if change, _, is := outbox.Read(entry, api.ServiceChanges); is {
 		return []string{d.T("entry.change", "Service", d.ServiceName(change.Service))}
@@ -65,10 +80,23 @@ func Describe(d *kit.Desk, entry outbox.Entry) []string {
 	if ending, _, is := outbox.Read(entry, api.Resolutions); is {
 		return []string{d.T("ending." + string(ending.As))}
 	}
-	if entry.Kind == api.Members.Kind {
-		return []string{d.T("member.new")}
+	return nil
+}
+
+func describeUndo(d *kit.Desk, undo api.Reverse, reversal api.Reversal) []string {
+	what := ""
+	if target, held := d.Outbox.Entry(undo.Operation); held {
+		what = Describe(d, target)[0]
+		if _, sold, _ := outbox.Read(target, api.Sales); len(undo.Lines) > 0 && slices.Max(undo.Lines) <= len(sold.Lines) {
+			what = kit.Join(kit.Each(undo.Lines, undoing{Desk: d, lines: sold.Lines}.lineName)...)
+		}
 	}
-	return []string{d.T("entry.review")}
+	back := kit.Each(reversal.GiveBack, func(payment api.Payment) string { return givenBack(d, payment) })
+	return append([]string{d.T("entry.undo", "What", what)}, back...)
+}
+
+func charged(d *kit.Desk, at api.Instant, branch api.BranchCode) string {
+	return d.T("entry.duplicate", "Time", d.When(at, d.Outbox.Now()), "Branch", d.BranchName(branch))
 }
 
 func describeSwipe(d *kit.Desk, entry outbox.Entry, swipe api.Redeem) []string {
@@ -81,26 +109,13 @@ func describeSwipe(d *kit.Desk, entry outbox.Entry, swipe api.Redeem) []string {
 	}
 	visit, _ := redemptionOf(entry)
 	if visit.Duplicate {
-		lines = append(lines, d.T("entry.duplicate", "Time", d.When(visit.At, d.Outbox.Now()), "Branch", d.BranchName(visit.Branch)))
+		lines = append(lines, charged(d, visit.At, visit.Branch))
+	}
+	if visit.Used > 0 {
+		lines = append(lines, d.T("entry.used", "N", visit.Used))
 	}
 	if visit.OtherPacks > 0 {
 		lines = append(lines, d.T("entry.other_packs", "N", visit.OtherPacks))
-	}
-	return lines
-}
-
-func describeSale(d *kit.Desk, sale api.Sell, sold api.Sale) (lines []string) {
-	for _, line := range sale.Lines {
-		lines = append(lines, d.T("entry.sale", "Product", d.ProductName(line.Product), "N", max(line.Count, 1)))
-	}
-	for _, payment := range sale.Pay {
-		lines = append(lines, d.T("entry.paid", "Amount", d.Money(payment.Amount), "Method", d.T("pay."+string(payment.With))))
-	}
-	if len(sold.Packs) > 0 && sold.Packs[0].LastDay != "" {
-		lines = append(lines, d.T("entry.valid", "Day", sold.Packs[0].LastDay))
-	}
-	if sale.Reason != "" {
-		lines = append(lines, d.T("entry.reason", "Reason", sale.Reason))
 	}
 	return lines
 }

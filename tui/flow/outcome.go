@@ -16,6 +16,8 @@ const (
 	saving phase = iota
 	notSaved
 	sending
+	// waiting means that the cashier keeps the member until a wallet or points have paid.
+	waiting
 	// watched means that the verdict came while the member was at the counter.
 	watched
 	// recorded means that the cashier was told "queued", or is looking back.
@@ -54,7 +56,7 @@ func (s *Outcome) Refresh() {
 		s.Bell()
 		s.Pause()
 	}
-	if s.phase == sending {
+	if s.phase == sending || s.phase == waiting {
 		s.phase = watched
 		s.printFirst()
 	}
@@ -62,7 +64,10 @@ func (s *Outcome) Refresh() {
 
 // stopWaiting lets the member go. From now on a refusal is for a manager.
 func (s *Outcome) stopWaiting() {
-	if s.Refresh(); s.phase == sending {
+	if s.Refresh(); s.phase == sending && s.IsOpen(s) && Unsettled(s.Desk, s.entry) {
+		s.phase = waiting
+		s.Bell()
+	} else if s.phase == sending {
 		s.phase = recorded
 		s.Outbox.Leave(s.entry.Key)
 		s.printFirst()
@@ -105,16 +110,22 @@ func (s *Outcome) Actions() []kit.Action {
 		actions[0].Label = s.T("repeat.no")
 		return append(actions, kit.Action{Key: "f3", Label: s.T("repeat.yes"), Do: func() {
 			s.done()
-			Submit(s.Desk, again(s.Desk, s.entry, s.name))
+			again(s.Desk, s.entry, s.name)
 		}})
 	case s.answerable() && s.entry.Problem.Code == api.NeedsManager:
 		return append(actions, kit.Action{Key: "f3", Label: s.T("approve.title"), Do: func() {
 			s.done()
 			op := client.Operation{Key: client.NewKey(), Kind: s.entry.Kind, Body: s.entry.Body}
-			approve(s.Desk, outbox.Entry{Operation: op, Who: s.entry.Who, Name: s.name, At: s.entry.At})
+			approveDraft(s.Desk, outbox.Entry{Operation: op, Who: s.entry.Who, Name: s.name, At: s.entry.At})
 		}})
 	case s.phase == notSaved || s.entry.Failed():
 		return actions
+	case Unsettled(s.Desk, s.entry): // no Enter, which is pressed from habit
+		return []kit.Action{
+			{Key: "f3", Label: s.T("unsettled.another_way"), Do: func() { payAnotherWay(s.Desk, s.entry, s.name) }},
+			{Key: "f4", Label: s.T("undo.title"), Do: func() { Undo(s.Desk, s.entry, s.name) }},
+			{Key: "esc", Label: s.T("key.back"), Do: s.done},
+		}
 	}
 	actions = append(
 		actions,
@@ -131,7 +142,7 @@ func (s *Outcome) offersAgain() bool {
 // Draw implements [kit.Screen].
 func (s *Outcome) Draw(p *kit.Page) {
 	entry := s.entry
-	left, caption := visitsLeft(s.Desk, entry)
+	left, caption := balanceAfter(s.Desk, entry)
 	var advice []string
 	switch {
 	case s.phase == notSaved:
@@ -139,6 +150,9 @@ func (s *Outcome) Draw(p *kit.Page) {
 		advice = []string{s.T("outcome.not_saved")}
 	case s.phase == saving || s.phase == sending:
 		p.Banner(kit.Dots, s.T("state.sending"), "", "")
+	case Unsettled(s.Desk, entry):
+		p.Banner(kit.Hourglass, s.T("state.unsettled"), "", s.T("outcome.unconfirmed"))
+		advice = []string{s.T("unsettled.advice")}
 	case entry.State == outbox.Queued:
 		p.Banner(kit.Hourglass, s.T("state.queued"), "", s.T("outcome.unconfirmed"))
 		advice = []string{s.T("outcome.queued")}
@@ -166,8 +180,8 @@ func (s *Outcome) Draw(p *kit.Page) {
 	}
 }
 
-// visitsLeft is a confirmed entry's balance, as a number and as a sentence.
-func visitsLeft(d *kit.Desk, entry outbox.Entry) (number, sentence string) {
+// balanceAfter is a confirmed entry's balance, as a number and as a sentence.
+func balanceAfter(d *kit.Desk, entry outbox.Entry) (number, sentence string) {
 	visit, redeemed := redemptionOf(entry)
 	if _, reversal, is := outbox.Read(entry, api.Reversals); is {
 		visit.Remaining = reversal.Remaining
@@ -175,9 +189,9 @@ func visitsLeft(d *kit.Desk, entry outbox.Entry) (number, sentence string) {
 	switch {
 	case visit.Remaining != nil:
 		return fmt.Sprint(*visit.Remaining), d.T("outcome.left", "N", *visit.Remaining)
-	case redeemed && entry.State == outbox.Confirmed:
+	case redeemed && visit.Pack != "":
 		return "", d.T("unlimited")
 	default:
-		return "", ""
+		return "", moneyLeft(d, entry)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -14,18 +15,30 @@ import (
 	"example.com/punchcard/tui/receipt"
 )
 
-// slipOf masks the name and the card, since slips end up in bins.
+// Heading is the top of every slip.
+func Heading(d *kit.Desk, branch api.BranchCode) []string {
+	return []string{string(d.Cache.Catalogue().Name), d.BranchName(branch)}
+}
+
+// MaskedCard is for slips, which end up in bins.
+func MaskedCard(number api.CardNumber) api.CardNumber {
+	if digits := []rune(number); len(digits) > 4 {
+		return "****" + api.CardNumber(digits[len(digits)-4:])
+	}
+	return number
+}
+
 func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
-	heading := []string{string(d.Cache.Catalogue().Name), d.BranchName(entry.Branch)}
+	heading, card := Heading(d, entry.Branch), CardOf(entry)
 	if reprint {
 		heading = append(heading, d.T("receipt.copy"))
 	}
-	card := []rune(CardOf(entry))
-	if entry.Kind != api.Members.Kind && len(card) > 4 {
-		card = append([]rune("****"), card[len(card)-4:]...)
+	if entry.Kind != api.Members.Kind {
+		card = MaskedCard(card)
 	}
+	_, coupon, _ := outbox.Read(entry, api.Coupons)
 	state := []string{StateOf(d, entry)}
-	if _, left := visitsLeft(d, entry); left != "" {
+	if _, left := balanceAfter(d, entry); left != "" {
 		state = append(state, left)
 	}
 	if entry.State == outbox.Queued {
@@ -34,17 +47,21 @@ func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
 	if d.Outbox.Undone(entry.Key) {
 		state = append(state, d.T("outcome.undone"))
 	}
-	return receipt.Slip{Heading: heading, Sections: [][]string{
+	return receipt.Slip{Heading: heading, Coupon: coupon.Code, Sections: [][]string{
 		append([]string{kit.Join(string(entry.Name), string(card))}, Describe(d, entry)...),
 		state,
 		{kit.Join(d.Stamp(entry.At), d.StaffName(entry.Cashier())), strings.ReplaceAll(string(entry.Key), "-", "")},
 	}}
 }
 
+// internal is the kinds that no member takes a slip for.
+var internal = []api.Kind{
+	api.Performers.Kind, api.Resolutions.Kind, api.ReviewCharges.Kind, api.StockReceipts.Kind, api.StockCounts.Kind, api.MemberEdits.Kind,
+}
+
 // printFirst prints a slip as soon as the member can leave, if there is a printer.
 func (s *Outcome) printFirst() {
-	forMember := s.entry.Kind != api.Performers.Kind && s.entry.Kind != api.Resolutions.Kind && s.entry.Kind != api.ReviewCharges.Kind
-	if s.Settings.Printer.Target != "" && forMember && !s.entry.Failed() {
+	if s.Settings.Printer.Target != "" && !slices.Contains(internal, s.entry.Kind) && !s.entry.Failed() {
 		Print(s.Desk, slipOf(s.Desk, s.entry, false))
 	}
 }
@@ -86,17 +103,10 @@ func (s *receiptScreen) Actions() []kit.Action {
 }
 
 func (s *receiptScreen) save() {
-	path := filepath.Join(s.Dir, "receipts", string(s.entry.Key)+".txt")
 	text := slipOf(s.Desk, s.entry, false).Text(s.Settings.Printer.Paper)
-	kit.Background(s.Desk, func(context.Context) (struct{}, error) {
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return struct{}{}, err
-		}
-		return struct{}{}, os.WriteFile(path, text, 0o600)
-	}, func(_ struct{}, err error) {
-		if s.Notice = s.T("receipt.saved", "Path", path); err != nil {
-			s.Notice = s.T("error.file")
-		}
+	SaveFile(s.Desk, filepath.Join("receipts", string(s.entry.Key)+".txt"), func(file *os.File) error {
+		_, err := file.Write(text)
+		return err
 	})
 }
 

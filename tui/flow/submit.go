@@ -4,6 +4,7 @@ package flow
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"example.com/punchcard/client"
@@ -45,34 +46,40 @@ func Submit(d *kit.Desk, draft outbox.Entry) {
 }
 
 // SubmitAsManager submits a draft that takes a manager's right, asking one to
-// approve it unless one is signed in.
-func SubmitAsManager(d *kit.Desk, draft outbox.Entry) {
+// approve it unless one is signed in. The lines add to what that one is shown.
+func SubmitAsManager(d *kit.Desk, draft outbox.Entry, lines ...string) {
 	if d.IsManager() {
 		Submit(d, draft)
 	} else {
-		approve(d, draft)
+		approveDraft(d, draft, lines...)
 	}
 }
 
-func approve(d *kit.Desk, draft outbox.Entry) {
-	managers := d.Staff(api.Manager)
+func approveDraft(d *kit.Desk, draft outbox.Entry, lines ...string) {
+	lines = slices.Concat([]string{kit.Join(string(draft.Name), string(draft.Card))}, lines, Describe(d, draft))
+	Approve(d, draft.Operation, lines, func(approved client.Operation) {
+		draft.Operation = approved
+		Submit(d, draft)
+	})
+}
+
+// Approve has a manager type their PIN for one operation.
+func Approve(d *kit.Desk, op client.Operation, lines []string, then func(client.Operation)) {
+	managers := kit.Codes(d.Staff(api.Manager))
 	if len(managers) == 0 {
 		d.Notice = d.T("approve.nobody")
 		return
 	}
-	who, pin := &kit.Field{Label: d.T("role.manager")}, kit.Secret(d.T("field.pin"), 12)
-	for _, manager := range managers {
-		who.Choices = append(who.Choices, string(manager.Name))
-	}
+	request, pin := api.SignIn{Approves: op.Digest()}, kit.Secret(d.T("field.pin"), 12)
+	who := kit.ChoiceField(d.T("role.manager"), &request.Staff, managers, d.StaffName)
 	form := d.NewForm(d.T("approve.title"), d.T("approve.verb"), who, pin)
-	form.Lines = append([]string{kit.Join(string(draft.Name), string(draft.Card))}, Describe(d, draft)...)
-	if len(managers) == 1 {
+	if form.Lines = lines; len(managers) == 1 {
 		form.Fields.Focus = 1
 	}
 	form.Submit = func() {
-		CheckPIN(form, pin, api.SignIn{Staff: managers[who.Chosen].Code, Approves: draft.Digest()}, func(session api.Session) {
-			draft.Approver = session.Approval
-			Submit(d, draft)
+		CheckPIN(form, pin, request, func(session api.Session) {
+			op.Approver = session.Approval
+			then(op)
 		})
 	}
 	d.Open(form)
@@ -86,38 +93,5 @@ func CheckPIN(form *kit.Form, pin *kit.Field, request api.SignIn, then func(api.
 		form.Reject(pin, form.T("error.pin"))
 		return
 	}
-	form.Wait()
-	kit.Ask(form.Desk, kit.Patiently, api.SignIns, request, func(session api.Session, err error) {
-		if err != nil {
-			form.Reject(pin, form.Explain(err))
-		} else if form.Top() == form {
-			form.Back()
-			then(session)
-		}
-	})
-}
-
-// AskReason asks why, and will not take nothing for an answer.
-func AskReason(d *kit.Desk, title string, lines []string, then func(api.Name)) {
-	reason := kit.Text(d.T("field.reason"), api.MaxName/2)
-	form := d.NewForm(title, d.T("key.confirm"), reason)
-	form.Lines = lines
-	form.Submit = func() {
-		if reason.Value() == "" {
-			form.Reject(reason, d.T("error.reason"))
-			return
-		}
-		d.Back()
-		then(api.Name(reason.Value()))
-	}
-	d.Open(form)
-}
-
-// MethodField chooses among [api.Methods].
-func MethodField(d *kit.Desk) *kit.Field {
-	field := &kit.Field{Label: d.T("field.method")}
-	for _, method := range api.Methods {
-		field.Choices = append(field.Choices, d.T("pay."+string(method)))
-	}
-	return field
+	kit.Ask(form.Desk, kit.Patiently, api.SignIns, request, Await(form, then))
 }

@@ -3,7 +3,6 @@
 package kit
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -108,6 +107,19 @@ func (d *Desk) Reset(first Screen) {
 // IsOpen reports whether a screen is still on the stack, for an answer that comes late.
 func (d *Desk) IsOpen(screen Screen) bool { return slices.Contains(d.stack, screen) }
 
+// BackTo closes the screens above the topmost one of a type, if there is one.
+func BackTo[Kind Screen](d *Desk) (screen Kind, found bool) {
+	for _, open := range slices.Backward(d.stack) {
+		if screen, found = open.(Kind); found {
+			for d.Top() != open {
+				d.Back()
+			}
+			break
+		}
+	}
+	return screen, found
+}
+
 // Pause ignores Enter for a moment, so that a double press cannot answer a
 // screen that nobody has read.
 func (d *Desk) Pause() { d.PauseFor(300 * time.Millisecond) }
@@ -175,43 +187,14 @@ func (d *Desk) IsManager() bool {
 	return d.Session.Secret != "" && d.Session.Staff.Role.AtLeast(api.Manager)
 }
 
+// IsOwner reports whether the owner has signed in with a PIN.
+func (d *Desk) IsOwner() bool { return d.IsManager() && d.Session.Staff.Role == api.Owner }
+
 // Here is the desk's branch, for a request.
 func (d *Desk) Here() api.Where { return api.Where{Branch: d.Outbox.Enrolment().Branch} }
 
 // Now is HQ's time, for a request.
 func (d *Desk) Now() api.When { return api.When{At: new(d.Outbox.Now())} }
 
-// nameOf falls back on the code, for what is newer than the desk's catalogue.
-func nameOf[Thing any, Code ~string](things []Thing, code Code, parts func(Thing) (Code, api.Name)) string {
-	for _, thing := range things {
-		if its, name := parts(thing); its == code {
-			return string(cmp.Or(name, api.Name(code)))
-		}
-	}
-	return string(code)
-}
-
-// BranchName is a branch's name.
-func (d *Desk) BranchName(code api.BranchCode) string {
-	return nameOf(d.Cache.Catalogue().Branches, code, func(b api.Branch) (api.BranchCode, api.Name) { return b.Code, b.Name })
-}
-
-// ServiceName is a service's name.
-func (d *Desk) ServiceName(code api.ServiceCode) string {
-	return nameOf(d.Cache.Catalogue().Services, code, func(s api.Service) (api.ServiceCode, api.Name) { return s.Code, s.Name })
-}
-
-// ProductName is a product's name.
-func (d *Desk) ProductName(code api.ProductCode) string {
-	return nameOf(d.Cache.Catalogue().Products, code, func(p api.Product) (api.ProductCode, api.Name) { return p.Code, p.Name })
-}
-
-// StaffName is someone's name.
-func (d *Desk) StaffName(code api.StaffCode) string {
-	return nameOf(d.Cache.Catalogue().Staff, code, func(s api.Staff) (api.StaffCode, api.Name) { return s.Code, s.Name })
-}
-
-// Staff lists those at this branch who have a role or a higher one.
-func (d *Desk) Staff(role api.Role) []api.Staff {
-	return slices.DeleteFunc(slices.Clone(d.Cache.Catalogue().Staff), func(s api.Staff) bool { return !s.Role.AtLeast(role) })
-}
+// Today is the business day, as HQ last said.
+func (d *Desk) Today() api.Day { return d.Outbox.Status().Today }

@@ -28,6 +28,16 @@ func Chosen[Item any](l List, items []Item) (item Item, chosen bool) {
 	return items[l.At], true
 }
 
+// more marks the row beyond which there are others.
+const more = ": "
+
+// window is the rows that fit around the cursor.
+func window(at, rows, height int) (first, last int) {
+	height = max(height, 1)
+	first = max(0, min(at-height/2, rows-height))
+	return first, min(first+height, rows)
+}
+
 // Table adds as many items as fit in height lines, around the list's cursor.
 // Only those are asked for their cells, so a long list costs nothing.
 func Table[Item any](p *Page, l List, height int, head []string, items []Item, cells func(Item) []string) {
@@ -35,9 +45,7 @@ func Table[Item any](p *Page, l List, height int, head []string, items []Item, c
 	if head != nil {
 		rows, height = append(rows, head), height-1
 	}
-	height = max(height, 1)
-	first := max(0, min(l.At-height/2, len(items)-height))
-	last := min(first+height, len(items))
+	first, last := window(l.At, len(items), height)
 	for _, item := range items[first:last] {
 		rows = append(rows, cells(item))
 	}
@@ -48,7 +56,7 @@ func Table[Item any](p *Page, l List, height int, head []string, items []Item, c
 		case item == l.At:
 			line = Inverse.Render(Fit("> "+line, p.Width))
 		case item == first && first > 0, item == last-1 && last < len(items):
-			line = ": " + line // there is more this way
+			line = more + line
 		default:
 			line = "  " + line
 		}

@@ -67,6 +67,27 @@ func (p *Page) Warn(text string) {
 // Gap adds an empty line.
 func (p *Page) Gap() { p.Lines = append(p.Lines, "") }
 
+// Above draws a body in the room that its foot leaves.
+func (p *Page) Above(body, foot func(*Page)) {
+	below := Page{Width: p.Width}
+	foot(&below)
+	p.Height -= len(below.Lines)
+	body(p)
+	p.Height += len(below.Lines)
+	p.Lines = append(p.Lines, below.Lines...)
+}
+
+// When is the text if the condition holds, and otherwise empty, which takes no room.
+func When(holds bool, text string) string {
+	if holds {
+		return text
+	}
+	return ""
+}
+
+// Right pads a figure so that a column of them lines up.
+func Right(figure string) string { return strings.Repeat(" ", max(0, 9-Width(figure))) + figure }
+
 // Fit cuts or pads text to a width in cells.
 func Fit(text string, width int) string {
 	text = ansi.Truncate(words.Plain(text), width, "~")

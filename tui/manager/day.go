@@ -1,7 +1,6 @@
 package manager
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 )
 
 type dayScreen struct {
-	pager[api.DayRow]
+	branchPager[api.DayRow]
 	day api.Day
 }
 
@@ -21,7 +20,7 @@ type dayScreen struct {
 func Day(d *kit.Desk) {
 	s := &dayScreen{day: d.Outbox.Status().Today}
 	s.Desk, s.branch = d, d.Here().Branch
-	s.fetch = func(after api.Cursor, then func(api.Page[api.DayRow], error)) {
+	s.Fetch = func(after api.Cursor, then func(api.Page[api.DayRow], error)) {
 		kit.Ask(d, kit.Patiently, api.GetDay, api.DayQuery{Day: s.day, Branch: s.branch, After: after, First: "newest"}, then)
 	}
 	open(d, s)
@@ -30,16 +29,16 @@ func Day(d *kit.Desk) {
 func (s *dayScreen) Input(key tea.KeyPressMsg) {
 	step := map[string]int{"left": -1, "right": 1}[key.String()]
 	if step == 0 {
-		s.pager.Input(key)
+		s.Pager.Input(key)
 	} else if day := s.day.Plus(step); day <= s.Outbox.Status().Today {
 		s.day = day
-		s.restart()
+		s.Restart()
 	}
 }
 
 func (s *dayScreen) Actions() []kit.Action {
 	actions := []kit.Action{s.UpDown(), s.LeftRight(s.T("day.step"))}
-	if row, chosen := kit.Chosen(s.list, s.Items); chosen && !row.Reversed {
+	if row, chosen := s.Chosen(); chosen && !row.Reversed {
 		actions = append(actions, kit.Action{Key: "f4", Label: s.T("day.reverse"), Do: func() {
 			flow.AskReason(s.Desk, s.T("day.reverse"), []string{kit.Join(s.cells(row)[:3]...), string(row.Card)}, func(reason api.Name) {
 				undo := api.Reverse{When: s.Now(), Operation: row.ID, Reason: reason}
@@ -57,7 +56,7 @@ func (s *dayScreen) Draw(p *kit.Page) {
 	}
 	p.Title(kit.Join(s.T("day.title"), s.BranchName(s.branch), string(s.day), s.T("day.count", "N", count)))
 	head := []string{s.T("field.time"), s.T("field.member"), s.T("field.service"), s.T("field.value"), s.T("field.by"), ""}
-	s.draw(p, s.T("day.empty"), head, s.cells, s.details)
+	s.Rows(p, s.T("day.empty"), head, s.cells, s.details)
 }
 
 func (s *dayScreen) cells(row api.DayRow) []string {
@@ -70,13 +69,9 @@ func (s *dayScreen) cells(row api.DayRow) []string {
 	}
 	what := s.T("entry.visits", "Service", s.ServiceName(row.Service), "N", row.Count)
 	return []string{
-		s.Words.Clock(row.At), string(row.Name), what, fmt.Sprintf("%8s", s.Money(row.Value)), s.nameOf(row.Actor),
+		s.Words.Clock(row.At), string(row.Name), what, fmt.Sprintf("%8s", s.Money(row.Value)), s.ActorName(row.Actor),
 		strings.Join(marks, " "),
 	}
-}
-
-func (s *dayScreen) nameOf(actor api.Actor) string {
-	return cmp.Or(s.StaffName(actor.Staff), string(actor.Token), s.T("day.hq"))
 }
 
 func (s *dayScreen) details(row api.DayRow) []string {
@@ -88,7 +83,7 @@ func (s *dayScreen) details(row api.DayRow) []string {
 		parts = append(parts, s.T("entry.performer", "Name", s.StaffName(row.Performer)))
 	}
 	if row.Reversed {
-		parts = append(parts, s.T("day.reversed_by", "Name", s.nameOf(*row.ReversedBy)))
+		parts = append(parts, s.T("day.reversed_by", "Name", s.ActorName(*row.ReversedBy)))
 	}
 	return []string{kit.Join(parts...)}
 }

@@ -10,20 +10,20 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-type reviewsScreen struct{ pager[api.OpenReview] }
+type reviewsScreen struct{ branchPager[api.OpenReview] }
 
 // Reviews opens the refusals that came after the member had left.
 func Reviews(d *kit.Desk) {
 	s := &reviewsScreen{}
 	s.Desk, s.branch = d, d.Here().Branch
-	s.fetch = func(after api.Cursor, then func(api.Page[api.OpenReview], error)) {
+	s.Fetch = func(after api.Cursor, then func(api.Page[api.OpenReview], error)) {
 		kit.Ask(d, kit.Patiently, api.GetReviews, api.ReviewQuery{Branch: s.branch, After: after}, then)
 	}
 	open(d, s)
 }
 
 func (s *reviewsScreen) Actions() (actions []kit.Action) {
-	if review, chosen := kit.Chosen(s.list, s.Items); chosen {
+	if review, chosen := s.Chosen(); chosen {
 		actions = append(actions, s.UpDown(), kit.Action{Key: "enter", Label: s.T("review.decide"), Do: func() { decide(s.Desk, review) }})
 	}
 	return append(actions, s.branchActions()...)
@@ -32,7 +32,7 @@ func (s *reviewsScreen) Actions() (actions []kit.Action) {
 func (s *reviewsScreen) Draw(p *kit.Page) {
 	p.Title(kit.Join(s.T("review.title"), s.BranchName(s.branch)))
 	head := []string{s.T("field.time"), s.T("field.member"), s.T("field.card"), s.T("field.what"), s.T("field.by")}
-	s.draw(p, s.T("review.empty"), head, func(r api.OpenReview) []string {
+	s.Rows(p, s.T("review.empty"), head, func(r api.OpenReview) []string {
 		return []string{
 			s.When(r.Happened, s.Outbox.Now()), string(r.Name), string(r.Card), flow.Describe(s.Desk, entryOf(r))[0],
 			s.StaffName(r.Staff),
@@ -43,6 +43,10 @@ func (s *reviewsScreen) Draw(p *kit.Page) {
 func whatWentWrong(d *kit.Desk, review api.OpenReview) []string {
 	if review.Undone {
 		return []string{d.T("review.undone")}
+	}
+	// HQ takes an offline top-up over the cap, since the money is in the till.
+	if topUp, _, _ := outbox.Read(entryOf(review), api.TopUps); topUp.Offline && review.Problem.Code == api.WalletFull {
+		return []string{d.T("review.over_cap", "Amount", d.Money(review.Problem.Amount))}
 	}
 	return flow.Refusal(d, &review.Problem)
 }
@@ -80,6 +84,12 @@ func decide(d *kit.Desk, review api.OpenReview) {
 		}
 		options = append(options, kit.Answer(d.T("review.other_pack"), func() { chooseCard(d, review, swipe) }))
 	}
+	if undo, _, is := outbox.Read(entryOf(review), api.Reversals); is && review.Problem.Code == api.NeedsManager {
+		options = append(options, kit.Answer(d.T("review.undo_now"), func() {
+			undo.When = d.Now()
+			flow.Submit(d, flow.Draft(d, api.Reversals, undo, who, review.Name))
+		}))
+	}
 	brief := []string{lines[0], flow.Describe(d, entryOf(review))[0]}
 	d.Choose(d.T("review.title"), lines, append(options,
 		kit.Answer(d.T("review.other_payment"), func() { otherPayment(d, brief, resolve) }),
@@ -97,42 +107,24 @@ func charge(d *kit.Desk, review api.OpenReview, swipe api.Redeem, name api.Name)
 
 // chooseCard asks whose pack pays, since the card itself may have been the mistake.
 func chooseCard(d *kit.Desk, review api.OpenReview, swipe api.Redeem) {
-	number := kit.Text(d.T("field.card"), api.MaxNumber).Suggest(string(review.Card))
-	number.TakesCard = true
-	form := d.NewForm(d.T("review.other_pack"), d.T("key.next"), number)
-	form.Submit = func() {
-		if number.Value() == "" {
-			form.Reject(number, d.T("error.card"))
-			return
+	flow.AskCard(d, d.T("review.other_pack"), nil, review.Card, func(card api.Card) {
+		if options := packOptions(d, review, swipe, card); len(options) > 0 {
+			d.Choose(d.T("review.other_pack"), []string{flow.Holder(d, card)}, options...)
+		} else {
+			d.Notice = d.T("review.no_pack", "Service", d.ServiceName(swipe.Service))
 		}
-		form.Wait()
-		kit.Ask(d, kit.Patiently, api.GetCard, api.CardQuery{Number: api.CardNumber(number.Value())}, func(card api.Card, err error) {
-			switch options := packOptions(d, review, swipe, card); {
-			case err != nil:
-				form.Reject(number, d.Explain(err))
-			case len(options) == 0:
-				form.Reject(number, d.T("review.no_pack", "Service", d.ServiceName(swipe.Service)))
-			case d.Top() == form:
-				d.Back()
-				d.Choose(d.T("review.other_pack"), []string{kit.Join(string(card.Name), string(card.Number))}, options...)
-			}
-		})
-	}
-	d.Open(form)
+	})
 }
 
 // packOptions charge today, because the pack may have been sold since the visit.
 func packOptions(d *kit.Desk, review api.OpenReview, swipe api.Redeem, card api.Card) (options []kit.Option) {
 	for _, pack := range card.Packs {
 		for _, item := range pack.Items {
-			if !slices.Contains(item.Services, swipe.Service) || !pack.ValidOn(d.Outbox.Status().Today) ||
-				(item.Remaining != nil && *item.Remaining < swipe.Visits()) {
+			enough := item.Remaining == nil || *item.Remaining >= swipe.Visits()*item.Cost(swipe.Service)
+			if !slices.Contains(item.Services, swipe.Service) || !pack.ValidOn(d.Today()) || !pack.Branches.Has(swipe.Branch) || !enough {
 				continue
 			}
-			left := d.T("unlimited")
-			if item.Remaining != nil {
-				left = d.T("outcome.left", "N", *item.Remaining)
-			}
+			left := flow.Left(d, item.Remaining)
 			options = append(options, kit.Option{Cells: []string{string(pack.Name), left, string(pack.LastDay)}, Do: func() {
 				swipe.Who, swipe.When, swipe.Pack = api.Who{Card: card.Number, Member: card.Member}, d.Now(), pack.ID
 				if review.Problem.Code == api.OrderConflict {
@@ -146,17 +138,7 @@ func packOptions(d *kit.Desk, review api.OpenReview, swipe api.Redeem, card api.
 }
 
 func otherPayment(d *kit.Desk, lines []string, resolve func(api.Resolve)) {
-	amount, method := kit.Text(d.T("field.amount"), 14), flow.MethodField(d)
-	form := d.NewForm(d.T("review.other_payment"), d.T("key.confirm"), amount, method)
-	form.Lines = lines
-	form.Submit = func() {
-		paid, valid := d.ParseMoney(amount.Value())
-		if !valid || paid == 0 {
-			form.Reject(amount, d.T("error.amount"))
-			return
-		}
-		d.Back()
-		resolve(api.Resolve{As: api.OtherPayment, Paid: &api.Payment{With: api.Methods[method.Chosen], Amount: paid}})
-	}
-	d.Open(form)
+	var paid api.Payment
+	d.Fill(d.T("review.other_payment"), lines, func() { resolve(api.Resolve{As: api.OtherPayment, Paid: &paid}) },
+		d.MoneyField(d.T("field.amount"), &paid.Amount, 1, api.MaxMoney), flow.MethodField(d, &paid.With))
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/simplifiedchinese"
 
+	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/words"
 )
 
@@ -39,6 +40,7 @@ func (p Paper) Columns() int {
 type Slip struct {
 	Heading  []string
 	Sections [][]string
+	Coupon   api.CouponCode // printed as a QR code too
 }
 
 // Lines lays the slip out.
@@ -74,7 +76,16 @@ const (
 // ESCPOS is the slip for a receipt printer, in GBK.
 func (s Slip) ESCPOS(paper Paper) []byte {
 	gbk, _ := encoding.ReplaceUnsupported(simplifiedchinese.GBK.NewEncoder()).String(strings.Join(s.Lines(paper), "\n") + "\n")
-	return []byte(reset + chinese + strings.ReplaceAll(gbk, string(rune(encoding.ASCIISub)), "?") + feedAndCut)
+	return []byte(reset + chinese + strings.ReplaceAll(gbk, string(rune(encoding.ASCIISub)), "?") + qrCode(s.Coupon) + feedAndCut)
+}
+
+// qrCode is GS ( k three times: the size of a dot, the data, and print.
+func qrCode(code api.CouponCode) string {
+	if !code.WellFormed() {
+		return ""
+	}
+	command := func(body string) string { return "\x1d(k" + string([]byte{byte(len(body)), 0}) + body }
+	return command("1C\x06") + command("1P0"+string(code.Folded())) + command("1Q0")
 }
 
 // A Printer is where slips go.

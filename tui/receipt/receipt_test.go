@@ -51,3 +51,8 @@ func TestASlipReachesAFileOrANetworkPrinter(t *testing.T) {
 	Check(t, listener.Close())
 	Equal(t, network.Print(t.Context(), slip) != nil, true)
 }
+
+func TestACouponIsPrintedAsAQRCode(t *testing.T) {
+	printed := string(Slip{Coupon: "CP0123456789ABCDEF"}.ESCPOS(Narrow))
+	Equal(t, strings.Contains(printed, "\x1d(k\x15\x001P0CP0123456789ABCDEF\x1d(k\x03\x001Q0"), true)
+}

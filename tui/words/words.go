@@ -101,9 +101,12 @@ func (w *Words) Explain(err error) string {
 	case !fromHQ:
 		return w.T("error.unreachable")
 	}
-	fields := []any{"Day", problem.Day, "Amount", w.Money(problem.Amount), "Left", 0, "Max", 0, "Per", ""}
+	fields := []any{"Day", problem.Day, "Amount", w.Money(problem.Amount), "Points", problem.Points, "Left", 0, "Max", 0, "Per", ""}
 	if problem.Remaining != nil {
 		fields = append(fields, "Left", *problem.Remaining)
+	}
+	if problem.Limit != nil && problem.Limit.Per == api.PerMember {
+		return w.T("error.per_member", "Max", problem.Limit.Max)
 	}
 	if problem.Limit != nil {
 		fields = append(fields, "Max", problem.Limit.Max, "Per", w.T("per."+string(problem.Limit.Per)))
@@ -159,6 +162,25 @@ func (w *Words) ParseMoney(text string) (api.Money, bool) {
 	}
 	minor, err := amount.Int64()
 	return api.Money(minor), err == nil && minor <= api.MaxMoney
+}
+
+// ParseDay reads a date with the year first, the one order that cannot be misread.
+func ParseDay(text string) (api.Day, bool) {
+	text = strings.NewReplacer("/", "-", ".", "-", "。", "-", "、", "-").Replace(Typed(text))
+	for _, layout := range []string{"2006-1-2", "20060102"} {
+		if date, err := time.Parse(layout, text); err == nil && date.Year() >= 2000 {
+			return api.DayOf(date), true
+		}
+	}
+	return "", false
+}
+
+// ParseStamp is the inverse of [Words.Stamp].
+func (w *Words) ParseStamp(text string) (api.Instant, bool) {
+	date, clock, _ := strings.Cut(Typed(text), " ")
+	day, valid := ParseDay(date)
+	at, err := time.ParseInLocation("2006-01-02 15:04", string(day)+" "+clock, w.zone)
+	return api.InstantOf(at), valid && err == nil
 }
 
 // Typed undoes an input method's full-width characters and stray spaces.

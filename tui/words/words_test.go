@@ -60,6 +60,31 @@ func TestEveryMessageThatIsUsedIsInBothLanguages(t *testing.T) {
 	}
 }
 
+func TestEveryCodeThatADeskCanMeetIsExplained(t *testing.T) {
+	w := New(Chinese, hqtest.Shanghai)
+	reviews := []api.Code{api.UnapprovedDiscount, api.UnapprovedBonus, api.LateCapture, api.OldTerms}
+	elsewhere := []api.Code{api.UnknownWebhook, api.TooManyWebhooks, api.HistoryChanged, api.ZerosLost}
+	for _, code := range slices.AppendSeq(reviews, maps.Keys(api.Meanings)) {
+		if slices.Contains(elsewhere, code) {
+			continue
+		}
+		if text := w.Explain(&api.Problem{Code: code}); text == w.T("error.unknown") || strings.Contains(text, "<no value>") {
+			t.Errorf("%s is explained as %q", code, text)
+		}
+	}
+}
+
+func TestADateIsReadOnlyWithItsYearFirst(t *testing.T) {
+	for _, text := range []string{"2027-03-04", "2027/3/4", "２０２７。３。４", "20270304"} {
+		day, _ := ParseDay(text)
+		hqtest.Equal(t, day, "2027-03-04")
+	}
+	for _, text := range []string{"", "3/4/2027", "27-03-04", "2027-02-30", "0027-03-04"} {
+		_, valid := ParseDay(text)
+		hqtest.Equal(t, valid, false)
+	}
+}
+
 func TestNoRawErrorReachesACashier(t *testing.T) {
 	w := New(Chinese, hqtest.Shanghai)
 	hqtest.Equal(t, w.Explain(errors.New("dial tcp: refused")), w.T("error.unreachable"))

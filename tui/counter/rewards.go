@@ -1,0 +1,68 @@
+package counter
+
+import (
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/tui/flow"
+	"example.com/punchcard/tui/kit"
+)
+
+// batches is those that may still be issued.
+func (m member) batches() []api.Batch {
+	return kit.Where(m.Cache.Catalogue().Batches, func(b api.Batch) bool { return !b.Stopped && b.EndsOn >= m.Today() })
+}
+
+func (m member) issueCoupon() {
+	m.Choose(m.T("coupon.issue"), m.heading(), kit.Each(m.batches(), func(batch api.Batch) kit.Option {
+		return kit.Option{Cells: []string{string(batch.Name), m.Offer(batch), string(batch.EndsOn)}, Do: func() {
+			flow.Submit(m.Desk, draft(m, api.Coupons, api.ClaimCoupon{Who: whoIs(m.card), Batch: batch.Code}))
+		}}
+	})...)
+}
+
+func couponCells(d *kit.Desk, coupon api.Coupon) []string {
+	batch, _ := api.Find(d.Cache.Catalogue().Batches, coupon.Batch)
+	return []string{string(coupon.Name), d.Offer(batch), string(coupon.EndsOn)}
+}
+
+// listCoupons leads from an unused one to the till.
+func (m member) listCoupons() {
+	m.Choose(m.T("coupon.list"), m.heading(), kit.Each(m.card.Coupons, func(coupon api.Coupon) kit.Option {
+		option := kit.Option{Cells: append(couponCells(m.Desk, coupon), m.T("lot."+string(coupon.State)))}
+		if coupon.State == api.Unused && !m.card.Blocked {
+			option.Do = func() { scanned(m.Desk, api.CardNumber(coupon.Code)) }
+		}
+		return option
+	})...)
+}
+
+func (m member) givePoints() {
+	earn := api.Earn{Who: whoIs(m.card), Where: m.Here()}
+	lastDay := m.DayField(m.T("field.last_day"), &earn.ExpiresOn)
+	form := m.NewForm(m.T("points.give"), m.T("key.confirm"),
+		kit.CountField(m.Desk, m.T("field.points"), &earn.Points, 1, api.MaxCount),
+		m.Switch(m.T("points.expiry"), false, m.T("points.as_usual"), m.T("points.own_day"), lastDay).Aside(),
+		m.ReasonField(&earn.Reason))
+	form.Lines = m.heading(funds(m.Desk, m.card, false))
+	form.Submit = func() {
+		if earn.ExpiresOn != "" && earn.ExpiresOn < m.Today() {
+			form.Reject(lastDay, m.T("error.past"))
+			return
+		}
+		m.Back()
+		earn.When = m.Now()
+		flow.SubmitAsManager(m.Desk, draft(m, api.Earnings, earn))
+	}
+	m.Open(form)
+}
+
+// usePoints is for a gift that is not in the catalogue.
+func (m member) usePoints() {
+	if m.showUnsettled() {
+		return
+	}
+	spend := api.Spend{Who: whoIs(m.card), Where: m.Here()}
+	m.Fill(m.T("points.use"), m.heading(funds(m.Desk, m.card, false)), m.online(func() {
+		spend.When = m.Now()
+		flow.Submit(m.Desk, draft(m, api.Spendings, spend))
+	}), kit.CountField(m.Desk, m.T("field.points"), &spend.Points, 1, m.card.Points.Available), m.ReasonField(&spend.Reason))
+}

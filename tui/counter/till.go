@@ -1,0 +1,157 @@
+package counter
+
+import (
+	"slices"
+	"strconv"
+
+	tea "charm.land/bubbletea/v2"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/flow"
+	"example.com/punchcard/tui/kit"
+)
+
+// The till rings up one sale. It stays under the verdict, so that a refusal loses no work.
+type till struct {
+	kit.Base
+	basket
+	buyer  member // without a card for a walk-in
+	list   kit.List
+	opened uint64 // the outbox's last entry then
+}
+
+// checkOut opens the till, unless an earlier payment is unsettled.
+func (m member) checkOut() (t *till, opened bool) {
+	if m.showUnsettled() {
+		return nil, false
+	}
+	t = &till{Base: kit.Base{Desk: m.Desk}, buyer: m}
+	if entries := m.Outbox.Entries(); len(entries) > 0 {
+		t.opened = entries[len(entries)-1].Number
+	}
+	m.Open(t)
+	return t, true
+}
+
+func (t *till) Start() {
+	if t.sold() {
+		t.Back()
+	}
+}
+
+func (t *till) sold() bool {
+	return slices.ContainsFunc(t.Outbox.Entries(), func(e *outbox.Entry) bool {
+		return e.Number > t.opened && e.Kind == api.Sales.Kind && !e.Failed()
+	})
+}
+
+func (t *till) Input(key tea.KeyPressMsg) {
+	t.list.Move(key, len(t.lines))
+	if chosen, is := kit.Chosen(t.list, t.lines); is {
+		step := map[string]api.Count{"left": -1, "right": 1}[key.String()]
+		if t.lines[t.list.At].Count = min(chosen.Units()+step, chosen.most()); chosen.Units()+step == 0 {
+			t.lines = slices.Delete(t.lines, t.list.At, t.list.At+1)
+			t.list.At = max(0, t.list.At-1)
+		}
+	}
+}
+
+func (t *till) put(thing line) {
+	if at := t.add(thing); at >= 0 {
+		t.list.At = at
+	} else {
+		t.Notice = t.T("till.full")
+	}
+}
+
+func (t *till) Actions() (actions []kit.Action) {
+	if len(t.lines) > 0 {
+		actions = append(actions, kit.Action{Key: "enter", Label: t.T("till.pay"), Do: t.pay}, t.LeftRight(t.T("field.count")))
+	}
+	shelf := func(key, label string, things []line) {
+		if len(things) > 0 {
+			actions = append(actions, kit.Action{Key: key, Label: label, Do: func() { t.buyer.pick(label, things, t.put) }})
+		}
+	}
+	shelf("f3", t.T("field.service"), serviceLines(t.Desk))
+	shelf("f4", t.T("field.goods"), goodsLines(t.Desk))
+	if !t.buyer.walkIn() {
+		shelf("f5", t.T("field.pack"), packLines(t.Desk))
+	}
+	if len(unusedCoupons(t.buyer.card)) > 0 {
+		actions = append(actions, kit.Action{Key: "f6", Label: t.T("field.coupon"), Do: t.chooseCoupon})
+	}
+	if len(t.lines) > 0 {
+		actions = append(actions, kit.Action{Key: "f7", Label: t.T("till.price"), Do: t.reprice})
+	}
+	return append(actions, kit.Action{Key: "esc", Label: t.T("key.back"), Do: t.abandon})
+}
+
+func (t *till) abandon() {
+	if len(t.lines) == 0 {
+		t.Back()
+		return
+	}
+	t.Choose(t.T("till.abandon"), nil, kit.Answer(t.T("till.go_on"), nil), kit.Answer(t.T("till.drop"), t.Back))
+}
+
+func (t *till) chooseCoupon() {
+	options := kit.Each(unusedCoupons(t.buyer.card), func(coupon api.Coupon) kit.Option {
+		return kit.Option{Cells: couponCells(t.Desk, coupon), Do: func() { t.coupon = coupon }}
+	})
+	none := kit.Option{Cells: []string{t.T("coupon.none"), "", ""}, Do: func() { t.coupon = api.Coupon{} }}
+	t.Choose(t.T("field.coupon"), t.buyer.heading(), append(options, none)...)
+}
+
+func (t *till) reprice() {
+	changed := t.lines[t.list.At]
+	changed.Count = changed.Units()
+	t.Fill(
+		t.T("till.price"),
+		[]string{kit.Join(t.LineName(changed.SaleLine), t.Money(changed.listed))},
+		func() { t.lines[t.list.At] = changed },
+		t.buyer.priceField(&changed),
+		kit.CountField(t.Desk, t.T("field.count"), &changed.Count, 1, changed.most()),
+	)
+}
+
+func (t *till) pay() {
+	if _, problem := t.off(t.Desk); problem != nil {
+		t.Bell()
+	} else if t.sale().NeedsHQ() && !t.Reachable() {
+		t.Notice = t.T("till.needs_hq")
+	} else {
+		t.buyer.takePayment(t.T("till.title"), &t.basket, t.T("till.due", "Amount", t.Money(t.due(t.Desk))), nil)
+	}
+}
+
+func (t *till) Draw(p *kit.Page) {
+	p.Text(kit.Strong, kit.Join(t.T("till.title"), flow.Holder(t.Desk, t.buyer.card)))
+	if t.buyer.walkIn() {
+		p.Text(kit.Quiet, t.T("till.swipe"))
+	} else {
+		p.Line(funds(t.Desk, t.buyer.card, !t.buyer.live))
+	}
+	p.Gap()
+	p.Above(t.drawLines, func(foot *kit.Page) {
+		foot.Gap()
+		if off, problem := t.off(t.Desk); problem != nil {
+			foot.Warn(t.T("till.coupon_unfit", "Name", t.coupon.Name, "Why", t.Explain(problem)))
+		} else if off > 0 {
+			foot.Line(kit.Join(string(t.coupon.Name), "-"+t.Money(off)))
+		}
+		foot.Text(kit.Strong, t.T("till.due", "Amount", t.Money(t.due(t.Desk))))
+	})
+}
+
+func (t *till) drawLines(p *kit.Page) {
+	if len(t.lines) == 0 {
+		p.Line(t.T("till.empty"))
+		return
+	}
+	head := []string{t.T("field.what"), t.T("field.count"), kit.Right(t.T("field.each")), kit.Right(t.T("field.amount"))}
+	kit.Table(p, t.list, p.Room(), head, t.lines, func(l line) []string {
+		return []string{t.LineName(l.SaleLine), strconv.Itoa(int(l.Units())), kit.Right(t.Money(l.price)), kit.Right(t.Money(l.total()))}
+	})
+}

@@ -1,0 +1,99 @@
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"example.com/punchcard/client"
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/kit"
+)
+
+// Sell submits a sale, with the member's consent if a PIN guards their money,
+// and a manager's if it has a discount. Offline no PIN can be checked, so a
+// discount goes through and HQ flags it.
+func Sell(d *kit.Desk, sale api.Sell, name api.Name, guarded bool) {
+	key := client.NewKey()
+	submit := func(given api.Consented) {
+		sale.Consent = given.Consent
+		if sale.NeedsHQ() && !d.Reachable() {
+			d.Notice = d.T("till.needs_hq")
+		} else {
+			submitSale(d, key, sale, name)
+		}
+	}
+	if !guarded || paidWith(sale, api.WithWallet) == 0 {
+		submit(api.Consented{})
+		return
+	}
+	ask := api.AskConsent{Card: sale.Card, Operation: key}
+	pin := d.PINField(d.T("field.pin"), &ask.PIN)
+	form := d.NewForm(d.T("pin.title"), d.T("key.confirm"), pin)
+	form.Lines = []string{d.T("pin.ask", "Name", name, "Amount", d.Money(paidWith(sale, api.WithWallet)))}
+	form.Submit = func() {
+		pin.Suggest("")
+		kit.Ask(d, kit.Patiently, api.Consents, ask, Await(form, submit))
+	}
+	d.Open(form)
+}
+
+func submitSale(d *kit.Desk, key api.Key, sale api.Sell, name api.Name) {
+	sale.When, sale.Offline = d.Now(), !d.Reachable()
+	draft := Draft(d, api.Sales, sale, sale.Who, name)
+	if draft.Key = key; draft.Who == (api.Who{}) {
+		draft.Member = key // so that a walk-in's undo is sent behind the sale
+	}
+	if sale.Reason != "" && !sale.Offline {
+		SubmitAsManager(d, draft)
+	} else {
+		Submit(d, draft)
+	}
+}
+
+func paidWith(sale api.Sell, methods ...api.Method) (amount api.Money) {
+	for _, payment := range sale.Pay {
+		if slices.Contains(methods, payment.With) {
+			amount += payment.Amount
+		}
+	}
+	return amount
+}
+
+// Unsettled reports a payment from a wallet or points of which it is not known whether it was made.
+func Unsettled(d *kit.Desk, entry outbox.Entry) bool {
+	if entry.State != outbox.Queued {
+		return false
+	}
+	sale, _, _ := outbox.Read(entry, api.Sales)
+	return sale.Spends() && !d.Outbox.Undone(entry.Key)
+}
+
+// payAnotherWay queues an unsettled sale's reversal, and behind it the same sale
+// with money from outside in place of the wallet and points.
+func payAnotherWay(d *kit.Desk, entry outbox.Entry, name api.Name) {
+	sale, _, _ := outbox.Read(entry, api.Sales)
+	instead := api.Payment{Amount: paidWith(sale, api.WithWallet, api.WithPoints)}
+	lines := []string{kit.Join(string(name), string(entry.Card)), d.T("unsettled.take", "Amount", d.Money(instead.Amount))}
+	d.Fill(d.T("unsettled.another_way"), lines, func() {
+		closeOutcome(d)
+		sale.Pay = append(kit.Where(sale.Pay, func(p api.Payment) bool { return p.With.Outside() }), instead)
+		if sale.Consent = ""; sale.Order != "" {
+			sale.Again = append(sale.Again, entry.Key)
+		}
+		// The sale's own time keeps the reversal within a cashier's right, however long they waited.
+		undo := api.Reverse{When: sale.When, Operation: entry.Key, Reason: api.Name(d.T("unsettled.another_way"))}
+		draft := Draft(d, api.Reversals, undo, entry.Who, name)
+		draft.Staff = d.Session.Sign(draft.Digest())
+		kit.Background(d, func(context.Context) (struct{}, error) {
+			defer d.Outbox.Leave(draft.Key)
+			return struct{}{}, d.Outbox.Add(draft)
+		}, func(_ struct{}, err error) {
+			if err != nil {
+				d.Open(&Outcome{Base: kit.Base{Desk: d}, entry: draft, name: name, phase: notSaved})
+				return
+			}
+			submitSale(d, client.NewKey(), sale, name)
+		})
+	}, MethodField(d, &instead.With)).Verb = d.T("sell.verb")
+}

@@ -1,0 +1,54 @@
+package kit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// A checklist is the screen on which a field's several choices are ticked.
+type checklist struct {
+	Base
+	title string
+	rows  []*tick
+	list  List
+}
+
+type tick struct {
+	name string
+	on   bool
+}
+
+// SeveralField takes one or more of some values.
+func SeveralField[Value comparable, Values ~[]Value](d *Desk, label string, into *Values, values []Value, name func(Value) string) *Field {
+	rows := Each(values, func(value Value) *tick { return &tick{name(value), slices.Contains(*into, value)} })
+	f := &Field{Label: label, Choices: []string{""}, ticks: &checklist{Base: Base{d}, title: strings.TrimSpace(label), rows: rows}}
+	f.clear = func() { *into = nil }
+	f.read = func() string {
+		*into = Where(values, func(value Value) bool { return rows[slices.Index(values, value)].on })
+		if f.Choices[0] = cmp.Or(strings.Join(Each(*into, name), ", "), d.T("choice.none_yet")); len(*into) == 0 {
+			return d.T("error.tick")
+		}
+		return ""
+	}
+	return f
+}
+
+func (c *checklist) Input(key tea.KeyPressMsg) { c.list.Move(key, len(c.rows)) }
+
+func (c *checklist) Actions() []Action {
+	return []Action{c.UpDown(), {"space", c.T("key.tick"), func() {
+		if row, chosen := Chosen(c.list, c.rows); chosen {
+			row.on = !row.on
+		}
+	}}, {"enter", c.T("key.done"), c.Back}, {"esc", "", c.Back}}
+}
+
+func (c *checklist) Draw(p *Page) {
+	p.Title(c.title)
+	Table(p, c.list, p.Room(), nil, c.rows, func(row *tick) []string {
+		return []string{map[bool]string{false: "[ ]", true: "[x]"}[row.on], row.name}
+	})
+}

@@ -1,0 +1,185 @@
+package kit
+
+import (
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"example.com/punchcard/tui/words"
+)
+
+// A Field takes text, or one of some choices.
+type Field struct {
+	Label     string
+	Choices   []string
+	Chosen    int
+	TakesCard bool // while it has the focus, a swipe fills it
+	input     textinput.Model
+	suggested bool // the first key replaces the text
+
+	// A typed field keeps a variable up to date: see typed.go.
+	read  func() (problem string)
+	clear func()
+
+	optional, aside bool
+	shown           func() bool
+	follow          func() string
+	under           []*Field
+	ticks           *checklist
+}
+
+// Text makes a field for up to limit characters.
+func Text(label string, limit int) *Field {
+	f := &Field{Label: label, input: textinput.New()}
+	f.input.Prompt, f.input.CharLimit = "", limit
+	f.input.SetStyles(textinput.Styles{Cursor: textinput.CursorStyle{Blink: true}})
+	f.input.SetVirtualCursor(false) // an input method's window follows the real one
+	f.input.Focus()
+	return f
+}
+
+// Secret makes a field that shows stars.
+func Secret(label string, limit int) *Field {
+	f := Text(label, limit)
+	f.input.EchoMode = textinput.EchoPassword
+	return f
+}
+
+// Suggest fills the field with text that typing will replace.
+func (f *Field) Suggest(text string) *Field {
+	f.input.SetValue(text)
+	f.input.CursorEnd()
+	f.suggested = true
+	return f
+}
+
+// Follow keeps the suggestion in step with the fields above, until someone types here.
+func (f *Field) Follow(suggestion func() string) *Field {
+	f.follow, f.suggested = suggestion, true
+	return f
+}
+
+// Optional lets the field stay empty. It is never for a limit: that takes a [Desk.Switch].
+func (f *Field) Optional() *Field {
+	f.optional = true
+	return f
+}
+
+// Aside is for what is seldom changed: Enter passes over it, and Down reaches it.
+func (f *Field) Aside() *Field {
+	f.aside = true
+	return f
+}
+
+// If shows the field only while a condition holds. A hidden field's variable is zero.
+func (f *Field) If(holds func() bool) *Field {
+	before := f.shown
+	f.shown = func() bool { return holds() && (before == nil || before()) }
+	for _, field := range f.under {
+		field.If(holds)
+	}
+	return f
+}
+
+// Only shows the field, or never does.
+func (f *Field) Only(shown bool) *Field { return f.If(func() bool { return shown }) }
+
+func (f *Field) hidden() bool { return f.shown != nil && !f.shown() }
+
+// Value is the field's text, tidied.
+func (f *Field) Value() string { return words.Typed(f.input.Value()) }
+
+// store updates the field's variable.
+func (f *Field) store() (problem string) {
+	if f.follow != nil && f.suggested {
+		f.Suggest(f.follow())
+	}
+	switch {
+	case f.read == nil:
+	case f.hidden():
+		f.clear()
+	default:
+		return f.read()
+	}
+	return ""
+}
+
+// Input takes a key.
+func (f *Field) Input(key tea.KeyPressMsg) {
+	if f.Choices != nil {
+		f.Chosen = (f.Chosen + len(f.Choices) + map[string]int{"left": -1, "right": 1, "space": 1}[key.String()]) % len(f.Choices)
+		return
+	}
+	if f.suggested && key.Text != "" {
+		f.input.Reset()
+	}
+	f.suggested = false
+	f.input, _ = f.input.Update(key)
+}
+
+// Fields are a column of fields, of which one may have the focus.
+type Fields struct {
+	All   []*Field
+	Focus int // -1 for none
+}
+
+// Input moves the focus on Tab, and gives any other key to the field that has it.
+func (f *Fields) Input(key tea.KeyPressMsg) {
+	switch key.String() {
+	case "tab":
+		f.step(1)
+	case "shift+tab":
+		f.Focus = max(f.Focus, 0)
+		f.step(-1)
+	default:
+		if f.Focus >= 0 {
+			f.All[f.Focus].Input(key)
+		}
+	}
+}
+
+func (f *Fields) step(by int) {
+	for range f.All {
+		if f.Focus = (f.Focus + by + len(f.All)) % len(f.All); !f.All[f.Focus].hidden() {
+			return
+		}
+	}
+}
+
+// Draw adds as many fields as fit, and puts the cursor in the one that has the focus.
+func (f *Fields) Draw(p *Page) {
+	var shown []*Field
+	labels, focus := 0, -1
+	for i, field := range f.All {
+		if i == f.Focus {
+			focus = len(shown)
+		}
+		if !field.hidden() {
+			shown, labels = append(shown, field), max(labels, Width(words.Plain(field.Label)))
+		}
+	}
+	first, last := window(focus, len(shown), p.Room())
+	for i := first; i < last; i++ {
+		margin := "  "
+		if (i == first && first > 0) || (i == last-1 && last < len(shown)) {
+			margin = more
+		}
+		shown[i].draw(p, margin+Fit(shown[i].Label, min(labels, p.Width/2))+"  ", i == focus)
+	}
+}
+
+func (f *Field) draw(p *Page, label string, focused bool) {
+	style := Ordinary.Bold(focused)
+	room := max(4, min(p.Width-Width(label)-3, 44))
+	if f.Choices != nil {
+		choice := "< " + Fit(f.Choices[f.Chosen], min(room-2, Width(words.Plain(f.Choices[f.Chosen])))) + " >"
+		p.Lines = append(p.Lines, style.Render(label)+Ordinary.Reverse(focused).Render(choice))
+		return
+	}
+	f.input.SetWidth(min(room, 2*f.input.CharLimit))
+	f.input.SetCursor(f.input.Position()) // scrolls it for the width
+	if focused {
+		p.Cursor = f.input.Cursor()
+		p.Cursor.X, p.Cursor.Y = p.Cursor.X+Width(label)+1, len(p.Lines)
+	}
+	p.Lines = append(p.Lines, style.Render(label)+"["+f.input.View()+"]")
+}

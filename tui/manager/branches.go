@@ -1,0 +1,39 @@
+// Package manager is the manager's screens.
+package manager
+
+import (
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/tui/kit"
+)
+
+// A branchPager is one of HQ's lists for one of the manager's branches.
+type branchPager[Item any] struct {
+	kit.Pager[Item]
+	branch api.BranchCode
+}
+
+// branchActions lets someone with several branches step through them.
+func (s *branchPager[Item]) branchActions() []kit.Action {
+	branches := s.Session.Staff.Branches
+	if s.IsOwner() {
+		branches = kit.Codes(s.Cache.Catalogue().Branches)
+	}
+	if len(branches) < 2 {
+		return []kit.Action{s.BackAction()}
+	}
+	return []kit.Action{{Key: "tab", Label: s.T("key.branch"), Do: func() {
+		s.branch = branches[(slices.Index(branches, s.branch)+1)%len(branches)]
+		s.Restart()
+	}}, s.BackAction()}
+}
+
+// open tells a cashier whom to fetch, rather than showing HQ's refusal.
+func open(d *kit.Desk, screen kit.Screen) {
+	if d.IsManager() {
+		d.Open(screen)
+	} else {
+		d.Notice = d.T("manager.only")
+	}
+}

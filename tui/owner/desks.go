@@ -1,0 +1,119 @@
+package owner
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	tea "charm.land/bubbletea/v2"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/tui/flow"
+	"example.com/punchcard/tui/kit"
+)
+
+func desks(d *kit.Desk) {
+	listing := &kit.Listing[api.Desk]{
+		Heading: func() (string, []string) {
+			return d.T("owner.desks"), []string{d.T("source.desk"), d.T("field.branch"), d.T("field.state"), d.T("desks.queued")}
+		},
+		Cells: func(desk api.Desk) []string {
+			return []string{string(desk.Name), d.BranchName(desk.Branch), deskState(d, desk), fmt.Sprint(desk.Queued)}
+		},
+		Details: func(desk api.Desk) []string {
+			return []string{kit.When(desk.Version != "", d.T("desks.version", "Version", desk.Version)), d.T("alarm." + string(desk.Alarm))}
+		},
+		Add: func() { enrol(d, api.NewEnrolment{Branch: d.Here().Branch}) },
+		Keys: func(desk api.Desk) []kit.Action {
+			again := api.NewEnrolment{Branch: desk.Branch, Name: desk.Name}
+			actions := []kit.Action{{Key: "f4", Label: d.T("desks.new_code"), Do: func() { enrol(d, again) }}}
+			if desk.Revoked {
+				return actions
+			}
+			return append(actions, kit.Action{Key: "f5", Label: d.T("desks.revoke"), Do: func() { revoke(d, desk) }})
+		},
+	}
+	listing.Show(d, func(_ api.Cursor, then func(api.Page[api.Desk], error)) {
+		kit.Ask(d, kit.Patiently, api.GetDesks, api.Nothing{}, then)
+	})
+}
+
+func deskState(d *kit.Desk, desk api.Desk) string {
+	switch {
+	case desk.Revoked:
+		return d.T("desks.revoked")
+	case desk.Kind == api.EnrolmentToken || desk.LastContact == 0:
+		return d.T("link.not_enrolled")
+	default:
+		return kit.When(desk.Alarm != "", "! ") + d.T("desks.heard", "Age", d.Age(desk.LastContact.Apart(d.Outbox.Now())))
+	}
+}
+
+// own keeps the owner from cutting off the desk that they are working at.
+func own(d *kit.Desk, name api.TokenName) string {
+	return kit.When(name == d.Outbox.Enrolment().Desk, d.T("desks.own"))
+}
+
+func enrol(d *kit.Desk, request api.NewEnrolment) {
+	form := d.NewForm(d.T("desks.new_code"), d.T("key.confirm"),
+		kit.ChoiceField(d.T("field.branch"), &request.Branch, kit.Codes(d.Cache.Catalogue().Branches), d.BranchName),
+		kit.CodeField(d, d.T("field.title"), &request.Name).Optional())
+	form.Lines = []string{d.T("desks.how")}
+	form.Submit = func() {
+		save(form, api.EnrolmentCodes, request, func(issued api.Issued) {
+			d.Notice = ""
+			d.Open(&codeScreen{kit.Base{Desk: d}, issued})
+		})
+	}
+	checked(form, nil, func() string { return own(d, request.Name) })
+	d.Open(form)
+}
+
+func revoke(d *kit.Desk, desk api.Desk) {
+	if d.Notice = own(d, desk.Name); d.Notice != "" {
+		return
+	}
+	var sure bool
+	form := d.NewForm(d.T("desks.revoke"), d.T("key.confirm"), kit.FlagField(string(desk.Name), &sure, d.T("undo.no"), d.T("desks.revoke")))
+	form.Lines = []string{d.T("desks.revoke_how")}
+	form.Submit = func() {
+		if sure {
+			save(form, api.Revocations, api.NamedToken{Name: desk.Name}, nil)
+		} else {
+			d.Back()
+		}
+	}
+	d.Open(form)
+}
+
+// codeScreen shows an enrolment code, which HQ gives only once.
+type codeScreen struct {
+	kit.Base
+	issued api.Issued
+}
+
+func (s *codeScreen) Actions() []kit.Action {
+	code := string(s.issued.Secret)
+	return []kit.Action{
+		{Key: "f3", Label: s.T("desks.copy"), Do: func() {
+			s.Run(tea.SetClipboard(code))
+			s.Notice = s.T("desks.copied")
+		}},
+		{Key: "f4", Label: s.T("receipt.save"), Do: func() {
+			flow.SaveFile(s.Desk, filepath.Join("codes", string(s.issued.ID)+".txt"), func(file *os.File) error {
+				_, err := fmt.Fprintln(file, code)
+				return err
+			})
+		}},
+		s.BackAction(),
+	}
+}
+
+func (s *codeScreen) Draw(p *kit.Page) {
+	p.Title(kit.Join(s.T("enrol.code"), string(s.issued.Name), s.BranchName(s.issued.Branch)))
+	p.Line(s.T("desks.code_how", "Time", s.Stamp(s.issued.ExpiresAt)))
+	p.Gap()
+	for code := string(s.issued.Secret); code != ""; code = code[min(len(code), p.Width):] {
+		p.Lines = append(p.Lines, kit.Fit(code[:min(len(code), p.Width)], p.Width))
+	}
+}
