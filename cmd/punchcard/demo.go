@@ -116,6 +116,7 @@ func (d *demo) openDesk(ctx context.Context, lang words.Language) error {
 					w.T("demo.single", "Card", sample.OnePack), w.T("demo.several", "Card", sample.SeveralPacks),
 					w.T("demo.empty", "Card", sample.UsedUp),
 				),
+				kit.Join(w.T("demo.wallet", "Card", sample.WithWallet), w.T("demo.barcode", "Card", sample.Barcode)),
 				w.T("demo.try", "PIN", sample.PIN),
 			}
 		},

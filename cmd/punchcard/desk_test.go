@@ -118,6 +118,10 @@ func TestTheDemoInATerminal(t *testing.T) {
 	desk.send("\r")
 	desk.send(f6)
 	desk.see("Day's list", "Card 8800001")
+	desk.send("8800004\r")
+	desk.see("Wallet 1100.00", "Points 300", "Coupons 1")
+	desk.send("6901234567892\r")
+	desk.see("Checkout", "Hand cream")
 }
 
 func TestTheDemoWithoutATerminalPlaysTheFoundingIncident(t *testing.T) {

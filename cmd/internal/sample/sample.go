@@ -25,6 +25,8 @@ const (
 	OnePack      api.CardNumber = "8800001"
 	SeveralPacks api.CardNumber = "8800002"
 	UsedUp       api.CardNumber = "8800003"
+	WithWallet   api.CardNumber = "8800004"
+	Barcode      api.CardNumber = "6901234567892"
 	Branch       api.BranchCode = "east"
 	Manager      api.StaffCode  = "mei"
 )
@@ -85,6 +87,7 @@ func (c Chain) staff() []api.StaffForm {
 			Staff: api.Staff{Code: Manager, Name: c.name("Mei", "梅店长"), Role: api.Manager, Branches: []api.BranchCode{Branch, "west"}},
 			PIN:   PIN,
 		},
+		{Staff: api.Staff{Code: "zhou", Name: c.name("Zhou", "周总"), Role: api.Owner}, PIN: PIN},
 		{Staff: api.Staff{Code: "yun", Name: c.name("Yun", "小云"), Role: api.Performer, Branches: here}},
 	}
 }
@@ -135,7 +138,7 @@ func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) er
 		}
 		sales = append(sales, client.Prepare(api.Sales, sale))
 		open := days
-		if who.Card <= UsedUp {
+		if who.Card <= WithWallet {
 			open -= 2 // leave today to the newcomer
 		}
 		for _, day := range random.Perm(open)[:count] {
@@ -154,7 +157,7 @@ func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) er
 			return err
 		}
 	}
-	return nil
+	return c.shop(ctx, hq, now)
 }
 
 func sendAll(ctx context.Context, hq *client.Client, operations []client.Operation) error {
