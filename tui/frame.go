@@ -2,6 +2,7 @@ package tui
 
 import (
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -91,10 +92,25 @@ func (r *Root) warnings() []string {
 	if r.reviews.open > 0 {
 		warnings = append(warnings, r.T("review.waiting", "N", r.reviews.open))
 	}
+	warnings = append(warnings, r.restoreNews(status))
 	if r.Session.Staff.Code != "" && r.Session.Secret == "" && status.Link == outbox.Online {
 		warnings = append(warnings, r.T("sign_in.back_online"))
 	}
 	return warnings
+}
+
+// restoreNews lasts a day, which gives the other desks time to refill too.
+func (r *Root) restoreNews(status outbox.Status) string {
+	switch now := r.Outbox.Now(); {
+	case status.Refilling > 0:
+		return r.T("restore.refilling", "N", status.Refilling)
+	case status.Restored == 0 || status.Restored.Apart(now) > 24*time.Hour:
+		return ""
+	case status.NotRefilled > 0:
+		return r.T("restore.lost", "N", status.NotRefilled)
+	default:
+		return r.T("restore.refilled", "Time", r.When(status.Restored, now))
+	}
 }
 
 // help never parts a key from its label.

@@ -159,6 +159,9 @@ func (s *Outcome) Draw(p *kit.Page) {
 	case entry.Failed():
 		p.Banner(kit.Cross, StateOf(s.Desk, entry), "", s.T("outcome.nothing_taken"))
 		advice = Refusal(s.Desk, entry.Problem)
+		if entry.NotRefilled {
+			advice = append(advice, s.T("restore.was_confirmed"))
+		}
 		if s.answerable() && s.offersAgain() {
 			advice = append(advice[1:], s.T("repeat.question"))
 		} else if !s.answerable() && entry.Review != "" && entry.Review != outbox.ReviewAcknowledged {

@@ -11,16 +11,8 @@ import (
 func batches(d *kit.Desk) {
 	listing := &kit.Listing[api.BatchCount]{
 		Heading: func() (string, []string) {
-			return d.T(
-					"owner.batches",
-				), []string{
-					d.T("field.title"),
-					d.T("field.last_day"),
-					d.T("batch.issued"),
-					d.T("lot.used"),
-					d.T("field.left"),
-					"",
-				}
+			columns := []string{d.T("field.title"), d.T("field.last_day"), d.T("batch.issued"), d.T("lot.used"), d.T("field.left"), ""}
+			return d.T("owner.batches"), columns
 		},
 		Cells: func(b api.BatchCount) []string {
 			stopped := kit.When(b.Stopped, d.T("batch.stopped"))
