@@ -37,6 +37,7 @@ type shopRun struct {
 	answer  shopAnswer // the one being judged
 	keys    []api.Key
 	packIDs []api.PackID
+	paused  []api.PackID
 	stakes  []api.Capture
 	coupons []*pot
 }
@@ -146,6 +147,19 @@ func (r *shopRun) wait(t *rapid.T) {
 	}
 }
 
+// merge happens at most once, and late, so that both records have a history.
+func (r *shopRun) merge(t *rapid.T) {
+	if len(r.members) < 3 || len(r.keys) < 30 {
+		t.Skip()
+	}
+	r.flush(t)
+	Check(r, r.sweeper.Sweep(r.Context())) // or one record's lapsed points could pay the other's shortfall
+	from, into := r.members[1], r.members[0]
+	Do(r.Chain, api.Merges, api.Merge{OnCard: forCard(api.Who{Card: from}), Into: into})
+	r.model.merge(from, into)
+	r.members = slices.Delete(r.members, 1, 2)
+}
+
 func (r *shopRun) checkCard(t *rapid.T, who api.CardNumber) api.Card {
 	m, got := r.model, cardOf(r.Chain, api.Who{Card: who})
 	money, cash := leftIn(m.of(who, "money"))
@@ -240,7 +254,7 @@ func TestARandomShopAgreesWithTheModel(t *testing.T) {
 				"check out": r.checkOut, "check out more": r.checkOut, "visit": r.visit, "undo": r.undo, "undo more": r.undo,
 				"undo yet more": r.undo, "top up": r.topUp, "points": r.movePoints, "hold": r.startHold, "end a hold": r.finishHold,
 				"supply": r.supply, "redate": r.redate, "give or take": r.giveOrTake, "give more": r.giveOrTake,
-				"refund": r.payBack, "wait": r.wait,
+				"refund": r.payBack, "wait": r.wait, "merge": r.merge,
 			})
 			r.flush(t)
 			Check(c, r.sweeper.Sweep(c.Context()))

@@ -43,7 +43,7 @@ func (d *deed) sell(request api.Sell, fromWallet, fromPoints int64) {
 			d.fill(earned, paid/pointPrice)
 		}
 		if line.Goods != "" {
-			d.take(d.of(who, "goods allowed"), 1, api.LimitReached)
+			d.allow(who, "goods allowed")
 			d.take(d.named("stock", string(d.branch)), 1, api.SoldOut)
 		}
 		if line.Product != "" {
@@ -51,6 +51,16 @@ func (d *deed) sell(request api.Sell, fromWallet, fromPoints int64) {
 			d.openPack(api.PackID(fmt.Sprint(d.key, ".", packs)), who, line.Product, paid)
 		}
 	}
+}
+
+// allow uses one of an allowance, which a merge can leave in several pots.
+func (d *deed) allow(who api.CardNumber, kind string) {
+	var left int64
+	for _, p := range d.of(who, kind) {
+		left += d.leftOf(p)
+	}
+	d.refuseIf(left < 1, api.LimitReached)
+	d.take(d.of(who, kind), 1)
 }
 
 // useCoupon returns what the prices are divided by.
@@ -83,7 +93,7 @@ func (d *deed) claimCoupon(who api.CardNumber, code api.CouponCode) {
 	batch := d.of("", "batch")
 	d.refuseIf(batch[0].last < dayOf(d.now), api.CouponExpired)
 	d.take(batch, 1, api.SoldOut)
-	d.take(d.of(who, "coupons allowed"), 1, api.LimitReached)
+	d.allow(who, "coupons allowed")
 	d.fill(&pot{kind: "coupon", owner: who, name: string(code), last: batch[0].last}, 1)
 }
 
@@ -216,4 +226,26 @@ func (d *deed) endHold(key api.Key, captured int64) {
 func (d *deed) restock(change func(left int64) int64) {
 	shelf := d.named("stock", string(d.branch))[0]
 	d.moves = []move{{pot: shelf, n: change(shelf.left)}}
+}
+
+// merge leaves one person with one member's allowances, less what both had used.
+func (m *shopModel) merge(from, into api.CardNumber) {
+	rename := func(owner *api.CardNumber) {
+		if *owner == from {
+			*owner = into
+		}
+	}
+	for _, p := range m.pots {
+		rename(&p.owner)
+	}
+	for _, pack := range m.packs {
+		rename(&pack.owner)
+	}
+	for _, hold := range m.holds {
+		rename(&hold.owner)
+	}
+	m.owed[into] += m.owed[from]
+	m.pots = append(m.pots,
+		&pot{kind: "goods allowed", owner: into, left: -goodsEach}, &pot{kind: "coupons allowed", owner: into, left: -couponsEach})
+	m.tidy()
 }

@@ -128,10 +128,12 @@ func planOnPack[Request, Result any](
 }
 
 func (r *shopRun) redate(t *rapid.T) {
-	switch on, last := r.somePack(t), dayOf(r.Instant())+oneOf(t, 2, 0, -1, 6); oneOf(t, "pause", "resume", "resume", "extend") {
+	switch on, last := r.somePack(t), dayOf(r.Instant())+oneOf(t, 2, 0, -1, 6); oneOf(t, "pause", "resume", "extend") {
 	case "pause":
+		r.paused = append(r.paused, on.Pack)
 		planOnPack(t, r, api.Pauses, on, on.Pack, (*deed).pause)
 	case "resume":
+		on.Pack = recent(t, r.paused)
 		planOnPack(t, r, api.Resumptions, on, on.Pack, (*deed).resume)
 	default:
 		request := api.Extend{OnPack: on, LastDay: dateOf(last)}

@@ -60,6 +60,8 @@ func TestSpendingTakesTheSoonestToExpireAndNamesIt(t *testing.T) {
 		Equal(c, pointsHistory(c, who)[3:], []string{
 			"earned 10=10 valid", "earned 10=20 expired", "earned 10=30 used", "used -10=20 ", "used -5=15 ", "expired -5=10 ",
 		})
+		Do(c, api.Holds, holding(who, api.Stake{Points: 10}))
+		Equal(c, pointsHistory(c, who)[3], "earned 10=10 held")
 	})
 }
 

@@ -114,3 +114,27 @@ func TestARefundNeverTurnsABonusOrPointsIntoCash(t *testing.T) {
 		Equal(c, Do(c, api.Refunds, refunding(Do(c, api.Sales, request).Packs[0].ID)).Amount, 600_00)
 	})
 }
+
+func TestThereIsNoQuoteWithoutThePriceOfAVisit(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		imported := opening("1", 7)
+		(*imported.Packs)[0].Items[0].Total = 0 // 1000.00 was paid, but for how many?
+		Do(c, api.Imports, importOf(imported))
+		request := refunding(cardOf(c, api.Who{Card: "1"}).Packs[0].ID)
+		allRefused(c, c.Owner, gets(api.PriceUnknown, api.Refunds, request))
+		request.Amount = new(api.Money(350_00))
+		Equal(c, Do(c, api.Refunds, request).Amount, 350_00)
+	})
+}
+
+func TestTheMostUsedPassDoesNotOverflowItsQuote(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		Do(c, api.ServiceEdits, api.Service{Code: "facial", Name: "Facial", Price: api.MaxMoney})
+		who := newcomer(c)
+		pass := c.Sell(who.Card, c.Product(api.Product{Items: []api.Item{Facials(0)}})).Packs[0].ID
+		for range 10 {
+			Do(c, api.Redemptions, visiting(who, api.MaxVisits))
+		}
+		Equal(c, quoteOf(c, pass, api.MembersCause).Amount, 0)
+	})
+}

@@ -13,6 +13,7 @@ type history struct {
 	balances map[balance]int64
 	lapsed   map[ledger.LotID]bool
 	captures map[ledger.OperationID]bool
+	setAside map[ledger.LotID]bool             // some of it is in an open hold
 	holds    map[ledger.OperationID]ledger.Lot // a held lot of each, by the operation that made it
 }
 
@@ -32,17 +33,14 @@ func balanceOf(lot ledger.Lot) balance {
 
 func historyOf(r catalogue.Reading, lots []ledger.Lot, entries []ledger.Entry) history {
 	h := history{
-		r,
-		map[ledger.LotID]ledger.Lot{},
-		map[balance]int64{},
-		map[ledger.LotID]bool{},
-		map[ledger.OperationID]bool{},
-		map[ledger.OperationID]ledger.Lot{},
+		Reading: r, lots: map[ledger.LotID]ledger.Lot{}, balances: map[balance]int64{},
+		lapsed: map[ledger.LotID]bool{}, setAside: map[ledger.LotID]bool{},
+		captures: map[ledger.OperationID]bool{}, holds: map[ledger.OperationID]ledger.Lot{},
 	}
 	for _, lot := range lots {
 		h.lots[lot.ID] = lot
 		if h.balances[balanceOf(lot)] += int64(lot.Remaining); lot.Parent != 0 {
-			h.holds[lot.Operation] = lot
+			h.holds[lot.Operation], h.setAside[lot.Parent] = lot, h.setAside[lot.Parent] || !lot.Closed
 		}
 	}
 	for _, entry := range entries {
@@ -112,6 +110,8 @@ func (h history) stateOf(entry ledger.Entry, lot ledger.Lot) api.State {
 		return api.Expired
 	case lot.Remaining > 0:
 		return api.Valid
+	case h.setAside[lot.ID]:
+		return api.Held
 	default:
 		return api.Used
 	}
