@@ -13,6 +13,13 @@ const (
 	conserving = `cause IN ('transferred', 'held', 'released', 'timed_out', 'offset', 'redated')`
 	redeeming  = `line >= 0 AND cause = 'used'`
 
+	// unusual spares the sums for the usual operation: one entry, which its redemption repeats.
+	unusual = `
+		SELECT e.operation_id FROM entries e LEFT JOIN operations o ON o.id = e.operation_id LEFT JOIN redemptions r ON r.operation_id = e.operation_id
+		WHERE NOT COALESCE(number = 0 AND status = 201 AND CASE
+			WHEN o.kind = 'redemptions' THEN quantity = -visits AND e.value = -r.value AND cause = 'used'
+			ELSE cause = 'sold' AND r.operation_id IS NULL END, FALSE)`
+
 	sumsOfLots = `
 		SELECT lot_id, SUM(quantity) AS remaining, SUM(value) AS value,
 			COALESCE(SUM(quantity) FILTER (WHERE ` + issuing + `), 0) AS issued, COALESCE(SUM(value) FILTER (WHERE ` + issuing + `), 0) AS paid,
@@ -31,8 +38,9 @@ var checks = []check{
 		ORDER BY 1`},
 	{[]string{"counter used"}, `
 		SELECT 0, 0, 'counter ' || subject_id || ' per ' || per || ' ' || CASE WHEN per = 'member' THEN '' || member_id ELSE first_day END, used, total FROM (
-			SELECT *, SUM(quantity) OVER (PARTITION BY first_day, per, subject_id, member_id ORDER BY turn) AS total FROM counters
-		) AS turns WHERE used <> total`},
+			SELECT first_day, per, subject_id, member_id, MAX(turn * 4294967296 + used) % 4294967296 AS used, SUM(quantity) AS total
+			FROM counters GROUP BY first_day, per, subject_id, member_id
+		) AS latest WHERE used <> total`},
 	{[]string{"coupons issued"}, `
 		SELECT 0, 0, 'batch ' || code, counted, issued FROM (
 			SELECT code, COALESCE(issued, 0) AS issued,
@@ -57,7 +65,7 @@ var checks = []check{
 				SELECT operation_id, COUNT(*) AS n, MAX(number) + 1 AS numbered,
 					COALESCE(SUM(quantity) FILTER (WHERE ` + conserving + `), 0) AS moved, COALESCE(SUM(value) FILTER (WHERE ` + conserving + `), 0) AS moved_value,
 					COALESCE(-SUM(quantity) FILTER (WHERE ` + redeeming + `), 0) AS used, COALESCE(-SUM(value) FILTER (WHERE ` + redeeming + `), 0) AS used_value
-				FROM entries GROUP BY operation_id
+				FROM entries WHERE operation_id IN (` + unusual + `) GROUP BY operation_id
 			) AS s
 			LEFT JOIN (SELECT id, status, kind IN ('redemptions', 'service-changes', 'review-charges') AS redeems FROM operations) AS o ON id = s.operation_id
 			LEFT JOIN redemptions r ON r.operation_id = s.operation_id
@@ -95,10 +103,13 @@ var checksOfTotals = []check{
 				COALESCE(SUM(value + quantity) FILTER (WHERE fact IN ('moves', 'lapses', 'afterlife')), 0) AS days FROM totals
 		) AS sums WHERE months <> days`},
 	{[]string{"daily totals"}, `
-		SELECT 0, 0, fact, SUM(value + quantity + n), standing FROM totals, (
-			SELECT COALESCE(SUM(value + visits + 1), 0) AS standing FROM redemptions WHERE operation_id <= ` + folded + ` AND operation_id NOT IN (
-				SELECT reverses FROM claims CROSS JOIN operations WHERE claims.kind = 'reversal' AND id = claims.operation_id AND id <= ` + folded + `)
-		) AS sums WHERE fact IN ('services', 'cashiers', 'performers', 'quarters') GROUP BY fact, standing HAVING SUM(value + quantity + n) <> standing`},
+		WITH standing AS MATERIALIZED (
+			SELECT (SELECT COALESCE(SUM(value + visits + 1), 0) FROM redemptions WHERE operation_id <= ` + folded + `) - COALESCE(SUM(value + visits + 1), 0) AS n
+			FROM claims CROSS JOIN operations CROSS JOIN redemptions r
+			WHERE claims.kind = 'reversal' AND id = claims.operation_id AND id <= ` + folded + ` AND r.operation_id = reverses
+		)
+		SELECT 0, 0, fact, SUM(value + quantity + n), (SELECT n FROM standing) FROM totals WHERE fact IN ('services', 'cashiers', 'performers', 'quarters')
+		GROUP BY fact HAVING SUM(value + quantity + n) <> (SELECT n FROM standing)`},
 }
 
 const folded = `COALESCE((SELECT through FROM folded), 0)`

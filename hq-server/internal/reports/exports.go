@@ -45,7 +45,7 @@ var balances = report{
 			held[l.Member] = append(held[l.Member], l)
 			return err
 		}, `SELECT member_id, kind, terms_id, item, last_day, branch_id, MAX(gaps), SUM(issued), SUM(remaining), SUM(paid), SUM(value) FROM lots
-			WHERE member_id > $1 AND member_id <= $2 AND NOT closed AND (remaining <> 0 OR kind = 'pass' OR (kind = 'visits' AND issued > 0))
+			WHERE member_id > $1 AND member_id <= $2 AND NOT closed AND (remaining <> 0 OR kind = 'pass' OR (kind = 'visits' AND issued + paid > 0))
 			GROUP BY member_id, kind, ref, terms_id, item, free, last_day, branch_id ORDER BY MIN(id)`, after, last))
 		for _, member := range members {
 			s.balancesOf(member.NewMember, held[member.ID])
@@ -86,7 +86,7 @@ func (s *sheet) itemCells(lot ledger.Lot) []api.Cell {
 	for _, service := range product.Items[lot.Item].Services {
 		services = append(services, string(s.Services.Get(s.Services.ID(service)).Name))
 	}
-	if lot.Gaps&ledger.IssuedUnknown != 0 {
+	if lot.Gaps&ledger.IssuedUnknown != 0 && lot.Kind != ledger.Pass {
 		total = api.Cell{}
 	}
 	if lot.Gaps&ledger.PaidUnknown != 0 {
