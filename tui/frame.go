@@ -8,6 +8,7 @@ import (
 
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/kit"
+	"example.com/punchcard/tui/manager"
 )
 
 const (
@@ -89,8 +90,11 @@ func (r *Root) warnings() []string {
 	} else if status.Alarm != "" {
 		warnings = append(warnings, r.T("alarm."+string(status.Alarm)))
 	}
-	if r.reviews.open > 0 {
-		warnings = append(warnings, r.T("review.waiting", "N", r.reviews.open))
+	if open := r.news.summary.OpenReviews; open > 0 {
+		warnings = append(warnings, r.T("review.waiting", "N", open))
+	}
+	if books := manager.BooksWarning(r.Desk, r.news.summary); books != "" {
+		warnings = append(warnings, kit.Join(books, r.T("checks.where")))
 	}
 	warnings = append(warnings, r.restoreNews(status))
 	if r.Session.Staff.Code != "" && r.Session.Secret == "" && status.Link == outbox.Online {

@@ -127,7 +127,8 @@ func (r *Root) homeActions() []kit.Action {
 	if r.Session.Staff.Code != "" {
 		actions = append(actions, kit.Action{Key: "f7", Label: r.T("sign_in.switch"), Do: func() { r.Session = api.Session{} }})
 	}
-	actions = append(actions, kit.Action{Label: r.T("review.title"), Do: func() { manager.Reviews(r.Desk) }})
+	actions = append(actions, kit.Action{Label: r.T("review.title"), Do: func() { manager.Reviews(r.Desk, r.Here().Branch) }},
+		kit.Action{Label: r.T("reports.title"), Do: func() { manager.Reports(r.Desk) }})
 	if r.IsManager() && len(r.Cache.Catalogue().Goods) > 0 {
 		actions = append(actions, kit.Action{Label: r.T("stock.title"), Do: func() { manager.Stock(r.Desk) }})
 	}

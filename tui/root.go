@@ -47,7 +47,7 @@ type Root struct {
 	reader    reader.Reader
 	lastKey   time.Time
 	heldSwipe *reader.Swipe // came while the desk was locked
-	reviews   reviews
+	news      news
 }
 
 // Open opens a desk's folder, and starts delivering its queue.
@@ -143,7 +143,7 @@ func (r *Root) settle() tea.Cmd {
 	}
 	r.passGate()
 	r.startTop()
-	r.countReviews()
+	r.fetchNews()
 	return tea.Batch(r.Commands()...)
 }
 
@@ -178,7 +178,7 @@ func (r *Root) passGate() {
 	if now == r.gate {
 		return
 	}
-	r.gate, r.reviews = now, reviews{}
+	r.gate, r.news = now, news{}
 	switch base := (kit.Base{Desk: r.Desk}); now {
 	case enrolling:
 		r.Session = api.Session{}
@@ -218,23 +218,21 @@ func (r *Root) hints() []string {
 	return r.options.Hints(r.Words)
 }
 
-// reviews is how many wait for the manager who is signed in.
-type reviews struct {
-	open    int
-	counted time.Time
+// news is what waits for the manager who is signed in.
+type news struct {
+	summary api.Summary
+	asked   time.Time
 	on      kit.Screen
 }
 
-func (r *Root) countReviews() {
+func (r *Root) fetchNews() {
 	if _, home := r.Top().(*counter.Home); !home {
-		r.reviews.on = nil
+		r.news.on = nil
 		return
 	}
-	if r.IsManager() && (r.reviews.on != r.Top() || r.Clock().Sub(r.reviews.counted) > 2*tickEvery) {
-		r.reviews.on, r.reviews.counted = r.Top(), r.Clock()
-		kit.Ask(
-			r.Desk, kit.Briefly, api.GetReviews, api.ReviewQuery{},
-			func(page api.Page[api.OpenReview], _ error) { r.reviews.open = len(page.Items) },
-		)
+	if r.IsManager() && (r.news.on != r.Top() || r.Clock().Sub(r.news.asked) > 5*tickEvery) {
+		r.news.on, r.news.asked = r.Top(), r.Clock()
+		today := api.SummaryQuery{Day: r.Today(), Branch: r.Here().Branch}
+		kit.Ask(r.Desk, kit.Briefly, api.GetSummary, today, func(summary api.Summary, _ error) { r.news.summary = summary })
 	}
 }

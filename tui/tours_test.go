@@ -152,3 +152,48 @@ func (t *tour) setUp() {
 		t.press(esc)
 	}
 }
+
+func (t *tour) day() {
+	t.enrol()
+	t.signIn(1)
+	t.aDayOfTrade()
+	t.press(tea.KeyF6)
+	t.look("day", t.T("checks.in_order"))
+	t.peek("home.search")
+	t.press(enter)
+	t.look("entry", "SO-2")
+	t.press(esc, tea.KeyF5)
+	t.look("totals", t.T("totals.count"))
+	t.press(tea.KeyPgDown, tea.KeyPgDown, tea.KeyPgDown)
+	t.look("charts", t.T("totals.by_day"))
+	t.press(esc, tea.KeyF7)
+	t.say("990")
+	t.look("close", "10.00")
+	t.press(enter)
+	t.look("closed", t.T("close.by", "Time", "10:42", "Name", "meg"))
+	t.damage()
+	t.until("this desk has compared its record", func() bool {
+		return len(Ask(t.hq, api.GetSummary, api.SummaryQuery{Day: today}).Records) == 1
+	})
+	t.press(tea.KeyF6)
+	t.look("checks", "!!")
+	t.press(enter)
+	t.look("difference", "+10")
+	t.press(tea.KeyF4)
+	t.look("repair", t.T("field.reason"))
+	t.say("手误")
+	t.see(t.T("repair.done"))
+	t.press(esc, esc)
+}
+
+func (t *tour) reports() {
+	t.menu(t.T("reports.title"))
+	t.look("reports", t.T("report.watch"))
+	t.press(esc)
+	for i, name := range api.Reports {
+		t.menu(t.T("reports.title"))
+		t.choose(i)
+		t.look(string(name), "2027-")
+		t.press(esc)
+	}
+}

@@ -24,7 +24,7 @@ type tour struct {
 }
 
 var (
-	random  = regexp.MustCompile(`[0-9a-f]{32}|CP[0-9A-Z]{16}|PC-\S+(\s+[0-9A-Z-]{2,} *\n)+`)
+	random  = regexp.MustCompile(`[0-9a-f]{32}|[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|CP[0-9A-Z]{16}`)
 	padding = regexp.MustCompile(`(?m) +$`)
 )
 
@@ -166,6 +166,7 @@ func TestEveryScreenInBothLanguages(t *testing.T) {
 		"shop":   {(*tour).till, (*tour).rewards, (*tour).unsettled},
 		"member": {(*tour).packs, (*tour).cards},
 		"owner":  {(*tour).setUp},
+		"day":    {(*tour).day, (*tour).reports},
 	}
 	for name, legs := range tours {
 		for _, language := range []words.Language{words.English, words.Chinese} {

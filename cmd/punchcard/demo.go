@@ -17,6 +17,7 @@ import (
 	hq "example.com/punchcard/hq-server"
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
+	"example.com/punchcard/outbox/tally"
 	"example.com/punchcard/tui"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/words"
@@ -139,6 +140,7 @@ func (d *demo) openDesk(ctx context.Context, lang words.Language) error {
 		return err
 	}
 	desk.Cache.Wake()
+	defer background(ctx, func(ctx context.Context) { tally.Run(ctx, desk.Outbox) })()
 	if desk.Session, err = client.Ask(
 		ctx, desk.Outbox.Client(), api.SignIns, api.SignIn{Staff: sample.Manager, PIN: sample.PIN},
 	); err != nil {

@@ -202,7 +202,7 @@ func (s *memberScreen) Draw(p *kit.Page) {
 		if s.balance.adjusted {
 			head[2] = s.T("member.left_before")
 		}
-		kit.Table(p, kit.List{At: -1}, p.Room(), head, rows, func(row []string) []string { return row })
+		p.Grid(head, rows)
 	}
 }
 

@@ -38,21 +38,14 @@ func (m member) listCoupons() {
 func (m member) givePoints() {
 	earn := api.Earn{Who: whoIs(m.card), Where: m.Here()}
 	lastDay := m.DayField(m.T("field.last_day"), &earn.ExpiresOn)
-	form := m.NewForm(m.T("points.give"), m.T("key.confirm"),
+	form := m.Fill(m.T("points.give"), m.heading(funds(m.Desk, m.card, false)), func() {
+		earn.When = m.Now()
+		flow.SubmitAsManager(m.Desk, draft(m, api.Earnings, earn))
+	},
 		kit.CountField(m.Desk, m.T("field.points"), &earn.Points, 1, api.MaxCount),
 		m.Switch(m.T("points.expiry"), false, m.T("points.as_usual"), m.T("points.own_day"), lastDay).Aside(),
 		m.ReasonField(&earn.Reason))
-	form.Lines = m.heading(funds(m.Desk, m.card, false))
-	form.Submit = func() {
-		if earn.ExpiresOn != "" && earn.ExpiresOn < m.Today() {
-			form.Reject(lastDay, m.T("error.past"))
-			return
-		}
-		m.Back()
-		earn.When = m.Now()
-		flow.SubmitAsManager(m.Desk, draft(m, api.Earnings, earn))
-	}
-	m.Open(form)
+	form.Check(lastDay, func() string { return kit.When(earn.ExpiresOn != "" && earn.ExpiresOn < m.Today(), m.T("error.past")) })
 }
 
 // usePoints is for a gift that is not in the catalogue.

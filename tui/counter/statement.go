@@ -53,13 +53,16 @@ func (s *statementScreen) Actions() []kit.Action {
 		}})
 	}
 	if s.Settings.Printer.Target != "" && len(s.Items) > 0 {
-		actions = append(actions, kit.Action{Key: "f3", Label: s.T("statement.print"), Do: func() { flow.Print(s.Desk, s.slip()) }})
+		actions = append(actions, kit.Action{Key: "f3", Label: s.T("statement.print"), Do: func() { flow.Print(s.Desk, s.slip(printed)) }})
 	}
 	if row, chosen := s.Chosen(); chosen && !row.Reversal && !row.Reversed && slices.Contains(undoable, row.Type) {
 		actions = append(actions, kit.Action{Key: "f4", Label: s.T("undo.title"), Do: func() {
 			card := s.holder.card
 			flow.Reverse(s.Desk, row.ID, whoIs(card), card.Name, flow.Holder(s.Desk, card), kit.Join(s.cells(row)[:3]...))
 		}})
+	}
+	if len(s.Items) > 0 {
+		actions = append(actions, kit.Action{Key: "f5", Label: s.T("file.save"), Do: s.save})
 	}
 	return append(actions, s.BackAction())
 }
@@ -148,21 +151,39 @@ func (s *statementScreen) particulars(m api.Movement, card api.CardNumber) strin
 	)
 }
 
-// slip has the latest movements: a whole history could use up the roll.
-func (s *statementScreen) slip() receipt.Slip {
-	const printed = 30
+// printed is how many movements go on paper: a whole history could use up the roll.
+const printed = 30
+
+// save offers spreadsheets only to a manager, since HQ counts them among its reports.
+func (s *statementScreen) save() {
+	number := s.holder.card.Number
+	options := []kit.Option{kit.Answer(s.T("file.text"), func() {
+		flow.SaveText(
+			s.Desk,
+			"reports",
+			flow.FileName(string(api.StatementReport), string(number)),
+			s.slip(len(s.Items)).Text(receipt.Wide),
+		)
+	})}
+	if s.IsManager() {
+		options = append(flow.Sheets(s.Desk, api.ReportQuery{Name: api.StatementReport, Card: number}), options...)
+	}
+	s.Choose(s.T("file.save"), s.holder.heading(), options...)
+}
+
+func (s *statementScreen) slip(latest int) receipt.Slip {
 	queued, silent := s.missing()
 	who := kit.Join(string(s.holder.card.Name.Masked()), string(flow.MaskedCard(s.holder.card.Number)))
 	top := slices.Concat([]string{s.title(), who, s.Stamp(s.Outbox.Now()), silent}, queued)
-	sections := [][]string{kit.Where(top, func(line string) bool { return line != "" })}
-	for _, m := range s.Items[:min(printed, len(s.Items))] {
+	sections := [][]string{kit.Filled(top...)}
+	for _, m := range s.Items[:min(latest, len(s.Items))] {
 		cells := kit.Each(s.cells(m), strings.TrimSpace)
 		balance := kit.When(m.Balance != nil, s.T("statement.balance")+" "+cells[3])
 		sections = append(sections, []string{
 			kit.Join(s.Stamp(m.At), cells[4]), cells[1], kit.Join(cells[2], balance), s.particulars(m, flow.MaskedCard(m.Card)),
 		})
 	}
-	if len(s.Items) > printed || s.Next != "" {
+	if len(s.Items) > latest || s.Next != "" {
 		sections = append(sections, []string{s.T("statement.older")})
 	}
 	return receipt.Slip{Heading: flow.Heading(s.Desk, s.Here().Branch), Sections: sections}

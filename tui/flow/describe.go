@@ -57,7 +57,7 @@ func Describe(d *kit.Desk, entry outbox.Entry) []string {
 	for _, describe := range []func(*kit.Desk, outbox.Entry) []string{describeVisit, describeMoney, describePack, describeMember} {
 		if lines := describe(d, entry); lines != nil {
 			lines = append(lines, kit.When(given.Reason != "", d.T("entry.reason", "Reason", given.Reason)))
-			return kit.Where(lines, func(line string) bool { return line != "" })
+			return kit.Filled(lines...)
 		}
 	}
 	return []string{d.T("entry.review")}

@@ -5,39 +5,65 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
+	"unicode"
 
+	"example.com/punchcard/client/sheet"
+	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/kit"
 )
 
-// SaveFile writes a file in the desk's folder, off the UI loop, and says where it is.
-// After a failure there is no half of one.
-func SaveFile(d *kit.Desk, name string, write func(*os.File) error) {
-	path := filepath.Join(d.Dir, name)
-	kit.Background(d, func(context.Context) (struct{}, error) { return struct{}{}, writeWhole(path, write) }, func(_ struct{}, err error) {
+// FileName joins its parts, keeping only what every system allows in a name.
+func FileName(parts ...string) string {
+	unsafe := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.Join(strings.FieldsFunc(strings.Join(parts, " "), unsafe), "-")
+}
+
+// SaveText writes a file in the desk's folder.
+func SaveText(d *kit.Desk, folder, name string, text []byte) {
+	save(
+		d,
+		filepath.Join(d.Dir, folder, name+".txt"),
+		func(_ context.Context, path string) error { return os.WriteFile(path, text, 0o600) },
+	)
+}
+
+// Sheets offers a report as each kind of spreadsheet.
+func Sheets(d *kit.Desk, query api.ReportQuery) []kit.Option {
+	hq, currency := d.Outbox.Client().As(d.Session), d.Cache.Catalogue().Currency
+	name := FileName(string(query.Name), string(query.Card), string(query.Branch), string(query.From), string(query.To))
+	query.Lang, query.After = string(d.Language()), ""
+	as := func(extension string) func() {
+		return func() {
+			save(d, filepath.Join(d.Dir, "reports", name+extension), func(ctx context.Context, path string) error {
+				_, err := sheet.Save(ctx, hq, query, currency, path)
+				return err
+			})
+		}
+	}
+	return []kit.Option{kit.Answer(d.T("file.xlsx"), as(".xlsx")), kit.Answer(d.T("file.csv"), as(".csv"))}
+}
+
+// save works off the UI loop, and then says where the file is.
+func save(d *kit.Desk, path string, write func(context.Context, string) error) {
+	d.Notice = d.T("file.saving")
+	kit.Background(d, func(ctx context.Context) (struct{}, error) {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return struct{}{}, err
+		}
+		return struct{}{}, write(ctx, path)
+	}, func(_ struct{}, err error) {
 		_, disk := errors.AsType[*os.PathError](err)
 		_, inUse := errors.AsType[*os.LinkError](err)
 		switch {
-		case disk || inUse:
+		case disk:
 			d.Notice = d.T("error.file")
+		case inUse:
+			d.Notice = d.T("file.in_use")
 		case err != nil:
 			d.Notice = d.Explain(err)
 		default:
 			d.Notice = d.T("receipt.saved", "Path", path)
 		}
 	})
-}
-
-func writeWhole(path string, write func(*os.File) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "draft")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -129,7 +129,7 @@ func (s *Outcome) Actions() []kit.Action {
 	}
 	actions = append(
 		actions,
-		kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { s.Open(&receiptScreen{Base: s.Base, entry: s.entry}) }},
+		kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { showReceipt(s.Desk, s.entry.Key) }},
 	)
 	return append(actions, corrections(s.Desk, s.entry, s.name)...)
 }

@@ -2,12 +2,8 @@ package flow
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	tea "charm.land/bubbletea/v2"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
@@ -80,39 +76,20 @@ func Print(d *kit.Desk, slip receipt.Slip) {
 	)
 }
 
-type receiptScreen struct {
-	kit.Base
-	entry  outbox.Entry
-	scroll int
-}
-
-func (s *receiptScreen) Refresh() { s.entry, _ = s.Outbox.Entry(s.entry.Key) }
-
-func (s *receiptScreen) Input(key tea.KeyPressMsg) {
-	s.scroll = max(0, s.scroll+map[string]int{"up": -1, "down": 1}[key.String()])
-}
-
-func (s *receiptScreen) Actions() []kit.Action {
-	actions := []kit.Action{{Key: "f4", Label: s.T("receipt.save"), Do: s.save}, s.BackAction()}
-	if s.Settings.Printer.Target == "" {
-		return actions
+// showReceipt follows the entry, which may be confirmed meanwhile.
+func showReceipt(d *kit.Desk, key api.Key) {
+	slip := func(reprint bool) receipt.Slip {
+		entry, _ := d.Outbox.Entry(key)
+		return slipOf(d, entry, reprint)
 	}
-	return append(
-		[]kit.Action{{Key: "f3", Label: s.T("receipt.reprint"), Do: func() { Print(s.Desk, slipOf(s.Desk, s.entry, true)) }}},
-		actions...)
-}
-
-func (s *receiptScreen) save() {
-	text := slipOf(s.Desk, s.entry, false).Text(s.Settings.Printer.Paper)
-	SaveFile(s.Desk, filepath.Join("receipts", string(s.entry.Key)+".txt"), func(file *os.File) error {
-		_, err := file.Write(text)
-		return err
+	d.Read(func(p *kit.Page) {
+		p.Title(d.T("receipt.title"))
+		p.Lines = append(p.Lines, slip(false).Lines(d.Settings.Printer.Paper)...)
+	}, func() (actions []kit.Action) {
+		if d.Settings.Printer.Target != "" {
+			actions = append(actions, kit.Action{Key: "f3", Label: d.T("receipt.reprint"), Do: func() { Print(d, slip(true)) }})
+		}
+		save := func() { SaveText(d, "receipts", string(key), slip(false).Text(d.Settings.Printer.Paper)) }
+		return append(actions, kit.Action{Key: "f4", Label: d.T("receipt.save"), Do: save})
 	})
-}
-
-func (s *receiptScreen) Draw(p *kit.Page) {
-	p.Title(s.T("receipt.title"))
-	lines := slipOf(s.Desk, s.entry, false).Lines(s.Settings.Printer.Paper)
-	s.scroll = max(0, min(s.scroll, len(lines)-p.Room()))
-	p.Lines = append(p.Lines, lines[s.scroll:]...)
 }

@@ -48,6 +48,18 @@ func (d *Desk) Fill(title string, lines []string, then func(), fields ...*Field)
 	return form
 }
 
+// Check keeps the form's Submit from running while there is a problem between fields.
+func (f *Form) Check(field *Field, problem func() string) {
+	submit := f.Submit
+	f.Submit = func() {
+		if problem() != "" {
+			f.Reject(field, problem())
+		} else {
+			submit()
+		}
+	}
+}
+
 // Reject says what is wrong, and in which field if it is one's.
 func (f *Form) Reject(field *Field, problem string) {
 	f.problem, f.waiting = problem, false

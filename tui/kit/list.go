@@ -12,10 +12,11 @@ import (
 // A List is the place of the cursor in some rows. It is -1 while none is chosen.
 type List struct{ At int }
 
+var steps = map[string]int{"up": -1, "down": 1, "pgup": -10, "pgdown": 10}
+
 // Move follows a key, and keeps the cursor within the rows.
 func (l *List) Move(key tea.KeyPressMsg, rows int) {
-	step := map[string]int{"up": -1, "down": 1, "pgup": -10, "pgdown": 10}[key.String()]
-	if step != 0 {
+	if step := steps[key.String()]; step != 0 {
 		l.At = max(0, min(l.At+step, rows-1))
 	}
 }

@@ -98,12 +98,9 @@ func Fit(text string, width int) string {
 func Width(text string) int { return ansi.StringWidth(text) }
 
 // Join puts the parts that are not empty on one line.
-func Join(parts ...string) string {
-	var line []string
-	for _, part := range parts {
-		if part != "" {
-			line = append(line, part)
-		}
-	}
-	return strings.Join(line, "   ")
+func Join(parts ...string) string { return strings.Join(Filled(parts...), "   ") }
+
+// Filled is the parts that are not empty.
+func Filled(parts ...string) []string {
+	return Where(parts, func(part string) bool { return part != "" })
 }

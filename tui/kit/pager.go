@@ -81,9 +81,12 @@ func (s *Pager[Item]) Rows(p *Page, empty string, head []string, cells, details 
 	case chosen && details == nil:
 		Table(p, s.list, p.Room(), head, s.Items, cells)
 	case chosen:
-		Table(p, s.list, p.Room()-4, head, s.Items, cells)
-		p.Gap()
-		p.Line(details(item)...)
+		const steady = 3 // so that the table keeps its height from row to row
+		p.Above(func(p *Page) { Table(p, s.list, p.Room(), head, s.Items, cells) }, func(foot *Page) {
+			foot.Gap()
+			foot.Line(details(item)...)
+			foot.Lines = append(foot.Lines, make([]string, steady)...)[:max(steady, min(len(foot.Lines), p.Room()/2))]
+		})
 	case s.loading && s.Items == nil:
 		p.Line(s.T("asking"))
 	case s.problem == nil:

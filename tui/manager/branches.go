@@ -2,6 +2,7 @@
 package manager
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -29,11 +30,14 @@ func (s *branchPager[Item]) branchActions() []kit.Action {
 	}}, s.BackAction()}
 }
 
-// open tells a cashier whom to fetch, rather than showing HQ's refusal.
-func open(d *kit.Desk, screen kit.Screen) {
-	if d.IsManager() {
-		d.Open(screen)
-	} else {
+func (s *branchPager[Item]) branchName() string {
+	return cmp.Or(s.BranchName(s.branch), s.T("choice.all_branches"))
+}
+
+// allowed tells a cashier whom to fetch, rather than showing HQ's refusal.
+func allowed(d *kit.Desk) bool {
+	if !d.IsManager() {
 		d.Notice = d.T("manager.only")
 	}
+	return d.IsManager()
 }

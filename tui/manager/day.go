@@ -1,89 +1,192 @@
 package manager
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox/tally"
 	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
 )
 
+// dayScreen is the manager's day: its figures, whether it is in order, and its redemptions.
 type dayScreen struct {
 	branchPager[api.DayRow]
-	day api.Day
+	day     api.Day
+	filter  api.DayQuery
+	summary *api.Summary // nil until it has come
+	summed  api.SummaryQuery
 }
 
-// Day opens the business day's redemptions, newest first.
+// Day opens the business day, newest redemption first.
 func Day(d *kit.Desk) {
-	s := &dayScreen{day: d.Outbox.Status().Today}
+	s := &dayScreen{day: d.Today()}
 	s.Desk, s.branch = d, d.Here().Branch
 	s.Fetch = func(after api.Cursor, then func(api.Page[api.DayRow], error)) {
-		kit.Ask(d, kit.Patiently, api.GetDay, api.DayQuery{Day: s.day, Branch: s.branch, After: after, First: "newest"}, then)
+		query := s.filter
+		query.Day, query.Branch, query.After, query.First = s.day, s.branch, after, "newest"
+		if kit.Ask(d, kit.Patiently, api.GetDay, query, then); after == "" {
+			s.sumUp()
+		}
 	}
-	open(d, s)
+	if allowed(d) {
+		d.Open(s)
+		s.compareOwnRecord()
+	}
+}
+
+// Refresh keeps the figures live even while the rows stand still under the cursor.
+func (s *dayScreen) Refresh() {
+	if s.Pager.Refresh(); s.At() > 0 {
+		s.sumUp()
+	}
+}
+
+func (s *dayScreen) sumUp() {
+	query := api.SummaryQuery{Day: s.day, Branch: s.branch}
+	if query != s.summed {
+		s.summary, s.summed = nil, query
+	}
+	kit.Ask(s.Desk, kit.Patiently, api.GetSummary, query, func(summary api.Summary, err error) {
+		if query != s.summed {
+			return
+		}
+		if s.summary = &summary; err != nil {
+			s.summary = nil // an old "all in order" would be worse than none
+		}
+	})
+}
+
+// compareOwnRecord does not wait for the desk's next round, so that the check is of this minute.
+func (s *dayScreen) compareOwnRecord() {
+	kit.Background(s.Desk, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, tally.Since(ctx, s.Outbox, s.Outbox.Now())
+	}, func(struct{}, error) { s.sumUp() })
 }
 
 func (s *dayScreen) Input(key tea.KeyPressMsg) {
 	step := map[string]int{"left": -1, "right": 1}[key.String()]
 	if step == 0 {
 		s.Pager.Input(key)
-	} else if day := s.day.Plus(step); day <= s.Outbox.Status().Today {
+	} else if day := s.day.Plus(step); day <= s.Today() {
 		s.day = day
 		s.Restart()
 	}
 }
 
 func (s *dayScreen) Actions() []kit.Action {
-	actions := []kit.Action{s.UpDown(), s.LeftRight(s.T("day.step"))}
-	if row, chosen := s.Chosen(); chosen && !row.Reversed {
-		actions = append(actions, kit.Action{Key: "f4", Label: s.T("day.reverse"), Do: func() {
-			flow.AskReason(s.Desk, s.T("day.reverse"), []string{kit.Join(s.cells(row)[:3]...), string(row.Card)}, func(reason api.Name) {
-				undo := api.Reverse{When: s.Now(), Operation: row.ID, Reason: reason}
-				flow.Submit(s.Desk, flow.Draft(s.Desk, api.Reversals, undo, api.Who{Card: row.Card}, row.Name))
-			})
-		}})
+	actions := []kit.Action{s.LeftRight(s.T("day.step"))}
+	row, chosen := s.Chosen()
+	if chosen {
+		actions = append(actions, kit.Action{Key: "enter", Label: s.T("key.open"), Do: func() { s.show(row) }})
+	}
+	actions = append(actions, kit.Action{Key: "f3", Label: s.T("home.search"), Do: s.search})
+	if chosen && !row.Reversed {
+		actions = append(actions, s.reverse(row))
+	}
+	if s.summary != nil {
+		summary := *s.summary
+		actions = append(actions,
+			kit.Action{Key: "f5", Label: s.T("totals.title"), Do: func() { totals(s.Desk, s.place(), summary) }},
+			kit.Action{Key: "f6", Label: s.T("checks.title"), Do: func() { checks(s.Desk, s.place(), s.summed) }})
+		// HQ lets a desk close only its own branch.
+		if summary.Close == nil && s.branch == s.Here().Branch {
+			actions = append(actions, kit.Action{Key: "f7", Label: s.T("close.title"), Do: func() { closeDay(s.Desk, s.day, summary) }})
+		}
 	}
 	return append(actions, s.branchActions()...)
 }
 
+func (s *dayScreen) reverse(row api.DayRow) kit.Action {
+	return kit.Action{Key: "f4", Label: s.T("day.reverse"), Do: func() {
+		flow.AskReason(s.Desk, s.T("day.reverse"), []string{kit.Join(s.cells(row)[:3]...), string(row.Card)}, func(reason api.Name) {
+			kit.BackTo[*dayScreen](s.Desk)
+			undo := api.Reverse{When: s.Now(), Operation: row.ID, Reason: reason}
+			flow.Submit(s.Desk, flow.Draft(s.Desk, api.Reversals, undo, api.Who{Card: row.Card}, row.Name))
+		})
+	}}
+}
+
+func (s *dayScreen) place() string { return kit.Join(s.branchName(), string(s.day)) }
+
 func (s *dayScreen) Draw(p *kit.Page) {
-	count := fmt.Sprint(len(s.Items))
-	if s.Next != "" {
-		count += "+"
+	count := fmt.Sprint(len(s.Items), kit.When(s.Next != "", "+"))
+	p.Text(kit.Strong, kit.Join(s.T("day.title"), s.place(), s.T("day.count", "N", count)))
+	if s.summary != nil {
+		drawStanding(s.Desk, p, *s.summary, s.branch)
 	}
-	p.Title(kit.Join(s.T("day.title"), s.BranchName(s.branch), string(s.day), s.T("day.count", "N", count)))
-	head := []string{s.T("field.time"), s.T("field.member"), s.T("field.service"), s.T("field.value"), s.T("field.by"), ""}
-	s.Rows(p, s.T("day.empty"), head, s.cells, s.details)
+	p.Warn(s.filtered())
+	p.Gap()
+	head := []string{
+		s.T("field.time"),
+		s.T("field.member"),
+		s.T("field.service"),
+		s.T("field.left"),
+		kit.Right(s.T("field.value")),
+		s.T("field.by"),
+		"",
+	}
+	empty := cmp.Or(kit.When(s.filtered() != "", s.T("day.no_match")), s.T("day.empty"))
+	s.Rows(p, empty, head, s.cells, func(row api.DayRow) []string { return []string{kit.Join(s.details(row)...)} })
 }
 
 func (s *dayScreen) cells(row api.DayRow) []string {
-	var marks []string
-	if row.Reversed {
-		marks = append(marks, s.T("day.reversed"))
+	what, left := s.T("entry.visits", "Service", s.ServiceName(row.Service), "N", row.Count), "-"
+	if row.Remaining != nil {
+		left = fmt.Sprint(*row.Remaining)
 	}
-	if row.Unverified || (row.Reversed && row.ReversedBy.Unverified) {
-		marks = append(marks, s.T("unverified"))
-	}
-	what := s.T("entry.visits", "Service", s.ServiceName(row.Service), "N", row.Count)
 	return []string{
-		s.Words.Clock(row.At), string(row.Name), what, fmt.Sprintf("%8s", s.Money(row.Value)), s.ActorName(row.Actor),
-		strings.Join(marks, " "),
+		s.Words.Clock(row.At), string(row.Name), what, left, kit.Right(s.Money(row.Value)), s.ActorName(row.Actor), s.marks(row),
 	}
 }
 
+func (s *dayScreen) marks(row api.DayRow) string {
+	return strings.Join(kit.Filled(
+		kit.When(row.Reversed, s.T("day.reversed")), kit.When(row.Late, s.T("day.late")), kit.When(row.Repeated, s.T("day.repeated")),
+		kit.When(row.Unverified || (row.Reversed && row.ReversedBy.Unverified), s.T("unverified")),
+	), " ")
+}
+
 func (s *dayScreen) details(row api.DayRow) []string {
-	parts := []string{s.T("day.card", "Card", row.Card), s.T("source."+string(row.Source)) + " " + string(row.Token)}
-	if row.Order != "" {
-		parts = append(parts, s.T("entry.order", "Order", row.Order))
-	}
-	if row.Performer != "" {
-		parts = append(parts, s.T("entry.performer", "Name", s.StaffName(row.Performer)))
-	}
+	parts := kit.Filled(
+		s.T("day.card", "Card", row.Card), kit.When(s.branch == "", s.BranchName(row.Branch)),
+		s.T("source."+string(row.Source))+" "+string(row.Token),
+		kit.When(row.Used > row.Count, s.T("entry.used", "N", row.Used)),
+		kit.When(row.Order != "", s.T("entry.order", "Order", row.Order)),
+		kit.When(row.Performer != "", s.T("entry.performer", "Name", s.StaffName(row.Performer))),
+	)
 	if row.Reversed {
 		parts = append(parts, s.T("day.reversed_by", "Name", s.ActorName(*row.ReversedBy)))
 	}
-	return []string{kit.Join(parts...)}
+	return parts
+}
+
+// show opens one redemption, with nothing cut short.
+func (s *dayScreen) show(row api.DayRow) {
+	s.Read(func(p *kit.Page) {
+		p.Title(kit.Join(string(row.Name), s.cells(row)[2], s.marks(row)))
+		p.Line(kit.Join(s.Stamp(row.At), s.BranchName(row.Branch)))
+		p.Line(kit.Join(s.T("entry.used", "N", row.Used), flow.Left(s.Desk, row.Remaining), s.T("day.worth", "Amount", s.Money(row.Value))))
+		p.Line(
+			kit.Join(
+				s.T("day.by", "Name", s.ActorName(row.Actor)),
+				kit.When(row.Approver != "", s.T("entry.approver", "Name", s.StaffName(row.Approver))),
+			),
+		)
+		p.Line(s.details(row)...)
+		p.Gap()
+		p.Line(
+			kit.When(row.Late, s.T("day.late_means")),
+			kit.When(row.Repeated, s.T("day.repeated_means")),
+			kit.When(row.Unverified, s.T("day.unverified_means")),
+		)
+		p.Text(kit.Quiet, string(row.ID))
+	}, func() []kit.Action {
+		return kit.Where([]kit.Action{s.reverse(row)}, func(kit.Action) bool { return !row.Reversed })
+	})
 }

@@ -13,13 +13,15 @@ import (
 type reviewsScreen struct{ branchPager[api.OpenReview] }
 
 // Reviews opens the refusals that came after the member had left.
-func Reviews(d *kit.Desk) {
+func Reviews(d *kit.Desk, branch api.BranchCode) {
 	s := &reviewsScreen{}
-	s.Desk, s.branch = d, d.Here().Branch
+	s.Desk, s.branch = d, branch
 	s.Fetch = func(after api.Cursor, then func(api.Page[api.OpenReview], error)) {
 		kit.Ask(d, kit.Patiently, api.GetReviews, api.ReviewQuery{Branch: s.branch, After: after}, then)
 	}
-	open(d, s)
+	if allowed(d) {
+		d.Open(s)
+	}
 }
 
 func (s *reviewsScreen) Actions() (actions []kit.Action) {
@@ -30,7 +32,7 @@ func (s *reviewsScreen) Actions() (actions []kit.Action) {
 }
 
 func (s *reviewsScreen) Draw(p *kit.Page) {
-	p.Title(kit.Join(s.T("review.title"), s.BranchName(s.branch)))
+	p.Title(kit.Join(s.T("review.title"), s.branchName()))
 	head := []string{s.T("field.time"), s.T("field.member"), s.T("field.card"), s.T("field.what"), s.T("field.by")}
 	s.Rows(p, s.T("review.empty"), head, func(r api.OpenReview) []string {
 		return []string{

@@ -67,7 +67,7 @@ func addBatch(d *kit.Desk) {
 		),
 		branchesField(d, &b.Branches),
 	)
-	checked(form, ends, func() string {
+	form.Check(ends, func() string {
 		return cmp.Or(kit.When(b.EndsOn < b.StartsOn, d.T("error.order")), kit.When(b.EndsOn < d.Today(), d.T("error.past")))
 	})
 }

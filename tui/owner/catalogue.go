@@ -64,5 +64,5 @@ func editGoods(d *kit.Desk, g api.Goods) {
 		d.Switch(d.T("goods.from"), g.SellFrom != 0, d.T("goods.now"), d.T("goods.set_time"), d.TimeField(d.T("field.time"), &g.SellFrom)),
 		d.Switch(d.T("goods.until"), g.SellUntil != 0, d.T("member.no_end"), d.T("goods.set_time"), until),
 		retiredField(d, &g.Retired))
-	checked(form, until, func() string { return kit.When(g.Check() != nil, d.T("error.order")) })
+	form.Check(until, func() string { return kit.When(g.Check() != nil, d.T("error.order")) })
 }

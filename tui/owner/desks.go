@@ -2,8 +2,6 @@ package owner
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -65,7 +63,7 @@ func enrol(d *kit.Desk, request api.NewEnrolment) {
 			d.Open(&codeScreen{kit.Base{Desk: d}, issued})
 		})
 	}
-	checked(form, nil, func() string { return own(d, request.Name) })
+	form.Check(nil, func() string { return own(d, request.Name) })
 	d.Open(form)
 }
 
@@ -99,12 +97,7 @@ func (s *codeScreen) Actions() []kit.Action {
 			s.Run(tea.SetClipboard(code))
 			s.Notice = s.T("desks.copied")
 		}},
-		{Key: "f4", Label: s.T("receipt.save"), Do: func() {
-			flow.SaveFile(s.Desk, filepath.Join("codes", string(s.issued.ID)+".txt"), func(file *os.File) error {
-				_, err := fmt.Fprintln(file, code)
-				return err
-			})
-		}},
+		{Key: "f4", Label: s.T("receipt.save"), Do: func() { flow.SaveText(s.Desk, "codes", string(s.issued.ID), []byte(code)) }},
 		s.BackAction(),
 	}
 }

@@ -112,15 +112,3 @@ func saved(d *kit.Desk) {
 	d.Notice = d.T("owner.saved")
 	d.Outbox.SendNow() // HQ's pulse tells the cache of the new edition
 }
-
-// checked makes a form refuse to submit while a check finds a problem.
-func checked(form *kit.Form, field *kit.Field, problem func() string) {
-	submit := form.Submit
-	form.Submit = func() {
-		if problem() != "" {
-			form.Reject(field, problem())
-		} else {
-			submit()
-		}
-	}
-}

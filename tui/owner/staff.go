@@ -44,7 +44,7 @@ func editStaff(d *kit.Desk, was api.Staff) {
 			}
 		})
 	}
-	checked(form, nil, func() string {
+	form.Check(nil, func() string {
 		stepsDown := self && (person.Left || person.Role != api.Owner) // which could leave the chain without an owner
 		return cmp.Or(kit.When(person.PIN != repeated, d.T("pin.differ")), kit.When(stepsDown, d.T("staff.self")))
 	})

@@ -1,0 +1,49 @@
+package kit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+)
+
+// A Bar is one column of a chart.
+type Bar struct {
+	Label string
+	Value int64
+}
+
+// solid draws # on its own colour: a block with colour, and still a bar without.
+var solid = Ordinary.Foreground(lipgloss.Color("31")).Background(lipgloss.Color("31"))
+
+// Chart adds upright bars, with as many of their labels as fit, the last one first.
+func (p *Page) Chart(bars []Bar) {
+	const height, widest = 5, 6
+	if len(bars) == 0 {
+		return
+	}
+	highest := max(1, slices.Max(Each(bars, func(bar Bar) int64 { return bar.Value })))
+	scale := strconv.FormatInt(highest, 10) + " "
+	width := max(1, min((p.Width-len(scale))/len(bars), widest))
+	for row := int64(height); row > 0; row-- {
+		var line strings.Builder
+		line.WriteString(Fit(When(row == height, scale), len(scale)))
+		for _, bar := range bars {
+			if ink := max(1, width-1); bar.Value*height > (row-1)*highest {
+				line.WriteString(solid.Render(strings.Repeat("#", ink)) + Fit("", width-ink))
+			} else {
+				line.WriteString(Fit("", width))
+			}
+		}
+		p.Lines = append(p.Lines, line.String())
+	}
+	axis, free := []byte(Fit("", len(scale)+len(bars)*width+widest)), p.Width
+	for i, bar := range slices.Backward(bars) {
+		if at := len(scale) + i*width; at+len(bar.Label) <= free {
+			copy(axis[at:], bar.Label)
+			free = at - 1
+		}
+	}
+	p.Lines = append(p.Lines, Quiet.Render(strings.TrimRight(string(axis), " ")))
+}
