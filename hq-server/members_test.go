@@ -105,7 +105,7 @@ func TestErasingForgetsThePersonAndKeepsTheLedger(t *testing.T) {
 		allRefused(c, c.Owner, gets(api.StillHolds, api.Erasures, forCard(who)))
 		Do(c, api.Refunds, refunding(cardOf(c, who).Packs[0].ID))
 		Do(c, api.Erasures, forCard(who))
-		const texts = `(SELECT name || phone || search AS t FROM members UNION ALL SELECT verdict FROM operations
+		const texts = `(SELECT name || phone AS t FROM members UNION ALL SELECT term FROM search_terms UNION ALL SELECT verdict FROM operations
 			UNION ALL SELECT was || became FROM audit UNION ALL SELECT fields FROM reviews) AS texts`
 		Equal(c, count(c, texts+` WHERE t LIKE '%张%' OR t LIKE '%138 0013%' OR t LIKE '%13800138000%'`), 0)
 		Equal(c, []int{len(c.Redemptions(today)), len(wholeStatement(c, api.StatementQuery{Number: card}))}, []int{1, 3})

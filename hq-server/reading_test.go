@@ -81,8 +81,8 @@ func TestMembersAreFoundWithoutTheirCard(t *testing.T) {
 		Do(c, api.Members, api.NewMember{Card: "2", Name: "曾小明", Phone: "+86 139-1111-2222"})
 		Do(c, api.Members, api.NewMember{Card: "3", Name: "Mary O'Neil 100%"})
 		for text, want := range map[api.Name]string{
-			"0013": "0012345", "8000": "0012345", "zs": "0012345", "三": "0012345", "0012345": "0012345",
-			"ZXM": "2", "1111 2222": "2", "１３９": "2", "mary o'n": "3", "%": "3", "_": "", "-": "", "nobody": "",
+			"138": "0012345", "0008": "", "neil": "3", "小明": "2", "8000": "0012345", "zs": "0012345", "三": "0012345", "0012345": "0012345",
+			"ZXM": "2", "1111 2222": "2", "１３９": "2", "mary o'n": "3", "%": "", "_": "", "-": "", "nobody": "",
 		} {
 			var got []string
 			for _, found := range Ask(c, api.GetMembers, api.MemberQuery{Text: text}).Items {

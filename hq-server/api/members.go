@@ -23,10 +23,10 @@ var (
 	GetMemberChanges = Call[After, Copies]{"GET", "/v1/member-changes"}
 )
 
-// MaxMatches is how many members a search gives, beside one whose card it names.
+// MaxMatches is how many members a search gives.
 const MaxMatches = 20
 
-// MemberQuery is a card number, or part of a phone number, a name or its pinyin initials.
+// MemberQuery is a card number, the start or end of a phone number, or the start of a word of a name or of its pinyin initials.
 type MemberQuery struct {
 	Text Name `json:"q"`
 }

@@ -26,7 +26,7 @@ type DayQuery struct {
 	Staff   StaffCode   `json:"staff,omitempty" doc:"The cashier or the performer."`
 	Source  Source      `json:"source,omitempty" enum:"desk,integration"`
 	Mark    string      `json:"mark,omitempty" enum:"reversed,late,repeated,unverified"`
-	Text    Name        `json:"q,omitempty" doc:"A card, an order, or part of a name, its pinyin initials or a phone number."`
+	Text    Name        `json:"q,omitempty" doc:"An order, or what finds a member."`
 }
 
 // Source is the kind of caller that made an operation.

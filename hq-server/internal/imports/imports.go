@@ -18,7 +18,7 @@ import (
 func Open(d *ledger.Draft, request api.Import) (api.Imported, error) {
 	result, err := opening.Import(d, request)
 	for i, member := range d.Effects.Members {
-		d.Effects.Members[i].Search = members.SearchText(member.NewMember)
+		d.Effects.Members[i].Terms = members.TermsOf(member.NewMember)
 	}
 	return result, err
 }
@@ -27,7 +27,6 @@ func Open(d *ledger.Draft, request api.Import) (api.Imported, error) {
 type holder struct {
 	id ledger.MemberID
 	api.NewMember
-	version ledger.OperationID
 }
 
 var holderOf = db.NewLookup(`SELECT id, number, name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`,
@@ -77,23 +76,18 @@ func Preview(r catalogue.Reading, request api.Import) (api.ImportPreview, error)
 	return preview, err
 }
 
-var saveHolder = db.NewUpdate("members", `name = $2, phone = $3, search = $4, version = $5`, `id = $1`, func(h holder) []any {
-	return []any{h.id, h.Name, h.Phone, members.SearchText(h.NewMember), h.version}
-})
-
 // FillDetails gives members the names and phone numbers that they lack.
 func FillDetails(e catalogue.Edit, request api.Import) (api.Saved, error) {
 	found, err := holders(e.Tx, request)
-	var changed []holder
+	var steps []db.Step
 	seen := map[ledger.MemberID]bool{} // two cards may be one member's
 	for _, member := range request.Members {
 		if now := found[member.Card].completedBy(member); now != found[member.Card] && !seen[now.id] {
-			now.version, seen[now.id] = e.Op.ID, true
-			changed = append(changed, now)
+			steps, seen[now.id] = append(steps, members.Rename(now.id, now.NewMember, e.Op.ID)...), true
 		}
 	}
 	if err != nil {
 		return api.Saved{}, err
 	}
-	return e.Op.Saved(), e.Tx.Run(saveHolder.Of(changed))
+	return e.Op.Saved(), e.Tx.Run(steps...)
 }

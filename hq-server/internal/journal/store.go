@@ -33,6 +33,7 @@ func stores(view *ledger.View) []db.Step {
 		addRecord.Of(pending.Records),
 		addMember.Of(pending.Members),
 		addCard.Of(pending.Members),
+		addTerm.Of(termsOf(pending.Members)),
 		addLot.Of(opened),
 		moveLot.Of(moved),
 		amendLot.Of(amended),
@@ -58,13 +59,29 @@ var addRecord = db.NewInsert(
 	},
 )
 
-var addMember = db.NewInsert("members", `id, key, name, phone, search, version`, func(m ledger.NewMember) []any {
-	return []any{m.ID, m.Key, m.Name, m.Phone, m.Search, m.Version}
+var addMember = db.NewInsert("members", `id, key, name, phone, version`, func(m ledger.NewMember) []any {
+	return []any{m.ID, m.Key, m.Name, m.Phone, m.Version}
 })
 
 var addCard = db.NewInsert("cards", `folded, number, member_id`, func(m ledger.NewMember) []any {
 	return []any{m.Card.Folded(), m.Card, m.ID}
 })
+
+type term struct {
+	text   string
+	member ledger.MemberID
+}
+
+func termsOf(members []ledger.NewMember) (terms []term) {
+	for _, member := range members {
+		for _, text := range member.Terms {
+			terms = append(terms, term{text, member.ID})
+		}
+	}
+	return terms
+}
+
+var addTerm = db.NewInsert("search_terms", `term, member_id`, func(t term) []any { return []any{t.text, t.member} })
 
 var addLot = db.NewInsert("lots", LotColumns, func(l ledger.Lot) []any {
 	return []any{

@@ -94,7 +94,7 @@ type NewMember struct {
 	api.NewMember
 	ID      MemberID
 	Key     api.Key
-	Search  string
+	Terms   []string // that a search finds them by
 	Version OperationID
 }
 

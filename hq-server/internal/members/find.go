@@ -1,12 +1,6 @@
 package members
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/mozillazg/go-pinyin"
-	"golang.org/x/text/unicode/norm"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
@@ -38,35 +32,19 @@ func ByCard(r catalogue.Reading, query api.CardQuery) (api.Card, error) {
 	})
 }
 
-// Find matches a whole card number, or any part of a phone number, a name or a
-// Chinese name's pinyin initials. The card comes first, then the newest members.
+// Find matches a whole card number, or one of [TermsOf]. The card comes first,
+// then the newest of the closest matches.
 func Find(r catalogue.Reading, query api.MemberQuery) (api.Page[api.Card], error) {
-	part := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(fold(string(query.Text)))
+	start, end := RangesOf(query.Text)
 	found, err := cards(r, api.CardNumber(query.Text), `
 		SELECT id, MAX(place) AS place FROM (
-			SELECT * FROM (SELECT id, id AS place FROM members WHERE $1 <> '%%' AND search LIKE $1 ESCAPE '\' ORDER BY id DESC LIMIT $3) AS matches
-			UNION ALL SELECT member_id, 9223372036854775807 FROM cards WHERE folded = $2
-		) AS both_ways GROUP BY id`,
-		"%"+part+"%", api.CardNumber(query.Text).Folded(), api.MaxMatches)
+			SELECT member_id AS id, 9223372036854775807 AS place FROM cards WHERE folded = $1
+			UNION ALL SELECT member_id, member_id FROM (SELECT * FROM search_terms WHERE term >= $2 AND term < $3 ORDER BY term LIMIT $6 + 0) AS starts
+			UNION ALL SELECT member_id, member_id FROM (SELECT * FROM search_terms WHERE term >= $4 AND term < $5 ORDER BY term LIMIT $6 + 0) AS ends
+		) AS matches GROUP BY id ORDER BY 2 DESC LIMIT $6 + 0`,
+		api.CardNumber(query.Text).Folded(), start.From, start.To, end.From, end.To, api.MaxMatches)
 	return pageOf(found), err
 }
-
-// SearchText is what [Find] looks in. A surname may have several readings: 曾
-// is Zeng as a name, and céng in the dictionary.
-func SearchText(member api.NewMember) string {
-	forms := []string{fold(string(member.Name)), member.Phone.Digits()}
-	if readings := pinyin.Pinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter, Heteronym: true}); len(readings) > 0 {
-		given := strings.Join(pinyin.LazyPinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter})[1:], "")
-		for _, surname := range slices.Compact(readings[0]) {
-			forms = append(forms, surname+given)
-		}
-	}
-	return strings.Join(forms, " ")
-}
-
-var unpunctuated = strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", "+", "")
-
-func fold(text string) string { return unpunctuated.Replace(strings.ToLower(norm.NFKC.String(text))) }
 
 type placedCard struct {
 	api.Card

@@ -16,7 +16,7 @@ import (
 // Add makes a member with one card.
 func Add(d *ledger.Draft, member api.NewMember) (result api.AddedMember, err error) {
 	member.Card, err = freeNumber(d, member.Card)
-	d.Effects.Member = d.AddMember(ledger.NewMember{NewMember: member, Key: d.Op.Key, Search: SearchText(member)})
+	d.Effects.Member = d.AddMember(ledger.NewMember{NewMember: member, Key: d.Op.Key, Terms: TermsOf(member)})
 	return api.AddedMember{Verdict: d.Op.Verdict(), Card: member.Card}, err
 }
 
@@ -42,10 +42,7 @@ func find(e catalogue.Edit, card api.CardNumber) (p person, err error) {
 
 // save also tells the desks' caches that the member has changed.
 func (p person) save(e catalogue.Edit, more ...db.Step) (api.Saved, error) {
-	return e.Op.Saved(), e.Tx.Run(append(more, db.Statement(
-		`UPDATE members SET name = $2, phone = $3, search = $4, former = $5, version = $6 WHERE id = $1`,
-		p.ID, p.details.Name, p.details.Phone, SearchText(p.details), db.JSON{Of: p.Former}, e.Op.ID,
-	))...)
+	return e.Op.Saved(), e.Tx.Run(append(more, Rename(p.ID, p.details, e.Op.ID)...)...)
 }
 
 // Edit changes a member's name or phone number.
@@ -83,10 +80,10 @@ func Merge(e catalogue.Edit, request api.Merge) (api.Saved, error) {
 	}
 	for _, id := range append(from.Former, from.ID) {
 		into.Former = append(into.Former, id)
-		steps = append(steps, db.Statement(
-			`UPDATE members SET merged_into = $2, name = '', phone = '', search = '', pin_hash = '' WHERE id = $1`, id, into.ID,
-		))
+		steps = append(steps, db.Statement(`UPDATE members SET merged_into = $2, pin_hash = '' WHERE id = $1`, id, into.ID))
 	}
+	steps = append(steps, Rename(from.ID, api.NewMember{}, e.Op.ID)...)
+	steps = append(steps, db.Statement(`UPDATE members SET former = $2 WHERE id = $1`, into.ID, db.JSON{Of: into.Former}))
 	into.details.Phone = cmp.Or(into.details.Phone, from.details.Phone)
 	return into.save(e, steps...)
 }

@@ -102,13 +102,11 @@ func Day(r catalogue.Reading, query api.DayQuery) (api.Page[api.DayRow], error) 
 	f.add(query.Staff != "", `? IN (o.staff_id, r.performer_id)`, cmp.Or(r.Staff.ID(query.Staff), -1))
 	f.add(query.Source != "", `o.source = ?`, query.Source)
 	f.add(query.Mark != "", marks[query.Mark])
-	f.add(
-		query.Text != "",
-		`(r.order_ref = ? OR r.member_id = (SELECT member_id FROM cards WHERE folded = ?) OR m.search LIKE ? ESCAPE '\')`,
-		query.Text,
-		api.CardNumber(query.Text).Folded(),
-		members.Pattern(query.Text),
-	)
+	start, end := members.RangesOf(query.Text)
+	f.add(query.Text != "", `(r.order_ref = ? OR r.member_id + 0 IN (
+		SELECT member_id FROM cards WHERE folded = ? UNION ALL SELECT member_id FROM search_terms WHERE term >= ? AND term < ?
+		UNION ALL SELECT member_id FROM search_terms WHERE term >= ? AND term < ?))`,
+		query.Text, api.CardNumber(query.Text).Folded(), start.From, start.To, end.From, end.To)
 	if newest {
 		order += ` DESC`
 	}

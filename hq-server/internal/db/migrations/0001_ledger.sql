@@ -52,7 +52,6 @@ CREATE TABLE members (
     key          TEXT NOT NULL UNIQUE,
     name         TEXT NOT NULL, -- empty once erased or merged
     phone        TEXT NOT NULL,
-    search       TEXT NOT NULL, -- name, phone and pinyin initials, folded
     version      INTEGER NOT NULL, -- the last operation that changed the member or their cards
     merged_into  INTEGER NOT NULL DEFAULT 0,
     former       TEXT NOT NULL DEFAULT 'null', -- the ids that were merged into this one, as JSON
@@ -61,6 +60,13 @@ CREATE TABLE members (
     locked_until INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX members_by_version ON members (version);
+
+CREATE TABLE search_terms (
+    term      TEXT NOT NULL,
+    member_id INTEGER NOT NULL,
+    PRIMARY KEY (term, member_id)
+) WITHOUT ROWID;
+CREATE INDEX search_terms_of_member ON search_terms (member_id);
 
 CREATE TABLE cards (
     folded    TEXT NOT NULL PRIMARY KEY,

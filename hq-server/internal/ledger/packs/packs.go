@@ -97,6 +97,9 @@ func describe(catalogue *ledger.Catalogue, lots []ledger.Lot, reader ledger.Memb
 			})
 		}
 		described := api.PackItem{Item: item.Item, Remaining: item.remaining()}
+		if head := item.head(); head.Kind == ledger.Visits && !head.Free && head.Issued > 0 {
+			described.Visits = api.Visits(head.Issued) // an import or a transfer need not have the product's
+		}
 		for _, lot := range item.lots {
 			if lot.Free {
 				described.FreeLeft += api.Visits(lot.Remaining)

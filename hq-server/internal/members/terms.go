@@ -1,0 +1,86 @@
+package members
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mozillazg/go-pinyin"
+	"golang.org/x/text/unicode/norm"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// TermsOf is what a member is found by, from its start: their name from each word
+// or Chinese character on, its pinyin initials, and their phone number from either end.
+func TermsOf(member api.NewMember) []string {
+	const mostOfName, mostOfPhone = 5, 2 // the second of a phone's follows its country code
+	terms := slices.Concat(tails(string(member.Name), mostOfName), tails(string(member.Phone), mostOfPhone))
+	if digits := member.Phone.Digits(); digits != "" {
+		terms = append(terms, digits, backwards(digits))
+	}
+	// A surname may have several readings: 曾 is Zeng as a name, and céng in the dictionary.
+	if readings := pinyin.Pinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter, Heteronym: true}); len(readings) > 0 {
+		given := strings.Join(pinyin.LazyPinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter})[1:], "")
+		for _, surname := range readings[0] {
+			terms = append(terms, surname+given)
+		}
+	}
+	slices.Sort(terms)
+	return slices.Compact(terms)
+}
+
+func tails(text string, most int) (tails []string) {
+	text, between := norm.NFKC.String(text), true
+	for i, letter := range text {
+		inWord := unicode.IsLetter(letter) || unicode.IsDigit(letter)
+		if inWord && (between || unicode.Is(unicode.Han, letter)) && len(tails) < most {
+			tails = append(tails, fold(text[i:]))
+		}
+		between = !inWord
+	}
+	return tails
+}
+
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(text))
+}
+
+// backwards is marked, so that it matches only a search that is turned round too.
+func backwards(text string) string {
+	letters := []rune(text)
+	slices.Reverse(letters)
+	return "<" + string(letters)
+}
+
+// A Range is the terms from one text up to another.
+type Range struct{ From, To string }
+
+// RangesOf is the terms that a search matches: those that start with it, and phone numbers that end with it.
+func RangesOf(search api.Name) (start, end Range) {
+	text := fold(string(search))
+	if text == "" {
+		return start, end
+	}
+	last := string(unicode.MaxRune)
+	return Range{text, text + last}, Range{backwards(text), backwards(text) + last}
+}
+
+// Rename is the steps that give a member other details.
+func Rename(id ledger.MemberID, details api.NewMember, by ledger.OperationID) []db.Step {
+	steps := []db.Step{
+		db.Statement(`UPDATE members SET name = $2, phone = $3, version = $4 WHERE id = $1`, id, details.Name, details.Phone, by),
+		db.Statement(`DELETE FROM search_terms WHERE member_id = $1`, id),
+	}
+	for _, term := range TermsOf(details) {
+		steps = append(steps, db.Statement(`INSERT INTO search_terms VALUES ($1, $2)`, term, id))
+	}
+	return steps
+}
