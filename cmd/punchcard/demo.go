@@ -32,7 +32,10 @@ type demo struct {
 	code  string
 	dir   string
 	cut   atomic.Bool
+	past  atomic.Pointer[time.Time] // HQ's time, while the history is made
 }
+
+func (d *demo) now() time.Time { return *cmp.Or(d.past.Load(), new(time.Now())) }
 
 func (c demoCommand) Run(ctx context.Context) error {
 	dir, err := os.MkdirTemp("", "punchcard-demo")
@@ -45,7 +48,7 @@ func (c demoCommand) Run(ctx context.Context) error {
 	if _, err := hq.Init(ctx, database, d.chain.Details()); err != nil {
 		return err
 	}
-	ledger, err := hq.Open(ctx, database, hq.Options{Log: slog.New(slog.DiscardHandler)})
+	ledger, err := hq.Open(ctx, database, hq.Options{Log: slog.New(slog.DiscardHandler), Now: d.now})
 	if err != nil {
 		return err
 	}
@@ -67,9 +70,12 @@ func (c demoCommand) Run(ctx context.Context) error {
 		return d.playIncident(ctx, listener.Address)
 	}
 	fmt.Printf("Making a chain of %d members and a month of visits...\n", sample.Members)
+	d.chain.Travel = func(at time.Time) { d.past.Store(&at) }
 	if err := d.chain.History(ctx, d.owner, time.Now()); err != nil {
 		return err
 	}
+	d.past.Store(nil)
+	defer background(ctx, ledger.RunJobs)()
 	return d.openDesk(ctx, c.Lang)
 }
 

@@ -32,7 +32,11 @@ const (
 )
 
 // A Chain makes its names in Chinese or in English.
-type Chain struct{ Chinese bool }
+type Chain struct {
+	Chinese bool
+	// Travel, if it is set, moves HQ's clock, so that the history does not all arrive late.
+	Travel func(time.Time)
+}
 
 func (c Chain) name(english, chinese api.Name) api.Name {
 	if c.Chinese {
@@ -152,15 +156,22 @@ func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) er
 			}))
 		}
 	}
-	for _, step := range append([][]client.Operation{members, sales}, visits...) {
-		if err := sendAll(ctx, hq, step); err != nil {
+	for i, step := range append([][]client.Operation{members, sales}, visits...) {
+		at, slot := now.AddDate(0, 0, -days-1), i-2
+		if slot >= 0 {
+			at = opening.AddDate(0, 0, slot/slots).Add(time.Duration(slot%slots) * 30 * time.Minute)
+		}
+		if err := c.sendAt(ctx, hq, at, step); err != nil {
 			return err
 		}
 	}
 	return c.shop(ctx, hq, now)
 }
 
-func sendAll(ctx context.Context, hq *client.Client, operations []client.Operation) error {
+func (c Chain) sendAt(ctx context.Context, hq *client.Client, at time.Time, operations []client.Operation) error {
+	if c.Travel != nil && len(operations) > 0 {
+		c.Travel(at)
+	}
 	var all errgroup.Group
 	all.SetLimit(128)
 	for _, op := range operations {

@@ -38,5 +38,5 @@ func (c Chain) shop(ctx context.Context, hq *client.Client, now time.Time) error
 	for _, good := range goods {
 		operations = append(operations, client.Prepare(api.StockReceipts, api.ReceiveStock{Where: where, Goods: good.Code, Count: 24}))
 	}
-	return sendAll(ctx, hq, operations)
+	return c.sendAt(ctx, hq, now, operations)
 }
