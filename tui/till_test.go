@@ -281,3 +281,47 @@ func TestAManagerReceivesAndCountsStock(t *testing.T) {
 	p.done()
 	Equal(t, p.creams(), 16)
 }
+
+func TestAnotherCashiersPaidAnotherWayIsFinishedByAManager(t *testing.T) {
+	p := atTheShop(t)
+	p.hq.Hire("zoe", api.Cashier, "east")
+	p.sync()
+	p.press(tea.KeyF4, tea.KeyF3, enter, enter)
+	p.Break(Cut)
+	p.press(enter)
+	p.cut()
+	p.see("F3 Paid another way")
+	p.press(esc, esc, tea.KeyF7)
+	p.pick("zoe")
+	p.press(enter, tea.KeyF5, enter, tea.KeyF3, enter)
+	p.see("QUEUED", "Paid 150.00 (Cash)")
+	p.mend()
+	p.until("it is reported", func() bool { return len(p.reviews()) == 1 })
+	p.press(enter, esc)
+	p.switchToManager()
+	p.menu("Reviews")
+	p.see("> 10:42")
+	p.press(enter)
+	p.pick("Undo it now")
+	p.see("CONFIRMED")
+	Equal(t, p.holds(card).Wallet.Cash, 500_00)
+}
+
+func TestASalesReversedOrderIsChargedAgainOnlyOnPurpose(t *testing.T) {
+	p := atTheShop(t)
+	first := Do(p.hq, api.Sales, api.Sell{Who: zhang, Where: east, Order: "T7", Lines: []api.SaleLine{{Service: "facial"}}})
+	ring := func() {
+		p.press(tea.KeyF4, tea.KeyF3, enter, enter, up)
+		p.say("T7")
+	}
+	ring()
+	p.see("ALREADY CHARGED", "nothing taken now", "(Cash)")
+	p.lacks("(Wallet)")
+	Do(p.hq, api.Reversals, api.Reverse{Operation: first.ID, Reason: "wrong way of payment"})
+	p.swipe("0012345\r")
+	ring()
+	p.see("REFUSED", "and then undone")
+	Equal(t, p.holds(card).Wallet.Cash, 500_00)
+	p.press(tea.KeyF3)
+	p.done("Wallet 350.00")
+}

@@ -158,12 +158,8 @@ const printed = 30
 func (s *statementScreen) save() {
 	number := s.holder.card.Number
 	options := []kit.Option{kit.Answer(s.T("file.text"), func() {
-		flow.SaveText(
-			s.Desk,
-			"reports",
-			flow.FileName(string(api.StatementReport), string(number)),
-			s.slip(len(s.Items)).Text(receipt.Wide),
-		)
+		name := flow.FileName(string(api.StatementReport), string(number))
+		flow.SaveText(s.Desk, "reports", name, s.slip(len(s.Items)).Text(receipt.Wide))
 	})}
 	if s.IsManager() {
 		options = append(flow.Sheets(s.Desk, api.ReportQuery{Name: api.StatementReport, Card: number}), options...)

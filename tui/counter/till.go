@@ -34,7 +34,10 @@ func (m member) checkOut() (t *till, opened bool) {
 	return t, true
 }
 
-func (t *till) Start() {
+func (t *till) Start() { t.Refresh() }
+
+// Refresh closes the till once its sale is in the outbox, so that it cannot be rung up twice.
+func (t *till) Refresh() {
 	if t.sold() {
 		t.Back()
 	}
@@ -107,13 +110,9 @@ func (t *till) chooseCoupon() {
 func (t *till) reprice() {
 	changed := t.lines[t.list.At]
 	changed.Count = changed.Units()
-	t.Fill(
-		t.T("till.price"),
-		[]string{kit.Join(t.LineName(changed.SaleLine), t.Money(changed.listed))},
-		func() { t.lines[t.list.At] = changed },
-		t.buyer.priceField(&changed),
-		kit.CountField(t.Desk, t.T("field.count"), &changed.Count, 1, changed.most()),
-	)
+	lines := []string{kit.Join(t.LineName(changed.SaleLine), t.Money(changed.listed))}
+	count := kit.CountField(t.Desk, t.T("field.count"), &changed.Count, 1, changed.most())
+	t.Fill(t.T("till.price"), lines, func() { t.lines[t.list.At] = changed }, t.buyer.priceField(&changed), count)
 }
 
 func (t *till) pay() {

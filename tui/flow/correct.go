@@ -37,14 +37,8 @@ func changeService(d *kit.Desk, entry outbox.Entry, name api.Name) {
 		if service.Code != swipe.Service {
 			options = append(options, kit.Answer(string(service.Name), func() {
 				closeOutcome(d)
-				Submit(
-					d,
-					Draft(
-						d, api.ServiceChanges,
-						api.ChangeService{When: d.Now(), Operation: entry.Key, Service: service.Code},
-						entry.Who, name,
-					),
-				)
+				change := api.ChangeService{When: d.Now(), Operation: entry.Key, Service: service.Code}
+				Submit(d, Draft(d, api.ServiceChanges, change, entry.Who, name))
 			}))
 		}
 	}
@@ -56,10 +50,8 @@ func namePerformer(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	for _, person := range d.Staff(api.Performer) {
 		options = append(options, kit.Answer(string(person.Name), func() {
 			closeOutcome(d)
-			Submit(
-				d,
-				Draft(d, api.Performers, api.NamePerformer{When: d.Now(), Operation: entry.Key, Performer: person.Code}, entry.Who, name),
-			)
+			named := api.NamePerformer{When: d.Now(), Operation: entry.Key, Performer: person.Code}
+			Submit(d, Draft(d, api.Performers, named, entry.Who, name))
 		}))
 	}
 	d.Choose(d.T("field.performer"), Describe(d, entry)[:1], options...)

@@ -41,18 +41,13 @@ func packEvent(d *kit.Desk, entry outbox.Entry) string {
 		return cmp.Or(kit.When(adjust.Add > 0, d.T("entry.add", "N", adjust.Add)), d.T("entry.take", "N", adjust.Take))
 	}
 	if gift, _, is := outbox.Read(entry, api.Transfers); is {
-		return cmp.Or(
-			kit.When(gift.Visits > 0, d.T("entry.transfer", "N", gift.Visits, "Card", gift.To)),
-			d.T("entry.transfer_all", "Card", gift.To),
-		)
+		some := kit.When(gift.Visits > 0, d.T("entry.transfer", "N", gift.Visits, "Card", gift.To))
+		return cmp.Or(some, d.T("entry.transfer_all", "Card", gift.To))
 	}
 	if share, _, is := outbox.Read(entry, api.Shares); is {
 		return cmp.Or(kit.When(share.Stop, d.T("entry.unshare", "Card", share.With)), d.T("entry.share", "Card", share.With))
 	}
-	return cmp.Or(
-		kit.When(entry.Kind == api.Pauses.Kind, d.T("pack.pause")),
-		kit.When(entry.Kind == api.Resumptions.Kind, d.T("pack.resume")),
-	)
+	return map[api.Kind]string{api.Pauses.Kind: d.T("pack.pause"), api.Resumptions.Kind: d.T("pack.resume")}[entry.Kind]
 }
 
 func describeRefund(d *kit.Desk, refund api.Refund, done api.Refunded) []string {

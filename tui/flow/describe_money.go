@@ -54,6 +54,9 @@ func describeSale(d *kit.Desk, sale api.Sell, sold api.Sale) (lines []string) {
 		lines = slices.Insert(lines, 0, d.T("entry.lines", "N", len(sale.Lines), "Amount", d.Money(total)))
 	}
 	lines = append(lines, kit.When(sold.CouponOff > 0, d.T("entry.coupon_off", "Amount", d.Money(sold.CouponOff))))
+	if sold.Duplicate { // what was paid is what the first sale took
+		sale.Pay = sold.Pay
+	}
 	for _, payment := range sale.Pay {
 		if payment.With.Outside() || sold.ID != "" {
 			lines = append(lines, paid(d, payment))

@@ -21,11 +21,8 @@ func FileName(parts ...string) string {
 
 // SaveText writes a file in the desk's folder.
 func SaveText(d *kit.Desk, folder, name string, text []byte) {
-	save(
-		d,
-		filepath.Join(d.Dir, folder, name+".txt"),
-		func(_ context.Context, path string) error { return os.WriteFile(path, text, 0o600) },
-	)
+	write := func(_ context.Context, path string) error { return os.WriteFile(path, text, 0o600) }
+	save(d, filepath.Join(d.Dir, folder, name+".txt"), write)
 }
 
 // Sheets offers a report as each kind of spreadsheet.

@@ -24,6 +24,7 @@ func doubtsOf(d *kit.Desk, s api.Summary, branch api.BranchCode) []string {
 	silent := kit.Where(s.Desks, func(desk api.Desk) bool { return desk.Name != d.Outbox.Enrolment().Desk })
 	return kit.Filled(
 		BooksWarning(d, s),
+		kit.When(s.Check != nil && s.Check.Day < d.Today().Plus(-2), d.T("checks.overdue")),
 		kit.When(mismatches > 0, d.T("checks.mismatches", "N", mismatches)),
 		kit.When(s.OpenReviews > 0, d.T("checks.reviews", "N", s.OpenReviews)),
 		kit.When(len(silent) > 0, d.T("checks.silent", "Desks", deskNames(silent))),
@@ -53,30 +54,33 @@ type check struct {
 // brief leaves room for the result beside a subject that holds a long id.
 func brief(subject string) string { return kit.Fit(subject, min(kit.Width(subject), 16)) }
 
-// checks lists the three sides of reconciliation, and what could still change the day.
-func checks(d *kit.Desk, place string, query api.SummaryQuery) {
-	listing := &kit.Listing[check]{
-		Heading: func() (string, []string) { return kit.Join(d.T("checks.title"), place), nil },
+// listOfChecks leads from a row to what it is about.
+func listOfChecks(d *kit.Desk, title string, keys ...kit.Action) *kit.Listing[check] {
+	return &kit.Listing[check]{
+		Heading: func() (string, []string) { return title, nil },
 		Cells: func(c check) []string {
 			return []string{cmp.Or(kit.When(c.passed, d.T("checks.ok")), "!!"), brief(c.subject), c.result}
 		},
 		Details: func(c check) []string { return []string{c.result} },
-		Keys: func(c check) (actions []kit.Action) {
-			if c.open != nil {
-				actions = append(actions, kit.Action{Key: "enter", Label: d.T("key.open"), Do: c.open})
+		Keys: func(c check) []kit.Action {
+			if c.open == nil {
+				return keys
 			}
-			if d.IsOwner() {
-				actions = append(actions, kit.Action{Key: "f3", Label: d.T("checks.now"), Do: func() { checkNow(d) }})
-			}
-			return actions
+			return append([]kit.Action{{Key: "enter", Label: d.T("key.open"), Do: c.open}}, keys...)
 		},
 	}
-	listing.Show(d, func(_ api.Cursor, then func(api.Page[check], error)) {
+}
+
+// checks lists the three sides of reconciliation, and what could still change the day.
+func checks(d *kit.Desk, place string, query api.SummaryQuery) {
+	var keys []kit.Action
+	if d.IsOwner() {
+		keys = []kit.Action{{Key: "f3", Label: d.T("checks.now"), Do: func() { checkNow(d) }}}
+	}
+	listOfChecks(d, kit.Join(d.T("checks.title"), place), keys...).Show(d, func(_ api.Cursor, then func(api.Page[check], error)) {
 		kit.Ask(d, kit.Patiently, api.GetSummary, query, func(s api.Summary, err error) {
-			then(
-				api.Page[check]{Items: slices.Concat(bookChecks(d, s.Check), deskChecks(d, s), []check{reviewCheck(d, s, query.Branch)})},
-				err,
-			)
+			rows := slices.Concat(bookChecks(d, s.Check), deskChecks(d, s))
+			then(api.Page[check]{Items: append(rows, reviewCheck(d, s, query.Branch))}, err)
 		})
 	})
 }
@@ -85,7 +89,7 @@ func bookChecks(d *kit.Desk, last *api.BooksCheck) []check {
 	books := d.T("checks.books")
 	switch {
 	case last == nil:
-		return []check{{passed: true, subject: books, result: d.T("checks.never")}}
+		return []check{{subject: books, result: d.T("checks.never")}}
 	case last.At == 0:
 		return []check{{subject: books, result: d.T("checks.again")}}
 	case len(last.Differences) == 0:
@@ -147,17 +151,7 @@ func reviewCheck(d *kit.Desk, s api.Summary, branch api.BranchCode) check {
 // checkNow has HQ go through all its books, which at a large chain takes a while.
 func checkNow(d *kit.Desk) {
 	const patience = 5 * time.Minute
-	listing := &kit.Listing[check]{
-		Heading: func() (string, []string) { return d.T("checks.now"), nil },
-		Cells:   func(c check) []string { return []string{brief(c.subject), c.result} },
-		Keys: func(c check) []kit.Action {
-			return kit.Where(
-				[]kit.Action{{Key: "enter", Label: d.T("key.open"), Do: c.open}},
-				func(a kit.Action) bool { return a.Do != nil },
-			)
-		},
-	}
-	listing.Show(d, func(_ api.Cursor, then func(api.Page[check], error)) {
+	listOfChecks(d, d.T("checks.now")).Show(d, func(_ api.Cursor, then func(api.Page[check], error)) {
 		kit.Ask(d, patience, api.GetReconciliation, api.Nothing{}, func(books api.Reconciliation, err error) {
 			then(api.Page[check]{Items: bookChecks(d, &api.BooksCheck{At: d.Outbox.Now(), Reconciliation: books})}, err)
 		})

@@ -66,8 +66,6 @@ func closeSections(d *kit.Desk, c api.DayClose) [][]string {
 
 func printClose(d *kit.Desk, c api.DayClose) {
 	heading := append(flow.Heading(d, c.Branch), kit.Join(d.T("close.title"), string(c.Day)))
-	flow.Print(
-		d,
-		receipt.Slip{Heading: heading, Sections: append(closeSections(d, c), []string{kit.Join(d.Stamp(c.At), d.StaffName(c.By))})},
-	)
+	signed := []string{kit.Join(d.Stamp(c.At), d.StaffName(c.By))}
+	flow.Print(d, receipt.Slip{Heading: heading, Sections: append(closeSections(d, c), signed)})
 }

@@ -172,19 +172,13 @@ func (s *dayScreen) show(row api.DayRow) {
 		p.Title(kit.Join(string(row.Name), s.cells(row)[2], s.marks(row)))
 		p.Line(kit.Join(s.Stamp(row.At), s.BranchName(row.Branch)))
 		p.Line(kit.Join(s.T("entry.used", "N", row.Used), flow.Left(s.Desk, row.Remaining), s.T("day.worth", "Amount", s.Money(row.Value))))
-		p.Line(
-			kit.Join(
-				s.T("day.by", "Name", s.ActorName(row.Actor)),
-				kit.When(row.Approver != "", s.T("entry.approver", "Name", s.StaffName(row.Approver))),
-			),
-		)
+		approver := kit.When(row.Approver != "", s.T("entry.approver", "Name", s.StaffName(row.Approver)))
+		p.Line(kit.Join(s.T("day.by", "Name", s.ActorName(row.Actor)), approver))
 		p.Line(s.details(row)...)
 		p.Gap()
-		p.Line(
-			kit.When(row.Late, s.T("day.late_means")),
-			kit.When(row.Repeated, s.T("day.repeated_means")),
-			kit.When(row.Unverified, s.T("day.unverified_means")),
-		)
+		p.Line(kit.When(row.Late, s.T("day.late_means")))
+		p.Line(kit.When(row.Repeated, s.T("day.repeated_means")))
+		p.Line(kit.When(row.Unverified, s.T("day.unverified_means")))
 		p.Text(kit.Quiet, string(row.ID))
 	}, func() []kit.Action {
 		return kit.Where([]kit.Action{s.reverse(row)}, func(kit.Action) bool { return !row.Reversed })

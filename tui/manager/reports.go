@@ -30,10 +30,8 @@ func reportName(d *kit.Desk, name api.ReportName) string { return d.T("report." 
 
 func exports(d *kit.Desk) {
 	d.Choose(d.T("file.export"), nil, kit.Each(api.Exports, func(name api.ReportName) kit.Option {
-		return kit.Answer(
-			reportName(d, name),
-			func() { d.Choose(reportName(d, name), nil, flow.Sheets(d, api.ReportQuery{Name: name})...) },
-		)
+		title := reportName(d, name)
+		return kit.Answer(title, func() { d.Choose(title, nil, flow.Sheets(d, api.ReportQuery{Name: name})...) })
 	})...)
 }
 

@@ -36,37 +36,18 @@ func batchTerms(d *kit.Desk, b api.Batch) string {
 
 func addBatch(d *kit.Desk) {
 	b := api.Batch{PerMember: 1, StartsOn: d.Today()}
-	kind := d.Switch(
-		d.T("batch.kind"),
-		false,
-		d.T("batch.amount"),
-		d.T("batch.percent"),
-		kit.CountField(d, d.T("batch.percent"), &b.Percent, 1, 100),
-	)
-	ends := d.DayField(d.T("field.last_day"), &b.EndsOn)
-	form := edit(
-		d,
-		d.T("batch.new"),
-		api.Batches,
-		&b,
-		codeField(d, &b.Code),
-		d.NameField(d.T("field.title"), &b.Name),
-		kind,
+	percent := kit.CountField(d, d.T("batch.percent"), &b.Percent, 1, 100)
+	kind := d.Switch(d.T("batch.kind"), false, d.T("batch.amount"), d.T("batch.percent"), percent)
+	ends, some := d.DayField(d.T("field.last_day"), &b.EndsOn), servicesField(d, d.T("field.which"), &b.Services)
+	form := edit(d, d.T("batch.new"), api.Batches, &b,
+		codeField(d, &b.Code), d.NameField(d.T("field.title"), &b.Name), kind,
 		d.MoneyField("  "+d.T("field.amount"), &b.Amount, 1, api.MaxMoney).If(func() bool { return kind.Chosen == 0 }),
 		d.MoneyField(d.T("batch.min_spend"), &b.MinSpend, 0, api.MaxMoney),
 		kit.CountField(d, d.T("batch.total"), &b.Total, 1, api.MaxCount),
 		kit.CountField(d, d.T("field.per_member"), &b.PerMember, 1, api.MaxVisits),
-		d.DayField(d.T("field.first_day"), &b.StartsOn),
-		ends,
-		d.Switch(
-			d.T("batch.good_for"),
-			false,
-			d.T("batch.anything"),
-			d.T("batch.services"),
-			servicesField(d, d.T("field.which"), &b.Services),
-		),
-		branchesField(d, &b.Branches),
-	)
+		d.DayField(d.T("field.first_day"), &b.StartsOn), ends,
+		d.Switch(d.T("batch.good_for"), false, d.T("batch.anything"), d.T("batch.services"), some),
+		branchesField(d, &b.Branches))
 	form.Check(ends, func() string {
 		return cmp.Or(kit.When(b.EndsOn < b.StartsOn, d.T("error.order")), kit.When(b.EndsOn < d.Today(), d.T("error.past")))
 	})

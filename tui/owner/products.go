@@ -27,15 +27,12 @@ func products(d *kit.Desk) {
 }
 
 func validity(d *kit.Desk, p api.Product) string {
-	length := kit.When(
-		p.ValidDays > 0,
-		d.T("age.days", "N", p.ValidDays),
-	) + kit.When(
-		p.ValidMonths > 0,
-		d.T("age.months", "N", p.ValidMonths),
-	)
+	length := d.T("age.days", "N", p.ValidDays)
+	if p.ValidMonths > 0 {
+		length = d.T("age.months", "N", p.ValidMonths)
+	}
 	switch {
-	case length == "":
+	case p.ValidDays+p.ValidMonths == 0:
 		return d.T("product.for_ever")
 	case p.FromFirstUse:
 		return d.T("product.after_first_use", "Length", length)
@@ -184,14 +181,8 @@ func (s *productScreen) save() {
 func (s *productScreen) Draw(p *kit.Page) {
 	product := s.product
 	p.Text(kit.Strong, kit.Join(string(product.Name), string(product.Code), kit.When(s.state != unchanged, s.T("product.not_saved"))))
-	p.Line(
-		kit.Join(
-			s.Money(product.Price),
-			validity(s.Desk, product),
-			s.BranchNames(product.Branches),
-			kit.When(product.Retired, s.T("owner.retired")),
-		),
-	)
+	retired := kit.When(product.Retired, s.T("owner.retired"))
+	p.Line(kit.Join(s.Money(product.Price), validity(s.Desk, product), s.BranchNames(product.Branches), retired))
 	p.Text(kit.Quiet, s.T("product.frozen"))
 	p.Gap()
 	s.Rows(p, s.T("item.none"), []string{s.T("item.title")}, func(item api.Item) []string { return []string{itemTerms(s.Desk, item)} }, nil)
