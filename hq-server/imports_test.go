@@ -9,15 +9,6 @@ import (
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
-func init() {
-	type route = struct{ request, allowed string }
-	const member = `{"members":[{"card":"404404"}]}`
-	routes["POST /v1/imports"] = route{member, owners}
-	routes["POST /v1/import-details"] = route{member, owners}
-	routes["POST /v1/import-previews"] = route{member, "owner-token"} // staff sign every POST here as an operation, which this is not
-	routes["GET /v1/imported-members"] = route{"", owners}
-}
-
 // opening is a member with some of ten facials left, a wallet and points.
 func opening(number api.CardNumber, left api.Visits) api.Opening {
 	item := api.OpeningItem{Services: []api.ServiceCode{"facial"}, Left: &left, Total: 10, Paid: new(api.Money(1000_00))}

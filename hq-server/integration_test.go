@@ -3,7 +3,6 @@ package hq_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -13,13 +12,6 @@ import (
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
 )
-
-func init() {
-	maps.Copy(routes, map[string]struct{ request, allowed string }{
-		"GET /v1/redemptions": {"/v1/redemptions?order=1", staff + " west-manager west-token"},
-		"GET /v1/events":      {"/v1/events?branch=east", managers + " reports"},
-	})
-}
 
 // feedFrom reads the members' events to their end.
 func feedFrom(c *Chain, by *client.Client, after api.Bookmark) (events []api.Event, next api.Bookmark) {

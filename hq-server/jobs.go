@@ -7,6 +7,7 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/sweeper"
+	"example.com/punchcard/hq-server/internal/webhooks"
 )
 
 // RunJobs does HQ's background work until ctx ends. Any number of processes may
@@ -41,4 +42,9 @@ func (h *HQ) every(period time.Duration, name string, work func(context.Context)
 // Sweep writes the entries of holds that have timed out and points that have expired.
 func (h *HQ) Sweep(ctx context.Context) error {
 	return sweeper.Sweep(ctx, h.db, h.journal, api.InstantOf(h.options.Now()))
+}
+
+func (h *HQ) deliverWebhooks(ctx context.Context) {
+	courier := webhooks.Courier{DB: h.db, Now: h.options.Now, Log: h.log, AllowPrivate: h.options.PrivateWebhooks}
+	courier.Run(ctx)
 }

@@ -20,12 +20,6 @@ import (
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
-func init() {
-	for _, route := range []string{"GET /v1/openapi.json", "GET /v1/reference"} {
-		routes[route] = routes["GET /v1/catalogue"]
-	}
-}
-
 type openAPI struct {
 	OpenAPI string
 	Paths   map[string]map[string]struct {

@@ -11,12 +11,6 @@ import (
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
-func init() {
-	for _, route := range []string{"POST /v1/roll-calls", "POST /v1/refills"} {
-		routes[route] = routes["POST /v1/check-ins"]
-	}
-}
-
 func offer(op client.Operation, verdict client.Verdict) api.Refill {
 	return api.Refill{ID: op.Key, Kind: op.Kind, Request: op.Body, Verdict: string(verdict.Body), Seal: verdict.Seal}
 }

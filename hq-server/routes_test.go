@@ -22,6 +22,7 @@ const (
 	editors  = owners + " catalogue west-token"
 	here     = `{"card":"0012345","branch":"east"`
 	onPack   = `{"pack":"none.1","branch":"east","reason":"r"`
+	imported = `{"members":[{"card":"404404"}]}`
 	onCard   = `{"card":"404","reason":"r"`
 	swipe    = `{"card":"0012345","service":"facial","branch":"east"`
 	product  = `{"code":"p","name":"P","price":1,"items":[{"services":["facial"]}]}`
@@ -114,6 +115,21 @@ var routes = map[string]struct{ request, allowed string }{
 	"POST /v1/enrolments":                 {`{"queued_at":"elsewhere"}`, "enrolment-code"},
 	"GET /v1/pulse":                       {"", desks},
 	"POST /v1/check-ins":                  {`{}`, desks},
+	"POST /v1/roll-calls":                 {`{}`, desks},
+	"POST /v1/refills":                    {`{}`, desks},
+	"POST /v1/imports":                    {imported, owners},
+	"POST /v1/import-details":             {imported, owners},
+	"POST /v1/import-previews":            {imported, "owner-token"}, // staff sign every POST here as an operation, which this is not
+	"GET /v1/imported-members":            {"", owners},
+	"GET /v1/redemptions":                 {"/v1/redemptions?order=1", staff + anywhere},
+	"GET /v1/events":                      {"/v1/events?branch=east", managers + " reports"},
+	"GET /v1/openapi.json":                {"", staff + " read" + anywhere},
+	"GET /v1/reference":                   {"", staff + " read" + anywhere},
+	"GET /v1/webhooks":                    {"", owners},
+	"POST /v1/webhooks":                   {`{"name":"w","url":"http://127.0.0.1/"}`, owners},
+	"POST /v1/webhook-edits":              {`{"name":"w","url":"http://127.0.0.1/"}`, owners},
+	"POST /v1/webhook-rotations":          {`{"name":"w"}`, owners},
+	"POST /v1/webhook-removals":           {`{"name":"w"}`, owners},
 	"POST /v1/sign-ins":                   {`{}`, desks},
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -24,16 +23,6 @@ import (
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
 )
-
-func init() {
-	maps.Copy(routes, map[string]struct{ request, allowed string }{
-		"GET /v1/webhooks":           {"", owners},
-		"POST /v1/webhooks":          {`{"name":"w","url":"http://127.0.0.1/"}`, owners},
-		"POST /v1/webhook-edits":     {`{"name":"w","url":"http://127.0.0.1/"}`, owners},
-		"POST /v1/webhook-rotations": {`{"name":"w"}`, owners},
-		"POST /v1/webhook-removals":  {`{"name":"w"}`, owners},
-	})
-}
 
 // runJobs is one more HQ process, as far as the background work goes.
 func runJobs(c *Chain, options hq.Options) (stop func()) {

@@ -11,14 +11,9 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"example.com/punchcard/client/importer"
-
 	"example.com/punchcard/client/importer/wording"
 	"example.com/punchcard/tui/words"
 )
-
-type importCommands struct {
-	Import importCommand `cmd:"" group:"For the owner" help:"Bring members in from another system's CSV or XLSX. A preview unless --commit."`
-}
 
 type importCommand struct {
 	connection

@@ -27,8 +27,6 @@ type commands struct {
 	Serve serveCommand `cmd:"" group:"At HQ" help:"Run HQ."`
 	operatorCommands
 	bookCommands
-	importCommands
-	webhookCommands
 
 	Branch   branchCommand   `cmd:"" group:"For the owner" help:"Add, rename and list branches."`
 	Service  serviceCommand  `cmd:"" group:"For the owner" help:"Add, edit and list services."`
@@ -38,6 +36,11 @@ type commands struct {
 	Token    tokenCommand    `cmd:"" group:"For the owner" help:"Add, rotate, revoke and list tokens."`
 	Settings settingsCommand `cmd:"" group:"For the owner" help:"Show or change the settings of all desks."`
 	Audit    auditCommand    `cmd:"" group:"For the owner" help:"Print every change to the catalogue, staff, tokens and settings."`
+	Import   importCommand   `cmd:"" group:"For the owner" help:"Bring members in from another system's CSV or XLSX. A preview unless --commit."`
+
+	Webhook   webhookCommand   `cmd:"" group:"For integrators" help:"Add, edit, rotate, remove and list webhooks."`
+	Reference referenceCommand `cmd:"" group:"For integrators" help:"Save the API's reference as a page for a browser."`
+	OpenAPI   openAPICommand   `cmd:"" group:"For integrators" name:"openapi" help:"Print the API's OpenAPI 3.1 document."`
 }
 
 func main() {

@@ -3,19 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 
 	"example.com/punchcard/client"
-	hq "example.com/punchcard/hq-server"
 	"example.com/punchcard/hq-server/api"
 )
-
-type webhookCommands struct {
-	Webhook   webhookCommand   `cmd:"" group:"For integrators" help:"Add, edit, rotate, remove and list webhooks."`
-	Reference referenceCommand `cmd:"" group:"For integrators" help:"Save the API's reference as a page for a browser."`
-	OpenAPI   openAPICommand   `cmd:"" group:"For integrators" name:"openapi" help:"Print the API's OpenAPI 3.1 document."`
-}
 
 type webhookCommand struct {
 	connection
@@ -100,36 +92,4 @@ func (listWebhooks) Run(o *owner) error {
 		}
 		return []any{w.Name, w.URL, w.Kinds, w.Paused, w.Position, fmt.Sprint(w.Behind), retry, failure}
 	})
-}
-
-type referenceCommand struct {
-	File string `arg:"" optional:"" type:"path" default:"punchcard-api.html" help:"The default is ${default}."`
-}
-
-func (c referenceCommand) Run() error {
-	page, err := hq.Reference()
-	if err != nil {
-		return err
-	}
-	// It never overwrites, since a slip could name the database.
-	file, err := os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(page)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return err
-	}
-	_, err = fmt.Println("Open", c.File, "in a browser.")
-	return err
-}
-
-type openAPICommand struct{}
-
-func (openAPICommand) Run() error {
-	document, err := hq.OpenAPI()
-	if err == nil {
-		_, err = fmt.Printf("%s\n", document)
-	}
-	return err
 }

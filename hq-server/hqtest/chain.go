@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -74,7 +75,7 @@ func New(t testing.TB, database string, chain api.Chain) *Chain {
 	c := &Chain{TB: t, Clock: &Clock{}, Database: database, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	c.Set("2027-01-15T10:42:00+08:00")
 	c.Credentials = api.Credentials{Address: c.Serve(hq.Network{}), Token: token}
-	c.Owner = client.New(c.Credentials)
+	c.Use(token)
 	Do(c, api.Branches, api.Branch{Code: "east", Name: "East"})
 	Do(c, api.Branches, api.Branch{Code: "west", Name: "West"})
 	Do(c, api.Services, api.Service{Code: "facial", Name: "Facial", Price: 150_00})
@@ -202,8 +203,12 @@ func Swipe(card api.CardNumber, order api.Order) api.Redeem {
 	return api.Redeem{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Service: "facial", Order: order}
 }
 
-// Use replaces the owner's token.
+// Use replaces the owner's token. The owner's answers are held against the OpenAPI document.
 func (c *Chain) Use(token api.Secret) {
 	c.Credentials.Token = token
-	c.Owner = client.New(c.Credentials)
+	transport := client.Transport(c.Credentials.Address)
+	if !strings.HasPrefix(c.Database, "postgres") { // one engine's answers are enough
+		transport = documented{c.TB, transport}
+	}
+	c.Owner = client.Through(transport, c.Credentials)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"mime"
 	"net/http"
@@ -26,13 +27,37 @@ func Documented(t testing.TB, ledger http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := httptest.NewRecorder()
 		ledger.ServeHTTP(answer, r)
-		if err := CheckAnswer(r, answer.Code, answer.Header().Get("Content-Type"), answer.Body.Bytes()); err != nil {
-			t.Errorf("%s %s answered %d %.500s\nagainst the OpenAPI document: %v", r.Method, r.URL.Path, answer.Code, answer.Body, err)
-		}
+		judge(t, r, answer.Code, answer.Header(), answer.Body.Bytes())
 		maps.Copy(w.Header(), answer.Header())
 		w.WriteHeader(answer.Code)
 		_, _ = answer.Body.WriteTo(w)
 	})
+}
+
+// documented is [Documented] for a client.
+type documented struct {
+	testing.TB
+	http.RoundTripper
+}
+
+func (d documented) RoundTrip(r *http.Request) (*http.Response, error) {
+	answer, err := d.RoundTripper.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	defer answer.Body.Close()
+	body, err := io.ReadAll(answer.Body)
+	if answer.Body = io.NopCloser(bytes.NewReader(body)); err != nil {
+		return nil, err
+	}
+	judge(d, r, answer.StatusCode, answer.Header, body)
+	return answer, nil
+}
+
+func judge(t testing.TB, r *http.Request, status int, header http.Header, body []byte) {
+	if err := CheckAnswer(r, status, header.Get("Content-Type"), body); err != nil {
+		t.Errorf("%s %s answered %d %.500s\nagainst the OpenAPI document: %v", r.Method, r.URL.Path, status, body, err)
+	}
 }
 
 // CheckAnswer judges an answer by the OpenAPI document, with a validator that

@@ -4,20 +4,24 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
 
 // A bulk statement is written for one row and run for many. SQLite, which has
-// no round trips to save, runs it in a loop. PostgreSQL runs it once, joined to
+// no round trips to save, runs it for a few rows at a time. PostgreSQL runs it once, joined to
 // its arguments as arrays.
 type bulk struct {
 	// joined is the statement with a %s for the table of arguments.
 	joined string
-	// stacked, for an insert, is SQLite's statement for [stack] rows at a time.
+	// stacked, if set, is SQLite's statement for [stack] rows at a time.
 	stacked string
-	once    sync.Once
-	sql     string
+	// places is which of a row's arguments each ? of that row stands for, if not each in turn.
+	places []int
+	once   sync.Once
+	sql    string
 }
 
 var placeholder = regexp.MustCompile(`\$(\d+)`)
@@ -52,7 +56,20 @@ type Lookup[Key, Value any] struct {
 func NewLookup[Key, Value any](sql string, args func(Key) []any, fields func(*Value) []any) Lookup[Key, Value] {
 	// OFFSET 0 keeps the query a probe per key, whatever the statistics say.
 	joined := "SELECT found.*, arg.n - 1 FROM %s, LATERAL (" + sql + " OFFSET 0) AS found"
-	return Lookup[Key, Value]{sql, &bulk{joined: joined}, args, fields}
+	spread := &bulk{joined: joined}
+	// In a subquery, SQLite keeps an order only for the sake of a limit.
+	if !strings.Contains(sql, "ORDER BY") || strings.HasSuffix(sql, "LIMIT 1") {
+		parts := make([]string, stack)
+		for i := range parts {
+			parts[i] = fmt.Sprintf("SELECT *, %d FROM (%s)", i, placeholder.ReplaceAllString(sql, "?"))
+		}
+		spread.stacked = strings.Join(parts, " UNION ALL ")
+		for _, match := range placeholder.FindAllStringSubmatch(sql, -1) {
+			number, _ := strconv.Atoi(match[1]) // it is all digits
+			spread.places = append(spread.places, number-1)
+		}
+	}
+	return Lookup[Key, Value]{sql, spread, args, fields}
 }
 
 // Of is a step that passes each row found, with its key, to found.
@@ -104,13 +121,47 @@ func newInsert[Value any](table, columns, conflict string, args func(Value) []an
 
 const stack = 8
 
+// stackOf is the step for the rows that begin at first.
+func (s Step) stackOf(first int) Step {
+	rows := s.args[first : first+stack]
+	if s.scan == nil {
+		return Statement(s.spread.stacked, slices.Concat(rows...)...)
+	}
+	args := make([]any, 0, stack*len(s.spread.places))
+	for _, row := range rows {
+		for _, place := range s.spread.places {
+			args = append(args, row[place])
+		}
+	}
+	return Query(func(row Row) error {
+		answer := numberedRow{row: row, numbered: true, first: first}
+		return s.scan(&answer, &answer.asked)
+	}, s.spread.stacked, args...)
+}
+
+// A numberedRow takes off the column that a [Lookup] adds.
+type numberedRow struct {
+	row          Row
+	numbered     bool
+	first, asked int
+}
+
+func (r *numberedRow) Scan(fields ...any) error {
+	if !r.numbered {
+		return r.row.Scan(fields...)
+	}
+	err := r.row.Scan(append(fields, &r.asked)...)
+	r.asked += r.first
+	return err
+}
+
 // NewUpdate takes the parts of an UPDATE of one row.
 func NewUpdate[Value any](table, set, where string, args func(Value) []any) Writer[Value] {
 	update := fmt.Sprintf("UPDATE %s SET %s ", table, set)
 	// The server itself must fail on a missed row, since the COMMIT is right behind.
 	joined := "WITH arg AS (SELECT * FROM %s), done AS (" + update + "FROM arg WHERE " + where + " RETURNING 1) " +
 		"SELECT guard((SELECT COUNT(*) FROM done) = (SELECT COUNT(*) FROM arg))"
-	return Writer[Value]{update + "WHERE " + where, &bulk{joined: joined}, args}
+	return Writer[Value]{strings.Replace(update, "UPDATE", "UPDATE OR FAIL", 1) + "WHERE " + where, &bulk{joined: joined}, args}
 }
 
 // Of is a step that writes the values.

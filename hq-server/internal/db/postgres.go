@@ -115,7 +115,7 @@ func queue(batch *pgx.Batch, step Step) {
 		return
 	}
 	queued.Query(func(rows pgx.Rows) error {
-		answer := &numberedRow{rows: rows, numbered: step.spread != nil}
+		answer := &numberedRow{row: rows, numbered: step.spread != nil}
 		for rows.Next() {
 			if err := step.scan(answer, &answer.asked); err != nil {
 				return err
@@ -123,20 +123,6 @@ func queue(batch *pgx.Batch, step Step) {
 		}
 		return rows.Err()
 	})
-}
-
-// A numberedRow takes off the column that a [Lookup] adds.
-type numberedRow struct {
-	rows     pgx.Rows
-	numbered bool
-	asked    int
-}
-
-func (r *numberedRow) Scan(fields ...any) error {
-	if r.numbered {
-		fields = append(fields, &r.asked)
-	}
-	return r.rows.Scan(fields...)
 }
 
 // columnsOf turns rows of arguments into one array for each placeholder.

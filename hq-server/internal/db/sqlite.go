@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -162,13 +161,13 @@ func (c *sqliteConn) exec(sql string) error { return c.run([]Step{Statement(sql)
 
 func (c *sqliteConn) run(steps []Step) error {
 	for _, step := range steps {
-		for step.spread != nil && step.spread.stacked != "" && len(step.args) >= stack {
-			if err := c.runOnce(Statement(step.spread.stacked, slices.Concat(step.args[:stack]...)...), 0); err != nil {
+		i := 0
+		for ; step.spread != nil && step.spread.stacked != "" && i+stack <= len(step.args); i += stack {
+			if err := c.runOnce(step.stackOf(i), 0); err != nil {
 				return err
 			}
-			step.args = step.args[stack:]
 		}
-		for i := range step.args {
+		for ; i < len(step.args); i++ {
 			if err := c.runOnce(step, i); err != nil {
 				return err
 			}

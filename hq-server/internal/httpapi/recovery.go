@@ -12,11 +12,6 @@ import (
 	"example.com/punchcard/hq-server/internal/refill"
 )
 
-func (s *Server) routeRecovery() {
-	call(s, api.RollCalls, ledger.MayRunDesk, s.callRoll)
-	call(s, api.Refills, ledger.MayRunDesk, s.refill)
-}
-
 func (s *Server) callRoll(ctx context.Context, desk access.Caller, call api.RollCall) (api.Roll, error) {
 	roll, err := refill.CallRoll(ctx, s.guard.DB, api.InstantOf(s.guard.Now()), desk.Actor.Token, call)
 	if err == nil && roll.WentBack {

@@ -6,6 +6,7 @@ import (
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/closing"
 	"example.com/punchcard/hq-server/internal/feed"
+	"example.com/punchcard/hq-server/internal/imports"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/ledger/checkout"
 	"example.com/punchcard/hq-server/internal/ledger/coupons"
@@ -21,6 +22,7 @@ import (
 	"example.com/punchcard/hq-server/internal/reports"
 	"example.com/punchcard/hq-server/internal/reviews"
 	"example.com/punchcard/hq-server/internal/statement"
+	"example.com/punchcard/hq-server/internal/webhooks"
 )
 
 // route lists every route: its types, the right that it takes, and what it does.
@@ -29,6 +31,7 @@ func (s *Server) route() {
 	s.routeMembers()
 	s.routeBooks()
 	s.routeSetUp()
+	s.routeOtherSystems()
 }
 
 func (s *Server) routeValue() {
@@ -124,8 +127,25 @@ func (s *Server) routeSetUp() {
 	call(s, api.GetPulse, ledger.MayRunDesk, s.guard.Pulse)
 	call(s, api.CheckIns, ledger.MayRunDesk, s.guard.CheckIn)
 	call(s, api.SignIns, ledger.MayRunDesk, s.guard.SignIn)
+	call(s, api.RollCalls, ledger.MayRunDesk, s.callRoll)
+	call(s, api.Refills, ledger.MayRunDesk, s.refill)
+}
 
-	s.routeImports()
-	s.routeIntegrations()
-	s.routeRecovery()
+func (s *Server) routeOtherSystems() {
+	read(s, api.ImportPreviews, ledger.MayAudit, imports.Preview)
+	read(s, api.GetImportedMembers, ledger.MayAudit, imports.Members)
+	rule(s, api.Imports, ledger.MayAudit, imports.Open)
+	edit(s, api.ImportDetails, ledger.MayAudit, imports.FillDetails)
+
+	publish[jsonFile](s, "/v1/openapi.json", s.OpenAPI)
+	publish[htmlPage](s, "/v1/reference", s.Reference)
+	read(s, api.GetOrder, ledger.MayLookUp|ledger.MayRedeem, feed.Order)
+	read(s, api.GetMemberEvents, ledger.MayReadReports, feed.MemberEvents)
+
+	kinds := webhooks.Kinds(s.needs)
+	read(s, api.GetWebhooks, ledger.MayGrantAccess, webhooks.List)
+	edit(s, api.Webhooks, ledger.MayGrantAccess, kinds.Add)
+	edit(s, api.WebhookEdits, ledger.MayGrantAccess, kinds.Edit)
+	edit(s, api.WebhookRotations, ledger.MayGrantAccess, webhooks.Rotate)
+	edit(s, api.WebhookRemovals, ledger.MayGrantAccess, webhooks.Remove)
 }

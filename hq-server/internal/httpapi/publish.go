@@ -5,27 +5,9 @@ import (
 	"reflect"
 	"sync"
 
-	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/feed"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/webhooks"
 )
-
-func (s *Server) routeIntegrations() {
-	publish[jsonFile](s, "/v1/openapi.json", s.OpenAPI)
-	publish[htmlPage](s, "/v1/reference", s.Reference)
-
-	read(s, api.GetOrder, ledger.MayLookUp|ledger.MayRedeem, feed.Order)
-	read(s, api.GetMemberEvents, ledger.MayReadReports, feed.MemberEvents)
-
-	kinds := webhooks.Kinds(s.needs)
-	read(s, api.GetWebhooks, ledger.MayGrantAccess, webhooks.List)
-	edit(s, api.Webhooks, ledger.MayGrantAccess, kinds.Add)
-	edit(s, api.WebhookEdits, ledger.MayGrantAccess, kinds.Edit)
-	edit(s, api.WebhookRotations, ledger.MayGrantAccess, webhooks.Rotate)
-	edit(s, api.WebhookRemovals, ledger.MayGrantAccess, webhooks.Remove)
-}
 
 type (
 	jsonFile struct{}
