@@ -133,6 +133,7 @@ func (t *tour) offlineAndAfter() {
 	t.switchToManager()
 	t.look("manager's home", t.T("review.waiting", "N", 1))
 	t.press(tea.KeyF6)
+	t.see(t.T("totals.title"))
 	t.look("day", "100.00")
 	t.press(esc)
 	t.menu(t.T("review.title"))
