@@ -26,7 +26,7 @@ func (r Reading) NameOf(id int64) api.Name {
 }
 
 // Branch is the branch whose list was asked for: by default the reader's own,
-// and zero for all.
+// or with zero all, if all are theirs.
 func (r Reading) Branch(code api.BranchCode) (ledger.BranchID, error) {
 	branch, unknown := r.Branches.Find(code)
 	if unknown != nil {
@@ -34,6 +34,9 @@ func (r Reading) Branch(code api.BranchCode) (ledger.BranchID, error) {
 	}
 	if !r.Actor.Reaches(branch) {
 		return 0, api.NewProblem(api.Forbidden, "branch %q is not one of yours", code)
+	}
+	if r.Actor.Branches == nil {
+		return branch, nil
 	}
 	return cmp.Or(branch, r.Actor.Home), nil
 }
