@@ -164,3 +164,20 @@ func TestAStatementIsSavedAsTextOrByAManagerAsAWorkbook(t *testing.T) {
 	save()
 	Equal(t, p.file("statement-0012345.xlsx")[:2], "PK")
 }
+
+func TestTheOwnerSeesAllBranchesAtOnce(t *testing.T) {
+	p := atTheCounter(t)
+	p.aDayOfTrade()
+	west := Swipe(card, "W-1")
+	west.Branch = "west"
+	Do(p.hq, api.Redemptions, west)
+	Do(p.hq, api.Sales, api.Sell{Who: zhang, Where: west.Where, Lines: []api.SaleLine{{Product: "ten"}}})
+	p.switchToOwner()
+	p.press(tea.KeyF6, tab, tab)
+	p.see("All branches", "3 in all", "Sales 2000.00", "Not closed yet: East/West")
+	p.lacks("F7")
+	p.press(esc)
+	p.menu("Reports")
+	p.press(enter, tab, tab)
+	p.see("All branches", "1700.00")
+}

@@ -15,11 +15,11 @@ type branchPager[Item any] struct {
 	branch api.BranchCode
 }
 
-// branchActions lets someone with several branches step through them.
+// branchActions lets someone with several branches step through them. The owner has all at once too.
 func (s *branchPager[Item]) branchActions() []kit.Action {
 	branches := s.Session.Staff.Branches
 	if s.IsOwner() {
-		branches = kit.Codes(s.Cache.Catalogue().Branches)
+		branches = slices.Insert(kit.Codes(s.Cache.Catalogue().Branches), 0, "")
 	}
 	if len(branches) < 2 {
 		return []kit.Action{s.BackAction()}
