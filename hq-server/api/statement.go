@@ -33,7 +33,7 @@ type Movement struct {
 	At        Instant     `json:"at"`
 	Branch    BranchCode  `json:"branch,omitempty"`
 	Account   Account     `json:"account"`
-	Type      string      `json:"type" doc:"sold, earned, used, adjusted, transferred, refunded, expired, held, captured, released and so on."`
+	Type      string      `json:"type" doc:"sold, earned, used, paused, extended, adjusted, transferred, refunded, expired, held, captured, released and so on."`
 	Of        string      `json:"of" doc:"The id of the pack, top-up or earning, or the coupon's code."`
 	Name      Name        `json:"name,omitempty" doc:"The pack's or the coupon's."`
 	Change    int64       `json:"change" doc:"In visits, minor units, points or coupons."`

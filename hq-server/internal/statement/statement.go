@@ -89,17 +89,19 @@ type story struct {
 }
 
 var stories = db.NewLookup(`
-	SELECT key, o.at, received_at, o.branch_id, verdict, `+catalogue.ActorColumns+`,
+	SELECT key, kind, o.at, received_at, o.branch_id, verdict, `+catalogue.ActorColumns+`,
 		COALESCE(service_id, 0), COALESCE(card, ''), COALESCE(order_ref, ''), COALESCE(performer_id, 0)
 	FROM operations o LEFT JOIN redemptions ON operation_id = CASE WHEN o.kind = 'reversals' THEN reverses ELSE id END WHERE id = $1`,
 	func(id ledger.OperationID) []any { return []any{id} },
 	func(s *story) []any {
-		return slices.Concat([]any{&s.Key, &s.At, &s.Received, &s.Branch, &s.Body}, catalogue.ActorFields(&s.Actor),
+		return slices.Concat([]any{&s.Key, &s.Kind, &s.At, &s.Received, &s.Branch, &s.Body}, catalogue.ActorFields(&s.Actor),
 			[]any{&s.visit.Service, &s.visit.Card, &s.visit.Order, &s.visit.Performer})
 	})
 
 var reversedLines = db.NewLookup(`SELECT part FROM operations JOIN claims ON claims.kind = 'reversal' AND ref = key WHERE id = $1`,
 	func(id ledger.OperationID) []any { return []any{id} }, func(line *int) []any { return []any{line} })
+
+var redatings = map[api.Kind]string{api.Pauses.Kind: "paused", api.Resumptions.Kind: "resumed", api.Extensions.Kind: "extended"}
 
 func explain(r catalogue.Reading, operations []ledger.OperationID, rows []row) ([]api.Movement, error) {
 	told := map[ledger.OperationID]*story{}
@@ -117,6 +119,9 @@ func explain(r catalogue.Reading, operations []ledger.OperationID, rows []row) (
 			Order  api.Order
 		}
 		_ = json.Unmarshal([]byte(s.Body), &said) // few verdicts have either
+		if row.Cause == ledger.Redated {
+			m.Type = cmp.Or(redatings[s.Kind], m.Type)
+		}
 		m.ID, m.At, m.Branch, m.Actor = s.Key, s.At, r.Branches.Get(s.Branch).Code, r.Describe(s.Actor)
 		m.Service, m.Card, m.Performer = r.Services.Get(s.visit.Service).Code, s.visit.Card, r.Staff.Get(s.visit.Performer).Code
 		m.Order, m.Reason, m.Late = cmp.Or(s.visit.Order, said.Order), said.Reason, s.Received > s.At.Add(api.LateAfter)
