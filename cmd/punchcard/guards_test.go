@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "example.com/punchcard/hq-server/hqtest"
+)
+
+var removeGuards = flag.Bool("faults.guards", false, "remove each guard in turn, and see that the fault run fails")
+
+// A cut replaces text that occurs once in a file.
+type cut struct{ file, from, to string }
+
+const (
+	schemaFile = "hq-server/internal/db/migrations/0001_ledger.sql"
+	drawFile   = "hq-server/internal/ledger/packs/draw.go"
+)
+
+// Most guards stand both in the rule and in the database, and either alone keeps
+// the books right. So each is cut at every level.
+var guards = []struct {
+	name, finding string
+	cuts          []cut
+}{
+	{"key", decidedTwice, []cut{
+		{"hq-server/internal/journal/batch.go", "first, decided := b.view.Record(r.Key)", "first, decided := ledger.Record{}, false"},
+		{schemaFile, "key         TEXT NOT NULL UNIQUE,\n    kind ", "key TEXT NOT NULL,\n    kind "},
+		{schemaFile, "CREATE TABLE lots", "CREATE INDEX keys ON operations (key);\nCREATE TABLE lots"},
+	}},
+	{"order claim", orderTwice, []cut{
+		{"hq-server/internal/ledger/packs/redeem.go", "\t\td.Take(order)\n", ""},
+	}},
+	{"conditional update", overdrawn, []cut{
+		{drawFile, "min(wanted, api.Visits(ledger.Sum(i.lots))/i.Cost(service))", "wanted"},
+		{"hq-server/internal/ledger/draft.go", "taken = min(wanted, lot.Remaining)", "taken = wanted"},
+		{"hq-server/internal/journal/store.go", " AND (remaining + $3 >= 0 OR kind IN ('pass', 'shortfall'))", ""},
+		{schemaFile, " CHECK (remaining >= 0 OR kind IN ('pass', 'shortfall'))", ""},
+		{schemaFile, " CHECK (value >= 0)", ""},
+	}},
+	{"counter", overLimit, []cut{
+		{drawFile, "wanted, tightest = room, &limit", "tightest = &limit"},
+		{schemaFile, " AND used <= most", ""},
+	}},
+	{"repeat guard", repeatCharged, []cut{
+		{"hq-server/internal/ledger/packs/repeat.go", "if d.Op.Refill != nil {", "if d.Op.Refill == nil {"},
+	}},
+	{"save before send", lostAtDesk, []cut{
+		{"outbox/file.go", "records[entryPrefix+string(entries[i].Key)] = entries[i]", `if entries[i].State != Queued {
+			records[entryPrefix+string(entries[i].Key)] = entries[i]
+		}`},
+	}},
+}
+
+// TestTheFaultRunMissesNoGuard shows that the fault run can fail. Go's overlay
+// builds it from scratch copies of the files that are cut.
+func TestTheFaultRunMissesNoGuard(t *testing.T) {
+	if !*removeGuards {
+		t.Skip("it rebuilds the program for each guard; give -faults.guards")
+	}
+	for _, guard := range guards {
+		t.Run(guard.name, func(t *testing.T) {
+			run := exec.CommandContext(
+				t.Context(),
+				"go",
+				"test",
+				"-overlay",
+				overlayOf(t, guard.cuts),
+				"-count=1",
+				"-run=^TestFaults$",
+				"-v",
+				".",
+			)
+			output, _ := run.CombinedOutput() // it must fail, and for the right reason
+			for _, engine := range strings.Split(string(output), "=== RUN   TestFaults/")[1:] {
+				name, _, _ := strings.Cut(engine, "\n")
+				_, finding, found := strings.Cut(engine, guard.finding)
+				if finding, _, _ = strings.Cut(finding, "\n"); !found {
+					t.Errorf("on %s it did not find that %s", name, guard.finding)
+				}
+				t.Log(name+":", guard.finding+finding)
+			}
+			if t.Failed() || !strings.Contains(string(output), "--- FAIL: TestFaults/") {
+				t.Fatalf("%s", output)
+			}
+		})
+	}
+}
+
+func overlayOf(t *testing.T, cuts []cut) (path string) {
+	scratch, copies := t.TempDir(), map[string]string{}
+	for _, c := range cuts {
+		original, err := filepath.Abs(filepath.Join("../..", c.file))
+		Check(t, err)
+		text, err := os.ReadFile(cmp.Or(copies[original], original))
+		Check(t, err)
+		if n := strings.Count(string(text), c.from); n != 1 {
+			t.Fatalf("%s has %q %d times; the cut must follow the code", c.file, c.from, n)
+		}
+		copies[original] = filepath.Join(scratch, filepath.Base(c.file))
+		Check(t, os.WriteFile(copies[original], []byte(strings.Replace(string(text), c.from, c.to, 1)), 0o600))
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": copies})
+	Check(t, err)
+	path = filepath.Join(scratch, "overlay.json")
+	Check(t, os.WriteFile(path, overlay, 0o600))
+	return path
+}
