@@ -91,6 +91,16 @@ func TestNothingConfirmedIsLostWhenTheStandbyIsPromoted(t *testing.T) {
 	})
 }
 
+func TestHQLeavesAPrimaryThatNoLongerTakesWrites(t *testing.T) {
+	c, primary, standby := withStandby(t)
+	swipeThrough(c, func() {
+		onServer(c, primary, `ALTER SYSTEM SET default_transaction_read_only = on`)
+		onServer(c, primary, `SELECT pg_reload_conf()`)
+		awaitReadiness(c, http.StatusServiceUnavailable)
+		Equal(c, onServer(c, standby, `SELECT pg_promote()`), []string{"t"})
+	})
+}
+
 func TestACommitThatNoStandbyHasIsNeverConfirmed(t *testing.T) {
 	c, primary, standby := withStandby(t)
 	c.Member(card, "ten")

@@ -20,7 +20,7 @@ const (
 	decidedTwice   = "a key was decided twice"
 	orderTwice     = "an order was charged twice"
 	repeatCharged  = "a second swipe was charged"
-	overdrawn      = "a pack went below zero"
+	overdrawn      = "a balance went below zero"
 	overLimit      = "a daily limit was exceeded"
 	wrongBalance   = "a balance is wrong"
 	reversedTwice  = "a swipe was given back twice"
@@ -41,6 +41,7 @@ type judge struct {
 
 	packs   map[api.PackID]*judgedPack
 	left    map[api.CardNumber]api.Visits
+	wallets map[api.CardNumber]api.Money
 	charged map[api.Order]bool
 	visits  map[api.Key]api.Redemption // those that stand
 	served  map[job][]api.Key          // by card and service
@@ -66,7 +67,7 @@ func (r *faultRun) judge(began time.Time) {
 	j := &judge{
 		jobs: map[api.Key]job{}, verdicts: map[api.Key]client.Verdict{}, outcomes: map[string]int{}, findings: map[string][]string{},
 		packs: map[api.PackID]*judgedPack{}, left: map[api.CardNumber]api.Visits{}, charged: map[api.Order]bool{},
-		visits: map[api.Key]api.Redemption{}, served: map[job][]api.Key{},
+		visits: map[api.Key]api.Redemption{}, served: map[job][]api.Key{}, wallets: map[api.CardNumber]api.Money{},
 	}
 	for _, job := range r.script.jobs {
 		j.jobs[job.Key] = job
@@ -92,10 +93,11 @@ func (r *faultRun) judge(began time.Time) {
 			left += *pack.Items[0].Remaining
 		}
 		j.expect(left == j.left[card], wrongBalance, card, "has", left, "and should have", j.left[card])
+		j.expect(found.Wallet.Total() == j.wallets[card], wrongBalance, card, "has", found.Wallet, "and should have", j.wallets[card])
 		return err
 	}))
 	reconciling.Wait()
-	for _, outcome := range []string{"accepted", "replayed", "duplicate", "possible_repeat", "no_visits_left", "limit_reached", "reviews"} {
+	for _, outcome := range []string{"accepted", "replayed", "duplicate", "possible_repeat", "no_visits_left", "limit_reached", "not_enough_money", "reviews"} {
 		j.expect(j.outcomes[outcome] > 0, neverExercised, outcome)
 	}
 	r.Logf("outcomes %v", j.outcomes)
@@ -138,7 +140,7 @@ func (r *faultRun) hearWitnesses(j *judge) {
 			reviewed := func(key api.Key) bool { return j.verdicts[api.ReviewKey(key)].Status == http.StatusCreated }
 			j.expect(reviewed(job.Key) || reviewed(job.Reverses), unreviewed, job.Key)
 		default:
-			j.expect(false, lostAtDesk, job.Key, entry.State, entry.Problem)
+			j.expect(false, lostAtDesk, job.Key, entry.State)
 		}
 	}
 }
@@ -161,6 +163,12 @@ func (j *judge) replay(event api.Event, began api.Instant) {
 	j.outcomes[outcome]++
 	j.expect(began.Add(-time.Minute) < event.At && event.At < event.ReceivedAt.Add(time.Minute), wrongTime, event.ID, event.At.Time())
 	j.expect(outcome != string(api.NoVisitsLeft) || j.left[job.Card] == 0, wrongBalance, event.ID, "was refused with visits left")
+	j.expect(
+		outcome != string(api.NotEnoughMoney) || j.wallets[job.Card] < servicePrice,
+		wrongBalance,
+		event.ID,
+		"was refused with money left",
+	)
 	if outcome == "accepted" {
 		j.expect(j.book(job, event.Verdict) == nil, lostAtHQ, "unreadable:", string(event.Verdict))
 	}
@@ -176,6 +184,9 @@ func (j *judge) book(job job, verdict json.RawMessage) error {
 		return err
 	}
 	switch terms := faultProducts[job.Product]; {
+	case job.Money != 0:
+		j.wallets[job.Card] += job.Money
+		j.expect(j.wallets[job.Card] >= 0, overdrawn, job.Key)
 	case job.Product != "":
 		j.packs[result.Packs[0].ID] = &judgedPack{terms.visits, terms.perDay, map[api.Day]api.Visits{}}
 		j.left[job.Card] += terms.visits

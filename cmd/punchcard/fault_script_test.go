@@ -11,7 +11,7 @@ import (
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
-// A job is one operation of the fault run: a swipe, a sale or a reversal.
+// A job is one operation of the fault run: a swipe, a sale, a reversal, a top-up or a payment.
 type job struct {
 	Key      api.Key
 	Card     api.CardNumber
@@ -19,6 +19,7 @@ type job struct {
 	Order    api.Order       `json:",omitempty"`
 	Product  api.ProductCode `json:",omitempty"`
 	Reverses api.Key         `json:",omitempty"`
+	Money    api.Money       `json:",omitempty"` // what it adds to the wallet
 
 	desk, copies int
 }
@@ -30,6 +31,11 @@ func (j job) operation(at *api.Instant) (op client.Operation) {
 	switch {
 	case j.Reverses != "":
 		op = client.Prepare(api.Reversals, api.Reverse{When: when, Operation: j.Reverses, Reason: "mistake"})
+	case j.Money > 0:
+		op = client.Prepare(api.TopUps, api.TopUp{Who: who, Where: where, When: when, Cash: j.Money})
+	case j.Money < 0:
+		lines, pay := []api.SaleLine{{Service: j.Service}}, []api.Payment{{With: api.WithWallet, Amount: -j.Money}}
+		op = client.Prepare(api.Sales, api.Sell{Who: who, Where: where, When: when, Lines: lines, Pay: pay})
 	case j.Product != "":
 		op = client.Prepare(api.Sales, api.Sell{Who: who, Where: where, When: when, Lines: []api.SaleLine{{Product: j.Product}}})
 	default:
@@ -44,6 +50,7 @@ var faultProducts = map[api.ProductCode]struct{ visits, perDay api.Visits }{"fiv
 
 const (
 	faultServices = 24
+	servicePrice  = 150_00
 	jobsPerMember = 50
 	membersInShop = 40 // how many are being served at once
 )
@@ -80,11 +87,15 @@ func (s *script) add(j job, desk int) api.Key {
 	return j.Key
 }
 
-// serve writes one sale, or one service with all the ways in which it arrives.
+// serve writes one payment or sale, or one service with all the ways in which it arrives.
 func (s *script) serve(card api.CardNumber) {
 	first := miniProgram
 	if s.chance(25) {
 		first = s.anyDesk()
+	}
+	if s.chance(10) {
+		s.add(job{Card: card, Service: "s0", Money: []api.Money{200_00, -servicePrice}[s.dice.IntN(2)]}, first)
+		return
 	}
 	if s.chance(22) {
 		product := api.ProductCode("five")
@@ -118,7 +129,7 @@ func (s *script) setUp(c *Chain) {
 	var services []api.ServiceCode
 	for n := range faultServices {
 		services = append(services, api.ServiceCode(fmt.Sprint("s", n)))
-		Do(c, api.Services, api.Service{Code: services[n], Name: "Service", Price: 150_00})
+		Do(c, api.Services, api.Service{Code: services[n], Name: "Service", Price: servicePrice})
 	}
 	for code, terms := range faultProducts {
 		item := api.Item{Services: services, Visits: terms.visits}

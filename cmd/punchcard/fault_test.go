@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"testing"
 	"time"
@@ -100,7 +101,7 @@ func newFaultRun(t *testing.T, database string, processes int, postgres *Cluster
 	for _, skew := range deskSkews {
 		r.desks = append(r.desks, newFaultyDesk(newMachine(t), r.Chain, line(), skew))
 	}
-	token := Do(r.Chain, api.Tokens, api.NewToken{Name: "mini-program", Scopes: []api.Scope{"redeem", "sell", "reverse"}}).Secret
+	token := Do(r.Chain, api.Tokens, api.NewToken{Name: "mini-program", Scopes: []api.Scope{"redeem", "sell", "spend", "reverse"}}).Secret
 	for range 4 {
 		r.program = append(r.program, client.New(api.Credentials{Address: api.Address{URL: line().url()}, Token: token}))
 	}
@@ -108,6 +109,7 @@ func newFaultRun(t *testing.T, database string, processes int, postgres *Cluster
 }
 
 func (r *faultRun) run() {
+	defer debug.SetGCPercent(debug.SetGCPercent(300)) // the processors are for the chain
 	began := time.Now()
 	stormy, calm := context.WithCancel(r.Context())
 	var storms sync.WaitGroup
