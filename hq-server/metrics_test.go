@@ -46,7 +46,6 @@ func TestMetricsCountTheFoundingIncident(t *testing.T) {
 			`duplicates_stopped_total{guard="order"} 1`,
 			`duplicates_stopped_total{guard="repeat"} 1`,
 			`desk_queued{branch="east",desk="east-1"} 7`,
-			"database_up 1",
 			"queue_depth 0",
 			"batch_size_count 15",
 			"commit_seconds_count 15",

@@ -41,6 +41,9 @@ type commands struct {
 	Webhook   webhookCommand   `cmd:"" group:"For integrators" help:"Add, edit, rotate, remove and list webhooks."`
 	Reference referenceCommand `cmd:"" group:"For integrators" help:"Save the API's reference as a page for a browser."`
 	OpenAPI   openAPICommand   `cmd:"" group:"For integrators" name:"openapi" help:"Print the API's OpenAPI 3.1 document."`
+
+	Version    versionCommand               `cmd:"" group:"This program" help:"Print the version."`
+	Completion kongplete.InstallCompletions `cmd:"" group:"This program" help:"Print the completion script for bash, zsh or fish, as $SHELL says."`
 }
 
 func main() {

@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/willabides/kongplete"
-
 	hq "example.com/punchcard/hq-server"
 )
 
@@ -15,9 +13,6 @@ type operatorCommands struct {
 	Backup  backupCommand  `cmd:"" group:"At HQ" help:"Write a checked copy of the ledger to a new file. HQ can go on serving."`
 	Restore restoreCommand `cmd:"" group:"At HQ" help:"Make a database of a backup. The desks then refill what it lacks."`
 	Move    moveCommand    `cmd:"" group:"At HQ" help:"Move a stopped chain from SQLite to PostgreSQL."`
-
-	Version    versionCommand               `cmd:"" group:"This program" help:"Print the version."`
-	Completion kongplete.InstallCompletions `cmd:"" group:"This program" help:"Print the completion script for bash, zsh or fish, as $SHELL says."`
 }
 
 type backupCommand struct {

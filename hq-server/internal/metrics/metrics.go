@@ -4,6 +4,7 @@ package metrics
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,7 +17,6 @@ import (
 )
 
 var (
-	up          = gauge("database_up", "Whether the database could be read for this scrape.")
 	deskQueued  = gauge("desk_queued", "Operations in a desk's queue at its last check-in.", "desk", "branch")
 	deskContact = gauge("desk_last_contact_timestamp_seconds", "A desk's last check-in.", "desk", "branch")
 	waiting     = gauge("refills_waiting", "Operations lost in a restore that wait for other desks.")
@@ -44,10 +44,8 @@ func (s Stored) Collect(metrics chan<- prometheus.Metric) {
 	set := func(desc *prometheus.Desc, value int64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
-	if s.DB.Read(ctx, func(tx *db.Tx) error { return s.read(tx, set) }) == nil {
-		set(up, 1)
-	} else {
-		set(up, 0)
+	if s.DB.Read(ctx, func(tx *db.Tx) error { return s.read(tx, set) }) != nil {
+		metrics <- prometheus.NewInvalidMetric(differences, errors.New("the database could not be read")) // fails the scrape
 	}
 }
 
