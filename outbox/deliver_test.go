@@ -104,6 +104,20 @@ func TestALineThatNeverAnswersIsNoticedAndRecoveredFrom(t *testing.T) {
 	})
 }
 
+func TestALineTooSlowForThePulseStillDeliversABacklog(t *testing.T) {
+	t.Parallel()
+	c := New(t, SQLite(t), Shanghai)
+	c.Member(card, "ten")
+	d := newDesk(c, 0)
+	d.cut()
+	key := d.swipe(card)
+	d.Break(func(w http.ResponseWriter, r *http.Request, hq http.Handler) {
+		time.Sleep(2500 * time.Millisecond)
+		hq.ServeHTTP(w, r)
+	})
+	Eventually(t, "the swipe is confirmed", func() bool { return d.fate(key)[0] == "confirmed" })
+}
+
 func TestAStuckEntryBlocksOnlyItsOwnCard(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
 		c.Member("other", "ten")

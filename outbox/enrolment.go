@@ -36,7 +36,7 @@ func (o *Outbox) use(enrolment Enrolment) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.enrolment, o.client = enrolment, client.Through(o.options.Transport(enrolment.Address), enrolment.Credentials)
-	if o.status.Link, o.status.Alarm = Connecting, ""; enrolment.Token == "" {
+	if o.status.Link, o.status.Alarm, o.rollDue = Connecting, "", true; enrolment.Token == "" {
 		o.status.Link = NotEnrolled
 	}
 }

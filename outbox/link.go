@@ -104,6 +104,10 @@ func (o *Outbox) pulse(ctx context.Context) (online bool) {
 	hq, asked, before := o.Client(), time.Now(), api.InstantOf(o.options.Clock())
 	pulse, err := patiently(ctx, o, hq, api.GetPulse, api.Nothing{})
 	if err != nil || pulse.Edition == "" { // a proxy may answer with JSON of its own
+		// Not for a pulse that is only late, or a slow line would never get past the roll call.
+		o.mu.Lock()
+		o.rollDue = true
+		o.mu.Unlock()
 		o.setLink(hq, linkAfter(err))
 		return false
 	}
@@ -140,7 +144,7 @@ func (o *Outbox) setLink(from *client.Client, link Link) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if from == o.client && link != o.status.Link {
-		o.status.Link, o.retryNow, o.rollDue = link, link == Online, true
+		o.status.Link, o.retryNow = link, link == Online
 		o.reconnected.Ring()
 		o.wake.Ring()
 		o.changed.Ring()

@@ -61,7 +61,7 @@ type Outbox struct {
 	client    *client.Client
 	status    Status
 	retryNow  bool
-	rollDue   bool     // the line is back, and HQ has not said yet whether it lacks anything
+	rollDue   bool     // HQ has been away, and has not said yet whether it lacks anything
 	missing   []*Entry // what it lacks
 }
 

@@ -43,13 +43,7 @@ func (o *Outbox) keepHQWhole(ctx context.Context) {
 		}
 		o.mu.Unlock()
 		o.wake.Ring()
-		// In the order of saving, and all of them: another desk may be waiting for the last.
-		for _, entry := range missing {
-			if o.changed.Ring(); err == nil {
-				err = o.refill(ctx, hq, entry)
-			}
-		}
-		if tried, wait = err == nil, rollEvery; awaited || len(missing) > 0 {
+		if tried, wait = err == nil && o.offer(ctx, hq, missing), rollEvery; awaited || len(missing) > 0 {
 			wait = hurry.NextBackOff()
 		} else {
 			hurry.Reset()
@@ -115,6 +109,20 @@ func askRoll(ctx context.Context, hq *client.Client, call api.RollCall, entries 
 		err = client.ErrNotHQ
 	}
 	return roll, err
+}
+
+// offer goes on past an entry that waits or that HQ fails on, since another desk may need the next.
+func (o *Outbox) offer(ctx context.Context, hq *client.Client, missing []*Entry) (all bool) {
+	all = true
+	for _, entry := range missing {
+		o.changed.Ring()
+		err := o.refill(ctx, hq, entry)
+		if fault, fromHQ := errors.AsType[*api.Problem](err); err != nil && (!fromHQ || fault.Code != api.Unavailable) {
+			return false
+		}
+		all = all && err == nil
+	}
+	return all
 }
 
 // refill offers one entry. It stays missing, without an error, if HQ waits for other desks.

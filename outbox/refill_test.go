@@ -34,6 +34,7 @@ func withBackup(t *testing.T, test func(m *mishap)) {
 		m := &mishap{Chain: c, a: d, b: newDesk(c, 0), backup: filepath.Join(c.TempDir(), "backup.db")}
 		c.Member("empty")
 		c.Hire("mei", api.Manager, "east")
+		Do(c, api.Batches, api.Batch{Code: "welcome", Name: "Welcome", Amount: 10_00, Total: 10, StartsOn: today, EndsOn: today})
 		_, err := hq.Backup(c.Context(), c.Database, m.backup)
 		Check(c, err)
 		test(m)
@@ -144,39 +145,48 @@ func (m *mishap) history() map[api.Key]api.Event {
 	return events
 }
 
+// workADay has each desk build on the other's work.
+func (m *mishap) workADay() (issued api.CardNumber, first, repeat api.Key) {
+	mei, err := client.Ask(m.Context(), m.b.Client(), api.SignIns, api.SignIn{Staff: "mei", PIN: PIN})
+	Check(m, err)
+	_, joined := settle(m.a, api.Members, api.NewMember{Name: "Li Si"})
+	who, east := api.Who{Card: joined.Card}, api.Where{Branch: "east"}
+	settle(m.a, api.Sales, sale(joined.Card, api.SaleLine{Product: "ten"}))
+	settle(m.a, api.TopUps, api.TopUp{Who: who, Where: east, Cash: 500_00})
+	first, _ = settle(m.b, api.Redemptions, Swipe(joined.Card, "T1"))
+	duplicate, _ := settle(m.a, api.Redemptions, Swipe(joined.Card, "T1"))
+	repeat, _ = settle(m.a, api.Redemptions, Swipe(joined.Card, ""))
+	massage := sale(joined.Card, api.SaleLine{Service: "massage"})
+	massage.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
+	settle(m.b, api.Sales, massage)
+	// Whichever of these two comes back second looks like a repeat of the other.
+	earlier, _ := settle(m.a, api.Redemptions, Swipe(card, ""))
+	again := Swipe(card, "")
+	again.Again = []api.Key{earlier}
+	settle(m.b, api.Redemptions, again)
+	wrong, _ := settle(m.a, api.Sales, sale("empty", api.SaleLine{Product: "ten"}))
+	settle(m.b, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"}, mei)
+	settle(m.a, api.Coupons, api.ClaimCoupon{Who: who, Batch: "welcome"})
+	_, closed := settle(m.b, api.DayCloses, api.CloseDay{Where: east, Day: today}, mei)
+	Equal(m, closed.TopUps, 500_00)
+	Equal(
+		m,
+		append(m.b.fate(first), m.a.fate(duplicate, repeat)...),
+		[]string{"confirmed", "confirmed", "refused possible_repeat"},
+	)
+	return joined.Card, first, repeat
+}
+
 func TestADaysWorkAtTwoDesksComesBackWhicheverReconnectsFirst(t *testing.T) {
 	for _, sellerFirst := range []bool{true, false} {
 		t.Run(fmt.Sprint("seller first: ", sellerFirst), func(t *testing.T) {
 			withBackup(t, func(m *mishap) {
-				mei, err := client.Ask(m.Context(), m.b.Client(), api.SignIns, api.SignIn{Staff: "mei", PIN: PIN})
-				Check(m, err)
-				_, joined := settle(m.a, api.Members, api.NewMember{Name: "Li Si"})
-				who, east := api.Who{Card: joined.Card}, api.Where{Branch: "east"}
-				settle(m.a, api.Sales, sale(joined.Card, api.SaleLine{Product: "ten"}))
-				settle(m.a, api.TopUps, api.TopUp{Who: who, Where: east, Cash: 500_00})
-				first, _ := settle(m.b, api.Redemptions, Swipe(joined.Card, "T1"))
-				duplicate, _ := settle(m.a, api.Redemptions, Swipe(joined.Card, "T1"))
-				repeat, _ := settle(m.a, api.Redemptions, Swipe(joined.Card, ""))
-				massage := sale(joined.Card, api.SaleLine{Service: "massage"})
-				massage.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
-				settle(m.b, api.Sales, massage)
-				// Whichever of these two comes back second looks like a repeat of the other.
-				earlier, _ := settle(m.a, api.Redemptions, Swipe(card, ""))
-				again := Swipe(card, "")
-				again.Again = []api.Key{earlier}
-				settle(m.b, api.Redemptions, again)
-				wrong, _ := settle(m.a, api.Sales, sale("empty", api.SaleLine{Product: "ten"}))
-				settle(m.b, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"}, mei)
+				issued, first, repeat := m.workADay()
+				cards, history := m.cards(card, "empty", issued), m.history()
 				Equal(
 					m,
-					append(m.b.fate(first), m.a.fate(duplicate, repeat)...),
-					[]string{"confirmed", "confirmed", "refused possible_repeat"},
-				)
-				cards, history := m.cards(card, "empty", joined.Card), m.history()
-				Equal(
-					m,
-					[]any{m.Left(card), m.Left("empty"), m.Left(joined.Card), len(history)},
-					[]any{api.Visits(8), api.Visits(0), api.Visits(9), 11},
+					[]any{m.Left(card), m.Left("empty"), m.Left(issued), len(history)},
+					[]any{api.Visits(8), api.Visits(0), api.Visits(9), 13},
 				)
 
 				m.restore()
@@ -199,7 +209,7 @@ func TestADaysWorkAtTwoDesksComesBackWhicheverReconnectsFirst(t *testing.T) {
 					m.reconnect(m.a)
 				}
 				m.awaitRefill(m.a, m.b)
-				Equal(m, m.cards(card, "empty", joined.Card), cards)
+				Equal(m, m.cards(card, "empty", issued), cards)
 				refilled := m.history()
 				history[repeat] = refilled[repeat] // a refusal that came back before its member names none
 				Equal(m, refilled, history)
