@@ -90,7 +90,7 @@ func (s *script) add(j job, desk int) api.Key {
 // serve writes one payment or sale, or one service with all the ways in which it arrives.
 func (s *script) serve(card api.CardNumber) {
 	first := miniProgram
-	if s.chance(25) {
+	if s.chance(20) {
 		first = s.anyDesk()
 	}
 	if s.chance(10) {

@@ -102,7 +102,7 @@ func newFaultRun(t *testing.T, database string, processes int, postgres *Cluster
 		r.desks = append(r.desks, newFaultyDesk(newMachine(t), r.Chain, line(), skew))
 	}
 	token := Do(r.Chain, api.Tokens, api.NewToken{Name: "mini-program", Scopes: []api.Scope{"redeem", "sell", "spend", "reverse"}}).Secret
-	for range 4 {
+	for range 6 {
 		r.program = append(r.program, client.New(api.Credentials{Address: api.Address{URL: line().url()}, Token: token}))
 	}
 	return r
@@ -121,7 +121,7 @@ func (r *faultRun) run() {
 
 	callers, ctx := errgroup.WithContext(r.Context())
 	callbacks, killDue := make(chan job), make(chan struct{})
-	for range 96 {
+	for range 256 {
 		callers.Go(func() error { return r.callBack(ctx, callbacks) })
 	}
 	for _, desk := range r.desks {
