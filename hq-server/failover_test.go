@@ -71,6 +71,20 @@ func TestHQRidesOutADatabaseRestart(t *testing.T) {
 	})
 }
 
+// On a full disk PostgreSQL fails the writes that need a new page, and takes the others.
+func TestHQIsNotReadyWhileOnlySmallWritesFit(t *testing.T) {
+	t.Parallel()
+	c := New(t, Postgres(t), Shanghai)
+	c.Member(card, "ten")
+	Check(t, execByHand(c, `CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'`))
+	Check(t, execByHand(c, `CREATE TRIGGER no_room BEFORE INSERT ON operations EXECUTE FUNCTION no_room()`))
+	refused(c, c.Owner, api.Redemptions, Swipe(card, ""), api.Unavailable)
+	Equal(t, raw(c, "", "GET", "/readyz", "").status, http.StatusServiceUnavailable)
+	Check(t, execByHand(c, `DROP TRIGGER no_room ON operations`))
+	Equal(t, *Do(c, api.Redemptions, Swipe(card, "")).Remaining, 9)
+	awaitReadiness(c, http.StatusOK)
+}
+
 func withStandby(t *testing.T) (c *Chain, primary, standby *Cluster) {
 	t.Parallel()
 	primary = OwnPostgres(t)

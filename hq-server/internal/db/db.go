@@ -6,13 +6,18 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
+	"time"
 )
 
 // readers is how many read transactions may run at once.
 const readers = 8
 
 // A DB is an open database.
-type DB struct{ engine engine }
+type DB struct {
+	engine engine
+	ranOut atomic.Pointer[time.Time] // of room
+}
 
 // An engine supplies connections, the ledger's lock and a way to run a
 // statement for many rows.
@@ -60,7 +65,7 @@ func migrated(ctx context.Context, opened engine) (*DB, error) {
 		opened.close()
 		return nil, err
 	}
-	return &DB{opened}, nil
+	return &DB{engine: opened}, nil
 }
 
 // Close waits for running transactions and disconnects.
@@ -78,7 +83,7 @@ func (d *DB) Read(ctx context.Context, work func(*Tx) error) error {
 func (d *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	// pgx cancels a COMMIT that it abandons, which can leave it committed on
 	// the primary and on no standby.
-	return d.transact(context.WithoutCancel(ctx), true, work)
+	return d.noteFull(d.transact(context.WithoutCancel(ctx), true, work))
 }
 
 func (d *DB) transact(ctx context.Context, write bool, work func(*Tx) error) error {

@@ -64,6 +64,9 @@ type probe struct {
 }
 
 func (r *readiness) check() error {
+	if r.db.Full() {
+		return api.NewProblem(api.Unavailable, "the database's disk is full")
+	}
 	p := r.current()
 	select {
 	case <-p.done:
