@@ -253,7 +253,7 @@ func TestNoSecretIsStoredOrLogged(t *testing.T) {
 	Check(t, errors.Join(json.Unmarshal(send(c, c.Owner, op).Body, &issued), json.Unmarshal(send(c, c.Owner, op).Body, &replayed)))
 	Equal(t, []int{len(issued.Secret), len(replayed.Secret)}, []int{26, 0})
 
-	Check(t, execByHand(c, `ALTER TABLE members RENAME TO gone`))
+	Check(t, execByHand(c, `ALTER TABLE search_terms RENAME TO gone`))
 	fault := raw(c, c.Credentials.Token, "GET", "/v1/members?q=13800138000", "")
 	Equal(t, []bool{fault.status == http.StatusServiceUnavailable, log.Len() > 0}, []bool{true, true})
 	Equal(t, strings.Contains(log.String()+fault.body, "13800138000"), false)

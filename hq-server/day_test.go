@@ -67,7 +67,7 @@ func TestABranchOwesAnotherForWhatItServed(t *testing.T) {
 		Equal(
 			c,
 			linesOf(c, api.ReportQuery{Name: "takings", Lang: "zh"}),
-			[]string{"2027-01-15 卡项 现金 1 100000", "2027-01-15 退款 现金 1 -55000"},
+			[]string{"2027-01-15 卡项 现金 100000", "2027-01-15 退款 现金 -55000"},
 		)
 	})
 }
@@ -217,7 +217,42 @@ func TestEveryReportCanBeReadAndEachExportIsAudited(t *testing.T) {
 		Equal(c, audited(), before+1)
 		_, err := client.Ask(c.Context(), client.New(integration(c, "", "reports")), api.GetReport, api.ReportQuery{Name: "balances"})
 		Problem(c, err, api.Forbidden)
+		_, err = client.Ask(
+			c.Context(),
+			client.New(integration(c, "", "reports")),
+			api.GetReport,
+			api.ReportQuery{Name: "statement", Card: card},
+		)
+		Problem(c, err, api.Forbidden)
 		_, err = client.Ask(c.Context(), c.Owner, api.GetReport, api.ReportQuery{Name: "staff", From: "2027-02-01"})
 		Problem(c, err, api.Invalid)
+	})
+}
+
+func TestExportedBalancesGiveAStoppedClockAnEnd(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		c.Member(card, c.Product(api.Product{ValidDays: 30, FromFirstUse: true, Items: []api.Item{Facials(0)}}))
+		pack := c.Sell(card, c.Product(api.Product{ValidDays: 10, Items: []api.Item{Facials(5)}})).Packs[0].ID
+		Do(c, api.Pauses, api.OnPack{Where: atEast, Pack: pack, Reason: "away"})
+		Do(c, api.Members, api.NewMember{Card: "2", Name: "B"})
+		Do(c, api.Blocks, api.OnCard{Card: "2", Reason: "lost"})
+		c.Pass(48 * time.Hour)
+		var got []string
+		for _, row := range Ask(c, api.GetReport, api.ReportQuery{Name: "balances"}).Rows {
+			got = append(got, row[8].Text+" "+row[13].Text)
+		}
+		Equal(c, got, []string{"2027-02-15 ", "2027-01-26 frozen", " lost"})
+	})
+}
+
+func TestErasingForgetsAMemberWhomADeskCouldNotAdd(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		failed := client.Prepare(api.Members, api.NewMember{Card: "555", Name: "李四", Phone: "139 1111 2222"})
+		accepted(c, desk(c, "east"), api.Reviews, api.Review{Operation: failed.Key, Kind: failed.Kind, Card: "555", Request: failed.Body})
+		Do(c, api.Members, api.NewMember{Card: "556", Name: "李四", Phone: "13911112222"})
+		const naming = "reviews WHERE fields LIKE '%1111%'"
+		Equal(c, count(c, naming), 1)
+		Do(c, api.Erasures, api.OnCard{Card: "556", Reason: "asked"})
+		Equal(c, count(c, "reviews WHERE fields LIKE '%李四%' OR fields LIKE '%139 1111%'"), 0)
 	})
 }

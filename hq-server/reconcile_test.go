@@ -52,10 +52,14 @@ var damages = map[string][]string{
 		"lot value, lot 2 of money the-top-up: 1, 6000",
 		"lot paid, lot 2 of money the-top-up: 2, 10000",
 	},
-	`UPDATE lots SET remaining = 9 WHERE id = 3`:  {"lot remaining, lot 3 of stock oil at east: 9, 4"},
-	`UPDATE lots SET remaining = 0 WHERE id = 5`:  {"lot remaining, lot 5 of held_money the-hold: 0, 1000"},
-	`UPDATE counters SET used = 0 WHERE turn = 3`: {"counter used, counter 1 per day 2027-01-15: 0, 1"},
-	`DELETE FROM counters WHERE per = 'batch'`:    {"coupons issued, batch new: 0, 1"},
+	`UPDATE lots SET remaining = 9 WHERE id = 3`:                {"lot remaining, lot 3 of stock oil at east: 9, 4"},
+	`UPDATE lots SET remaining = 0 WHERE id = 5`:                {"lot remaining, lot 5 of held_money the-hold: 0, 1000"},
+	`UPDATE totals SET cause = 'wechat' WHERE kind = 'pack'`:    {"daily totals, their checksum"},
+	`UPDATE lots SET closed = TRUE WHERE id = 1`:                {"held by a closed lot, lot 1: 9, 0"},
+	`UPDATE lots SET last_day = '2027-01-31' WHERE id = 1`:      {"lot's last day, lot 1: 20270131, 0"},
+	`UPDATE lots SET branch_id = 2, member_id = 5 WHERE id = 2`: {"lot's selling branch, lot 2: 2, 1", "lot's member, lot 2: 5, 1"},
+	`UPDATE counters SET used = 0 WHERE turn = 3`:               {"counter used, counter 1 per day 2027-01-15: 0, 1"},
+	`DELETE FROM counters WHERE per = 'batch'`:                  {"coupons issued, batch new: 0, 1"},
 	`UPDATE redemptions SET visits = 2`: {
 		"redemption visits, operation the-mistake: 2, 1",
 		"redemption visits, operation the-visit: 2, 1",
@@ -63,7 +67,7 @@ var damages = map[string][]string{
 	`DELETE FROM takings WHERE purpose = 'top_up'`:      {"money taken, operation the-top-up: 10000, 0"},
 	`UPDATE takings SET method = 'cash'`:                {"paid from the wallet, operation the-sale: 0, 3000"},
 	`UPDATE totals SET value = 5 WHERE kind = 'top_up'`: {"daily totals, takings: 103005, 113000"},
-	`DELETE FROM totals WHERE fact = 'month''s moves'`:  {"daily totals, the months: 0, 104014"},
+	`DELETE FROM totals WHERE fact = 'month''s moves'`:  {"daily totals, their checksum"},
 	`UPDATE totals SET n = 2 WHERE fact = 'cashiers'`:   {"daily totals, cashiers: 10003, 10002"},
 	`DELETE FROM redemptions WHERE operation_id = ` + idOf("the-visit"): {
 		"redemption visits, operation the-visit: 0, 1", "redemption value, operation the-visit: 0, 10000",
@@ -101,9 +105,13 @@ func differencesAfter(c *Chain, damage string) (found []string) {
 		for _, sql := range append(statements, strings.Split(damage, "; ")...) {
 			Check(c, tx.Exec(sql))
 		}
-		books, err := reconcile.Run(catalogue.Reading{Tx: tx}, api.Nothing{})
+		names, err := new(catalogue.Cache).Current(tx)
+		Check(c, err)
+		books, err := reconcile.Run(catalogue.Reading{Catalogue: names, Tx: tx}, api.Nothing{})
 		for _, d := range books.Differences {
-			found = append(found, fmt.Sprintf("%s, %s: %d, %d", d.Figure, d.Subject, d.Stored, d.Computed))
+			if found = append(found, d.Figure+", "+d.Subject); d.Subject != "their checksum" {
+				found[len(found)-1] += fmt.Sprintf(": %d, %d", d.Stored, d.Computed)
+			}
 		}
 		return errors.Join(err, errRolledBack)
 	})
@@ -142,7 +150,15 @@ func TestTheNightlyCheckShowsDamageUntilAManagerRepairsIt(t *testing.T) {
 		Equal(c, c.Left(card), 7) // nothing is repaired silently
 
 		repair := api.Repair{Damage: *found.Repair, Reason: "edited by hand"}
-		Do(c, api.Repairs, repair)
+		c.Hire("wes", api.Manager, "west")
+		c.Hire("eve", api.Manager, "east")
+		west, east := desk(c, "west"), desk(c, "east")
+		west, east = west.As(signIn(c, west, "wes")), east.As(signIn(c, east, "eve"))
+		elsewhere, err := client.Ask(c.Context(), west, api.GetSummary, api.SummaryQuery{Day: today})
+		Check(c, err)
+		Equal(c, elsewhere.Check.Reconciliation, api.Reconciliation{Differences: []api.Difference{}, More: 1})
+		refused(c, west, api.Repairs, repair, api.NeedsManager)
+		accepted(c, east, api.Repairs, repair)
 		refused(c, c.Owner, api.Repairs, repair, api.NothingToRepair)
 		Equal(c, []int{int(c.Left(card)), len(check().Differences)}, []int{9, 0})
 		audit := Ask(c, api.GetAudit, api.After{}).Items

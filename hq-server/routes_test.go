@@ -91,7 +91,7 @@ var routes = map[string]struct{ request, allowed string }{
 	"GET /v1/days/{day}/summary":          {"/v1/days/2027-01-15/summary?branch=east", managers + " reports"},
 	"POST /v1/day-closes":                 {`{"branch":"east","day":"2028-01-01","counted_cash":0}`, managers},
 	"GET /v1/reports/{name}":              {"/v1/reports/liability?branch=east", managers + " reports"},
-	"POST /v1/repairs":                    {`{"lot":1,"reason":"r"}`, managers + " west-manager"},
+	"POST /v1/repairs":                    {`{"lot":1,"reason":"r"}`, owners}, // a manager's are those that the nightly check found
 	"GET /v1/days/{day}/own-operations":   {"/v1/days/2027-01-15/own-operations", desks},
 	"POST /v1/desk-records":               {`{}`, desks},
 	"GET /v1/audit":                       {"", owners},

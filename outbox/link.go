@@ -81,6 +81,8 @@ func (o *Outbox) watch(ctx context.Context) {
 		if wait = pause.NextBackOff(); o.Status().Link != NotEnrolled && o.pulse(ctx) {
 			pause.Reset()
 			wait, checkedIn = pulseEvery, o.checkIn(ctx, checkedIn)
+		} else {
+			checkedIn = checkIn{} // HQ should hear at once that this desk is back
 		}
 	}
 }

@@ -100,16 +100,28 @@ func (o *Outbox) Close() (err error) {
 	return errors.Join(err, o.lock.Unlock())
 }
 
-// Add saves an entry and starts sending it. After an error nothing is sent.
-// The caller is taken to be showing it to the cashier until it calls
-// [Outbox.Acknowledge] or [Outbox.Leave].
-func (o *Outbox) Add(entry Entry) error {
+// Add saves an entry, behind any that must go with it, and starts sending. After
+// an error none is saved or sent. The caller is taken to be showing the entry to
+// the cashier until it calls [Outbox.Acknowledge] or [Outbox.Leave].
+func (o *Outbox) Add(entry Entry, behind ...Entry) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
 	o.mu.Lock()
-	entry.State, entry.Branch, entry.Name = Queued, o.enrolment.Branch, entry.Name.Masked()
+	all := append(slices.Clone(behind), entry)
+	for i := range all {
+		all[i].State, all[i].Branch, all[i].Name = Queued, o.enrolment.Branch, all[i].Name.Masked()
+	}
 	o.attended[entry.Key] = time.Now().Add(attendFor)
 	o.mu.Unlock()
+	return o.store(all...)
+}
+
+// Keep saves an operation that went straight to HQ, so that it is refilled after a restore.
+func (o *Outbox) Keep(op client.Operation, verdict client.Verdict) error {
+	entry := Entry{Operation: op, Branch: o.Enrolment().Branch, At: o.Now(), Settled: o.Now()}
+	entry.decide(verdict)
+	o.saving.Lock()
+	defer o.saving.Unlock()
 	return o.store(entry)
 }
 

@@ -35,7 +35,7 @@ func TestADesksOwnRecordIsHeldAgainstHQs(t *testing.T) {
 		repair := api.Damage{Desk: "east-1", Day: today}
 		Equal(c, Ask(c, api.GetReconciliation, api.Nothing{}).Differences, []api.Difference{{
 			Figure: "accepted at HQ, absent at the desk", Subject: "operation " + string(elsewhere.ID) + " of desk east-1 on 2027-01-15",
-			Stored: 1, Repair: &repair,
+			Branch: "east", Stored: 1, Repair: &repair,
 		}})
 		Do(c, api.Repairs, api.Repair{Damage: repair, Reason: "it was the technician"})
 		mismatch.Accepted = true

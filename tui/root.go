@@ -13,6 +13,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/outbox/cache"
+	"example.com/punchcard/outbox/tally"
 	"example.com/punchcard/tui/counter"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/reader"
@@ -63,6 +64,7 @@ func Open(ctx context.Context, options Options) (*Root, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	var background sync.WaitGroup
 	background.Go(func() { box.Run(ctx) })
+	background.Go(func() { tally.Run(ctx, box) })
 	background.Go(func() { copies.Run(ctx, box) })
 	copies.Wake()
 

@@ -283,29 +283,59 @@ func TestAManagerReceivesAndCountsStock(t *testing.T) {
 	Equal(t, p.creams(), 16)
 }
 
-func TestAnotherCashiersPaidAnotherWayIsFinishedByAManager(t *testing.T) {
+func TestTheNextCashierCanTakeOtherPaymentForAnOrder(t *testing.T) {
 	p := atTheShop(t)
 	p.hq.Hire("zoe", api.Cashier, "east")
 	p.sync()
-	p.press(tea.KeyF4, tea.KeyF3, enter, enter)
+	p.press(tea.KeyF4, tea.KeyF3, enter, enter, up)
 	p.Break(Cut)
-	p.press(enter)
+	p.say("T7")
 	p.cut()
 	p.see("F3 Paid another way")
 	p.press(esc, esc, tea.KeyF7)
 	p.pick("zoe")
 	p.press(enter, tea.KeyF5, enter, tea.KeyF3, enter)
 	p.see("QUEUED", "Paid 150.00 (Cash)")
+	before := Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today}).Cash()
 	p.mend()
-	p.until("it is reported", func() bool { return len(p.reviews()) == 1 })
-	p.press(enter, esc)
-	p.switchToManager()
-	p.menu("Reviews")
-	p.see("> 10:42")
-	p.press(enter)
-	p.pick("Undo it now")
 	p.see("CONFIRMED")
-	Equal(t, p.holds(card).Wallet.Cash, 500_00)
+	cash := Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today}).Cash()
+	Equal(t, []any{p.holds(card).Wallet.Cash, cash - before, len(p.reviews())}, []any{api.Money(500_00), api.Money(150_00), 0})
+}
+
+func TestOtherPaymentThatNoManagerApprovesUndoesNothing(t *testing.T) {
+	p := atTheShop(t)
+	p.press(tea.KeyF4, tea.KeyF3, enter, tea.KeyF7)
+	p.say("100\r")
+	p.press(enter, enter)
+	p.say("friend")
+	p.Break(func(w http.ResponseWriter, r *http.Request, hq http.Handler) {
+		if r.URL.Path == api.Sales.Kind.Path() {
+			LoseReplies(w, r, hq)
+		}
+		hq.ServeHTTP(w, r)
+	})
+	p.approve()
+	p.see("F3 Paid another way")
+	p.press(tea.KeyF3)
+	p.see("Take 100.00")
+	p.mend()
+	p.press(enter)
+	p.see("PIN")
+	p.press(esc)
+	Equal(t, []any{len(p.Outbox.Entries()), p.holds(card).Wallet.Cash}, []any{1, api.Money(400_00)})
+}
+
+func TestTheSamePointsAreTakenAgainOnlyOnPurpose(t *testing.T) {
+	p := atTheShop(t)
+	Do(p.hq, api.Earnings, api.Earn{Who: zhang, Where: east, Points: 100})
+	for _, shown := range []string{"CONFIRMED", "Take them again?"} {
+		p.swipe("0012345\r")
+		p.menu("Use points")
+		p.say("30\rtowel")
+		p.see(shown)
+	}
+	Equal(t, p.holds(card).Points.Available, 70)
 }
 
 func TestASalesReversedOrderIsChargedAgainOnlyOnPurpose(t *testing.T) {

@@ -17,7 +17,6 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
-	"example.com/punchcard/outbox/tally"
 	"example.com/punchcard/tui"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/receipt"
@@ -68,7 +67,6 @@ func (c deskCommand) Run(ctx context.Context) error {
 func inTerminal() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) }
 
 func show(ctx context.Context, desk *tui.Root) error {
-	defer background(ctx, func(ctx context.Context) { tally.Run(ctx, desk.Outbox) })()
 	_, err := tea.NewProgram(desk, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if ctx.Err() != nil {
 		return nil // being told to stop is no failure

@@ -79,7 +79,7 @@ func TestReconcileExitsWith1WhenTheBooksDisagree(t *testing.T) {
 	Check(t, err)
 	c.Damaged = true
 	output, exit := office.try("reconcile", "--db", c.Database)
-	Equal(t, fmt.Sprint(exit, strings.Contains(output, "7       10")), "1 true")
+	Equal(t, fmt.Sprint(exit, strings.Contains(output, "stored 7, computed 10")), "1 true")
 	_, exit = office.try("reconcile", "--db", filepath.Join(office.dir, "typo.db"))
 	Equal(t, exit != 0, true)
 }

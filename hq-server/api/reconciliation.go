@@ -26,6 +26,7 @@ type Reconciliation struct {
 type Difference struct {
 	Figure   string        `json:"figure"`
 	Subject  string        `json:"subject"`
+	Branch   BranchCode    `json:"branch,omitempty" doc:"That sold the lot, or where the operation happened."`
 	Stored   int64         `json:"stored"`
 	Computed int64         `json:"computed"`
 	Entries  []LedgerEntry `json:"entries,omitempty" doc:"The last ones of the lot, or those of the operation."`

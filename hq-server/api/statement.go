@@ -35,7 +35,7 @@ type Movement struct {
 	Account   Account     `json:"account"`
 	Type      string      `json:"type" doc:"sold, earned, used, paused, extended, adjusted, transferred, refunded, expired, held, captured, released and so on."`
 	Of        string      `json:"of" doc:"The id of the pack, top-up or earning, or the coupon's code."`
-	Name      Name        `json:"name,omitempty" doc:"The pack's or the coupon's."`
+	Name      Name        `json:"name,omitempty" maxLength:"500" doc:"The coupon's or the pack's, with the item's services if it has several items."`
 	Change    int64       `json:"change" doc:"In visits, minor units, points or coupons."`
 	Balance   *int64      `json:"balance,omitempty" doc:"After it: the item's visits, the wallet or the available points. A pass has none."`
 	State     State       `json:"state,omitempty" doc:"What has become of an earning or a hold."`

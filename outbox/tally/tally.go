@@ -21,7 +21,7 @@ const (
 // Run compares today and yesterday, and then any day on which something has
 // settled since, until ctx ends.
 func Run(ctx context.Context, box *outbox.Outbox) {
-	var compared api.Instant
+	compared := box.Now().Add(-time.Minute) // delivery may have begun already
 	var last outbox.Status
 	for ticks := time.Tick(every); ; {
 		select {
@@ -35,7 +35,7 @@ func Run(ctx context.Context, box *outbox.Outbox) {
 			oldest = now.Add(-24 * time.Hour)
 		}
 		for _, entry := range box.Entries() {
-			if entry.Settled >= compared && compared > 0 {
+			if entry.Settled >= compared {
 				oldest = min(oldest, entry.At)
 			}
 		}

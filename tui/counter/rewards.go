@@ -2,6 +2,7 @@ package counter
 
 import (
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
 )
@@ -55,7 +56,12 @@ func (m member) usePoints() {
 	}
 	spend := api.Spend{Who: whoIs(m.card), Where: m.Here()}
 	m.Fill(m.T("points.use"), m.heading(funds(m.Desk, m.card, false)), m.online(func() {
-		spend.When = m.Now()
-		flow.Submit(m.Desk, draft(m, api.Spendings, spend))
+		m.unlessTwice(m.T("points.again_question"), func(entry outbox.Entry) bool {
+			earlier, _, is := outbox.Read(entry, api.Spendings)
+			return is && entry.About(spend.Who) && earlier.Points == spend.Points
+		}, func() {
+			spend.When = m.Now()
+			flow.Submit(m.Desk, draft(m, api.Spendings, spend))
+		})
 	}), kit.CountField(m.Desk, m.T("field.points"), &spend.Points, 1, m.card.Points.Available), m.ReasonField(&spend.Reason))
 }

@@ -38,6 +38,7 @@ func (t *till) Start() { t.Refresh() }
 
 // Refresh closes the till once its sale is in the outbox, so that it cannot be rung up twice.
 func (t *till) Refresh() {
+	t.goLive()
 	if t.sold() {
 		t.Back()
 	}
@@ -113,6 +114,18 @@ func (t *till) reprice() {
 	lines := []string{kit.Join(t.LineName(changed.SaleLine), t.Money(changed.listed))}
 	count := kit.CountField(t.Desk, t.T("field.count"), &changed.Count, 1, changed.most())
 	t.Fill(t.T("till.price"), lines, func() { t.lines[t.list.At] = changed }, t.buyer.priceField(&changed), count)
+}
+
+// goLive lets a checkout that began offline spend once HQ is back.
+func (t *till) goLive() {
+	if t.buyer.live || t.buyer.walkIn() || !t.Reachable() {
+		return
+	}
+	kit.Ask(t.Desk, kit.Briefly, api.GetCard, api.CardQuery{Number: t.buyer.card.Number}, func(card api.Card, err error) {
+		if err == nil && card.Member == t.buyer.card.Member && !card.Blocked {
+			t.buyer.card, t.buyer.live = card, true
+		}
+	})
 }
 
 func (t *till) pay() {

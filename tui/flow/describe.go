@@ -78,7 +78,14 @@ func describeVisit(d *kit.Desk, entry outbox.Entry) []string {
 		return []string{d.T("entry.performer", "Name", d.StaffName(named.Performer))}
 	}
 	if ending, _, is := outbox.Read(entry, api.Resolutions); is {
-		return []string{d.T("ending." + string(ending.As))}
+		lines := []string{d.T("ending." + string(ending.As))}
+		if paid := ending.Paid; paid != nil {
+			lines = append(lines, d.T("entry.paid", "Amount", d.Money(paid.Amount), "Method", d.T("pay."+string(paid.With))))
+		}
+		return lines
+	}
+	if closed, _, is := outbox.Read(entry, api.DayCloses); is {
+		return []string{kit.Join(d.T("close.title"), string(closed.Day))}
 	}
 	return nil
 }

@@ -116,7 +116,7 @@ func (s *Outcome) Actions() []kit.Action {
 		return append(actions, kit.Action{Key: "f3", Label: s.T("approve.title"), Do: func() {
 			s.done()
 			op := client.Operation{Key: client.NewKey(), Kind: s.entry.Kind, Body: s.entry.Body}
-			approveDraft(s.Desk, outbox.Entry{Operation: op, Who: s.entry.Who, Name: s.name, At: s.entry.At})
+			approveDraft(s.Desk, outbox.Entry{Operation: op, Who: s.entry.Who, Name: s.name, At: s.entry.At}, nil)
 		}})
 	case s.phase == notSaved || s.entry.Failed():
 		return actions

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"context"
 	"slices"
 
 	"example.com/punchcard/client"
@@ -38,16 +37,16 @@ func Sell(d *kit.Desk, sale api.Sell, name api.Name, guarded bool) {
 	d.Open(form)
 }
 
-func submitSale(d *kit.Desk, key api.Key, sale api.Sell, name api.Name) {
+func submitSale(d *kit.Desk, key api.Key, sale api.Sell, name api.Name, behind ...outbox.Entry) {
 	sale.When, sale.Offline = d.Now(), !d.Reachable()
 	draft := Draft(d, api.Sales, sale, sale.Who, name)
 	if draft.Key = key; draft.Who == (api.Who{}) {
 		draft.Member = key // so that a walk-in's undo is sent behind the sale
 	}
-	if sale.Reason != "" && !sale.Offline {
-		SubmitAsManager(d, draft)
+	if sale.Reason != "" && !sale.Offline && !d.IsManager() {
+		approveDraft(d, draft, nil, behind...)
 	} else {
-		Submit(d, draft)
+		Submit(d, draft, behind...)
 	}
 }
 
@@ -81,19 +80,10 @@ func payAnotherWay(d *kit.Desk, entry outbox.Entry, name api.Name) {
 		if sale.Consent = ""; sale.Order != "" {
 			sale.Again = append(sale.Again, entry.Key)
 		}
-		// The sale's own time keeps the reversal within a cashier's right, however long they waited.
+		// The sale's own time keeps the reversal within the right of any cashier at this desk, however long they waited.
 		undo := api.Reverse{When: sale.When, Operation: entry.Key, Reason: api.Name(d.T("unsettled.another_way"))}
 		draft := Draft(d, api.Reversals, undo, entry.Who, name)
 		draft.Staff = d.Session.Sign(draft.Digest())
-		kit.Background(d, func(context.Context) (struct{}, error) {
-			defer d.Outbox.Leave(draft.Key)
-			return struct{}{}, d.Outbox.Add(draft)
-		}, func(_ struct{}, err error) {
-			if err != nil {
-				d.Open(&Outcome{Base: kit.Base{Desk: d}, entry: draft, name: name, phase: notSaved})
-				return
-			}
-			submitSale(d, client.NewKey(), sale, name)
-		})
+		submitSale(d, client.NewKey(), sale, name, draft)
 	}, MethodField(d, &instead.With)).Verb = d.T("sell.verb")
 }

@@ -53,6 +53,7 @@ func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
 // internal is the kinds that no member takes a slip for.
 var internal = []api.Kind{
 	api.Performers.Kind, api.Resolutions.Kind, api.ReviewCharges.Kind, api.StockReceipts.Kind, api.StockCounts.Kind, api.MemberEdits.Kind,
+	api.DayCloses.Kind,
 }
 
 // printFirst prints a slip as soon as the member can leave, if there is a printer.

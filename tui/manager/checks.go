@@ -34,7 +34,7 @@ func doubtsOf(d *kit.Desk, s api.Summary, branch api.BranchCode) []string {
 
 // BooksWarning is empty unless HQ's own check has failed.
 func BooksWarning(d *kit.Desk, s api.Summary) string {
-	if s.Check == nil || len(s.Check.Differences) == 0 {
+	if s.Check == nil || len(s.Check.Differences)+int(s.Check.More) == 0 {
 		return ""
 	}
 	return d.T("checks.books_differ", "N", api.Count(len(s.Check.Differences))+s.Check.More)

@@ -15,7 +15,7 @@ import (
 func Close(e catalogue.Edit, request api.CloseDay) (api.DayClose, error) {
 	result := api.DayClose{Verdict: e.Op.Verdict(), CloseDay: request, At: e.Op.At, By: e.Staff.Get(cmp.Or(e.Op.Approver, e.Op.Staff)).Code}
 	if request.Day > e.Op.Day {
-		return result, api.NewProblem(api.DayNotBegun, "today is %s", e.Op.Day)
+		return result, api.NewProblem(api.DayNotBegun, "%s has not begun: today is %s", request.Day, e.Op.Day)
 	}
 	claim := ledger.CloseClaim(request.Day, e.Op.Branch)
 	closed, err := e.Tx.Exists(
@@ -26,6 +26,10 @@ func Close(e catalogue.Edit, request api.CloseDay) (api.DayClose, error) {
 	)
 	if closed || err != nil {
 		return result, cmp.Or[error](err, api.NewProblem(api.DayClosed, "%s has closed %s already", request.Branch, request.Day))
+	}
+	// Summing many would hold the ledger's lock for seconds.
+	if through, head, err := totals.Folded(e.Tx); err != nil || head-through > 200_000 {
+		return result, cmp.Or[error](err, api.NewProblem(api.Unavailable, "the daily totals are being worked out; try again in a minute"))
 	}
 	d := open(e.Reading(), request.Day, e.Op.Branch)
 	result.Figures = d.figures()

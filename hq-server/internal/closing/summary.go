@@ -45,7 +45,7 @@ func Summary(r catalogue.Reading, query api.SummaryQuery) (s api.Summary, err er
 	var failed [4]error
 	s.Loose, failed[0] = d.loose()
 	s.Records, failed[1] = reconcile.DeskDays(r, query.Day, branch)
-	s.Check, failed[2] = reconcile.LastCheck(r.Tx)
+	s.Check, failed[2] = reconcile.CheckFor(r)
 	failed[3] = d.addCloses(&s)
 	return s, cmp.Or(d.Err, cmp.Or(failed[:]...))
 }

@@ -18,7 +18,13 @@ const exportKind api.Kind = "exports"
 
 // report hands over no page of an export until that is in the audit trail.
 func (s *Server) report(ctx context.Context, caller access.Caller, query api.ReportQuery) (api.Table, error) {
-	table, err := onSnapshot(s, reports.Read)(ctx, caller, query)
+	fill := reports.Read
+	if query.Name == api.StatementReport {
+		if fill = throttled(s, fill); !caller.May(ledger.MayLookUp) {
+			return api.Table{}, errForbidden
+		}
+	}
+	table, err := onSnapshot(s, fill)(ctx, caller, query)
 	if err != nil || !reports.IsExport(query) {
 		return table, err
 	}

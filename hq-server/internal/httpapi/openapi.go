@@ -56,7 +56,7 @@ func (s *Server) describe() document {
 	for _, route := range s.Routes {
 		d.AddOperation(d.operation(route))
 	}
-	for path, meaning := range map[string]string{"/healthz": "HQ is running.", "/readyz": "HQ can read its database."} {
+	for path, meaning := range map[string]string{"/healthz": "HQ is running.", "/readyz": "HQ can commit to its database."} {
 		open := d.operation(Route{Method: http.MethodGet, Path: path, Result: reflect.TypeFor[api.Nothing]()})
 		open.Tags, open.Description, open.Security = []string{"open"}, meaning, []map[string][]string{}
 		open.Responses = map[string]*huma.Response{"200": open.Responses["200"], "default": problem("default")}

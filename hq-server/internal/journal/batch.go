@@ -38,7 +38,8 @@ type head struct {
 func (j *Journal) begin(tx *db.Tx, previous *batch, requests []*request) (*batch, error) {
 	b := &batch{tx: tx, cache: j.catalogue, view: &ledger.View{}, now: api.InstantOf(j.now())}
 	if previous != nil {
-		b.view = previous.view.Next()
+		b.view = previous.view
+		b.view.Next()
 	}
 	for _, r := range requests {
 		b.view.Record(r.Key)

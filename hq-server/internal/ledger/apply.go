@@ -43,7 +43,7 @@ func (v *View) Apply(record Record, effects Effects) Record {
 		lot.Version = record.ID
 		v.store(lot)
 	}
-	v.move(record.ID, effects)
+	v.move(effects)
 	v.note(record, effects)
 	if effects.Cancels != "" {
 		record = cancellation(record.Operation, effects.Cancels)
@@ -95,13 +95,10 @@ func catchUp[Key comparable](lists *Table[Key, []LotID], pending map[Key][]LotID
 	}
 }
 
-func (v *View) move(operation OperationID, effects Effects) {
+func (v *View) move(effects Effects) {
 	for _, use := range effects.Uses {
 		v.Kept.Counters.Put(use.Window, use.Counter)
 	}
-	v.Loaded.Entries.Put(operation, effects.Entries)
-	v.Loaded.Uses.Put(operation, effects.Uses)
-	v.Loaded.Takings.Put(operation, effects.Takings)
 	v.Pending.Entries = append(v.Pending.Entries, effects.Entries...)
 	v.Pending.Uses = append(v.Pending.Uses, effects.Uses...)
 	v.Pending.Takings = append(v.Pending.Takings, effects.Takings...)
@@ -114,8 +111,7 @@ func (v *View) note(record Record, effects Effects) {
 	}
 	for _, r := range effects.Redemptions {
 		of := served{r.Member, r.Service}
-		put(&v.fresh, of, append(v.fresh[of], r))
-		v.Loaded.Visits.Put(r.Operation, r)
+		put(&v.fresh, of, append(v.fresh[of], len(v.Pending.Redemptions)))
 		v.Pending.Redemptions = append(v.Pending.Redemptions, r)
 	}
 	if effects.Review != nil {

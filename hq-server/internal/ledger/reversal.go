@@ -42,7 +42,9 @@ var undoable = []api.Kind{
 }
 
 func mayReverse(op Operation, target Record) error {
-	own := target.Source == api.FromDesk && target.Staff == op.Staff && target.Branch == op.Home
+	// A sale that is paid another way is undone as of its own time, by whoever is at its desk by then.
+	otherWay := target.Kind == api.Sales.Kind && target.Token == op.Token && target.At == op.At
+	own := target.Source == api.FromDesk && (target.Staff == op.Staff || otherWay) && target.Branch == op.Home
 	own = own && (slices.Contains(undoable, target.Kind) || target.Status == http.StatusConflict)
 	switch {
 	case !op.Reaches(target.Branch):
@@ -61,7 +63,7 @@ func opposite(line int) int { return -1 - line }
 // Undo reverses some lines of an operation, counted from 1, or else all that stand.
 func (d *Draft) Undo(target Record, numbers ...int) error {
 	entries := slices.DeleteFunc(slices.Clone(d.EntriesOf(target.ID)), func(e Entry) bool { return !e.Reversible() })
-	uses, takings := get(d.View, &d.Loaded.Uses, target.ID), get(d.View, &d.Loaded.Takings, target.ID)
+	uses, takings := d.usesOf(target.ID), d.takingsOf(target.ID)
 	lines, err := d.linesToUndo(target, linesOf(entries, takings), numbers)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ type View struct {
 	LastLot    LotID
 	LastMember MemberID
 
-	fresh  map[served][]Redemption // this batch's
+	fresh  map[served][]int // places in Pending.Redemptions
 	missed bool
 }
 
@@ -99,16 +99,34 @@ func List[Key comparable](v *View, lists *Table[Key, []LotID], key Key, lot Lot)
 // keptRows bounds what one batch hands to the next.
 const keptRows = 200_000
 
-// Next is the view for the batch after this one, if this one was committed and
-// nothing else has been since.
-func (v *View) Next() *View {
-	next, k := &View{Catalogue: v.Catalogue, LastLot: v.LastLot, LastMember: v.LastMember}, v.Kept
-	if len(k.Cards.rows)+len(k.Members.rows)+len(k.Lots.rows)+len(k.Named.rows)+len(k.Counters.rows) <= keptRows {
-		catchUp(&k.Holdings, v.Pending.held)
-		catchUp(&k.Named, v.Pending.named)
-		next.Kept = k
+// Next makes the view ready for the batch after this one, if this one was
+// committed and nothing else has been since.
+func (v *View) Next() {
+	k := &v.Kept
+	catchUp(&k.Holdings, v.Pending.held)
+	catchUp(&k.Named, v.Pending.named)
+	if len(k.Cards.rows)+len(k.Members.rows)+len(k.Lots.rows)+len(k.Named.rows)+len(k.Counters.rows) > keptRows {
+		*k = Kept{}
 	}
-	return next
+	// What every swipe fills is used again, since growing it took a tenth of the writer's time.
+	l, p := v.Loaded, v.Pending
+	v.Loaded = Loaded{Records: l.Records.emptied(), Claims: l.Claims.emptied(), Probes: l.Probes.emptied()}
+	v.Pending = Pending{
+		Records: p.Records[:0], Entries: p.Entries[:0], Uses: p.Uses[:0], Claims: p.Claims[:0], Redemptions: p.Redemptions[:0],
+		Lots: emptied(p.Lots),
+	}
+	v.fresh = emptied(v.fresh)
+}
+
+func (t Table[Key, Row]) emptied() Table[Key, Row] { return Table[Key, Row]{rows: emptied(t.rows)} }
+
+// emptied drops a large map, which every later batch would pay to clear.
+func emptied[Key comparable, Row any](rows map[Key]Row) map[Key]Row {
+	if len(rows) > 256 {
+		return nil
+	}
+	clear(rows)
+	return rows
 }
 
 // Missed reports, once, that the view was asked for rows it has not loaded.
@@ -167,11 +185,32 @@ func (v *View) FirstPurchase(member MemberID) OperationID {
 	return 0
 }
 
+// rowsOf is an operation's rows of some kind, whether it is stored or of this batch.
+func rowsOf[Row any](v *View, id OperationID, stored *Table[OperationID, []Row], pending []Row, of func(Row) OperationID) []Row {
+	if len(v.Pending.Records) == 0 || id < v.Pending.Records[0].ID {
+		return get(v, stored, id)
+	}
+	return slices.DeleteFunc(slices.Clone(pending), func(row Row) bool { return of(row) != id })
+}
+
 // EntriesOf lists an operation's entries.
-func (v *View) EntriesOf(operation OperationID) []Entry { return get(v, &v.Loaded.Entries, operation) }
+func (v *View) EntriesOf(id OperationID) []Entry {
+	return rowsOf(v, id, &v.Loaded.Entries, v.Pending.Entries, func(e Entry) OperationID { return e.Operation })
+}
+
+func (v *View) usesOf(id OperationID) []Use {
+	return rowsOf(v, id, &v.Loaded.Uses, v.Pending.Uses, func(u Use) OperationID { return u.Operation })
+}
+
+func (v *View) takingsOf(id OperationID) []Taking {
+	return rowsOf(v, id, &v.Loaded.Takings, v.Pending.Takings, func(t Taking) OperationID { return t.Operation })
+}
 
 // Redemption is what an operation redeemed, if anything.
 func (v *View) Redemption(operation OperationID) Redemption {
+	if i := slices.IndexFunc(v.Pending.Redemptions, func(r Redemption) bool { return r.Operation == operation }); i >= 0 {
+		return v.Pending.Redemptions[i]
+	}
 	return get(v, &v.Loaded.Visits, operation)
 }
 
@@ -197,8 +236,8 @@ type Probe struct {
 func (v *View) Redemptions(probe Probe) (found []Redemption, more bool) {
 	stored := get(v, &v.Loaded.Probes, probe)
 	found = slices.Clone(stored)
-	for _, r := range v.fresh[served{probe.Member, probe.Service}] {
-		if r.SureOrder == probe.SureOrder && probe.From <= r.At && r.At <= probe.To {
+	for _, place := range v.fresh[served{probe.Member, probe.Service}] {
+		if r := v.Pending.Redemptions[place]; r.SureOrder == probe.SureOrder && probe.From <= r.At && r.At <= probe.To {
 			found = append(found, r)
 		}
 	}

@@ -4,6 +4,7 @@ package members
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -97,7 +98,7 @@ func Erase(e catalogue.Edit, request api.OnCard) (api.Saved, error) {
 	if _, err := journal.Look(e.Reading(), func(d *ledger.Draft) (struct{}, error) { return struct{}{}, refuseOwed(d, p.ID) }); err != nil {
 		return api.Saved{}, err
 	}
-	if err := forgetInReviews(e.Tx, p.ID); err != nil {
+	if err := forgetInReviews(e.Tx, p); err != nil {
 		return api.Saved{}, err
 	}
 	p.details = api.NewMember{}
@@ -116,8 +117,8 @@ func refuseOwed(d *ledger.Draft, member ledger.MemberID) error {
 }
 
 // forgetInReviews blanks the names that desks reported with the member's cards.
-func forgetInReviews(tx *db.Tx, member ledger.MemberID) error {
-	cards, err := db.All(tx, func(c *api.CardNumber) []any { return []any{c} }, `SELECT folded FROM cards WHERE member_id = $1`, member)
+func forgetInReviews(tx *db.Tx, p person) error {
+	cards, err := db.All(tx, func(c *api.CardNumber) []any { return []any{c} }, `SELECT folded FROM cards WHERE member_id = $1`, p.ID)
 	if err != nil {
 		return err
 	}
@@ -126,9 +127,13 @@ func forgetInReviews(tx *db.Tx, member ledger.MemberID) error {
 		var id ledger.OperationID
 		var review api.Review
 		err := row.Scan(&id, &db.JSON{Of: &review})
-		// A member who could not be added under this number is someone else.
-		if slices.Contains(cards, review.Card.Folded()) && review.Kind != api.Members.Kind {
-			if review.Name = ""; review.Kind == api.MemberEdits.Kind {
+		var sent api.NewMember
+		_ = json.Unmarshal([]byte(review.Request), &sent) // few requests have a name or a phone number
+		// The card is no guide to a member who could not be added: it may have been a stranger's.
+		described := (sent.Name == p.details.Name && sent.Phone == "") ||
+			(sent.Phone != "" && sent.Phone.Digits() == p.details.Phone.Digits())
+		if described || (slices.Contains(cards, review.Card.Folded()) && review.Kind != api.Members.Kind) {
+			if review.Name = ""; sent.Name != "" || sent.Phone != "" {
 				review.Request = "{}"
 			}
 			steps = append(steps, db.Statement(`UPDATE reviews SET fields = $2 WHERE operation_id = $1`, id, db.JSON{Of: review}))

@@ -36,6 +36,16 @@ var checks = []check{
 		FROM (` + sumsOfLots + ` GROUP BY lot_id) AS s FULL JOIN lots l ON id = lot_id
 		WHERE id IS NULL OR lot_id IS NULL OR (l.remaining, l.value, l.issued, l.paid, l.version) <> (s.remaining, s.value, s.issued, s.paid, s.version)
 		ORDER BY 1`},
+	{[]string{"held by a closed lot", "lot's last day", "lot's selling branch", "lot's member"}, `
+		SELECT * FROM (
+			SELECT l.id AS lot, 0 AS operation, '' AS subject, CASE WHEN closed AND l.kind <> 'pass' THEN remaining ELSE 0 END AS a, 0 AS b,
+				CAST('0' || REPLACE(CASE WHEN paused = 0 AND l.kind IN ('visits', 'pass') THEN last_day ELSE '' END, '-', '') AS BIGINT) AS c,
+				CAST('0' || REPLACE(COALESCE((
+					SELECT last_day FROM entries e WHERE e.operation_id = l.version AND lot_id = l.id ORDER BY number DESC LIMIT 1), ''), '-', '') AS BIGINT) AS d,
+				l.branch_id AS e, COALESCE(o.branch_id, l.branch_id) AS f, l.member_id AS g, CASE WHEN o.member_id <> l.member_id
+					THEN (SELECT COALESCE(NULLIF(merged_into, 0), id) FROM members WHERE id = o.member_id) ELSE l.member_id END AS h
+			FROM lots l LEFT JOIN operations o ON o.id = l.operation_id AND o.kind IN ('sales', 'top-ups', 'points/earnings')
+		) AS sides WHERE (a, c, e, g) <> (b, d, f, h) ORDER BY 1`},
 	{[]string{"counter used"}, `
 		SELECT 0, 0, 'counter ' || subject_id || ' per ' || per || ' ' || CASE WHEN per = 'member' THEN '' || member_id ELSE first_day END, used, total FROM (
 			SELECT first_day, per, subject_id, member_id, MAX(turn * 4294967296 + used) % 4294967296 AS used, SUM(quantity) AS total
@@ -97,11 +107,6 @@ const undoable = `cause NOT IN ('expired', 'released', 'timed_out', 'offset', 'r
 var checksOfTotals = []check{
 	totalsOf("moves", `SUM(value) FROM entries`),
 	totalsOf("takings", `SUM(amount) FROM takings`),
-	{[]string{"daily totals"}, `
-		SELECT 0, 0, 'the months', months, days FROM (
-			SELECT COALESCE(SUM(value + quantity) FILTER (WHERE fact LIKE 'month%'), 0) AS months,
-				COALESCE(SUM(value + quantity) FILTER (WHERE fact IN ('moves', 'lapses', 'afterlife')), 0) AS days FROM totals
-		) AS sums WHERE months <> days`},
 	{[]string{"daily totals"}, `
 		WITH standing AS MATERIALIZED (
 			SELECT (SELECT COALESCE(SUM(value + visits + 1), 0) FROM redemptions WHERE operation_id <= ` + folded + `) - COALESCE(SUM(value + visits + 1), 0) AS n

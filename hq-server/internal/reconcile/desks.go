@@ -78,16 +78,19 @@ func branchOf(c *ledger.Catalogue, desk api.TokenName) ledger.BranchID {
 }
 
 // checkDesks counts an operation as 1 on the side that has it as accepted.
-func (f *findings) checkDesks(tx *db.Tx) error {
-	days, err := db.All(tx, deskDayFields, `SELECT fields FROM desk_days WHERE differs ORDER BY day, token_id`)
+func (f *findings) checkDesks(r catalogue.Reading) error {
+	days, err := db.All(r.Tx, deskDayFields, `SELECT fields FROM desk_days WHERE differs ORDER BY day, token_id`)
 	count := map[api.Outcome]int64{api.WasAccepted: 1}
 	for _, day := range days {
 		for _, m := range day.Mismatches {
 			if standing(m) {
 				f.add(finding{Difference: api.Difference{
-					Figure:  fmt.Sprintf("%s at HQ, %s at the desk", m.HQ, m.Desk),
-					Subject: fmt.Sprintf("operation %s of desk %s on %s", m.ID, day.Desk, day.Day),
-					Stored:  count[m.HQ], Computed: count[m.Desk], Repair: &api.Damage{Desk: day.Desk, Day: day.Day},
+					Figure:   fmt.Sprintf("%s at HQ, %s at the desk", m.HQ, m.Desk),
+					Subject:  fmt.Sprintf("operation %s of desk %s on %s", m.ID, day.Desk, day.Day),
+					Stored:   count[m.HQ],
+					Computed: count[m.Desk],
+					Branch:   r.Branches.Get(branchOf(r.Catalogue, day.Desk)).Code,
+					Repair:   &api.Damage{Desk: day.Desk, Day: day.Day},
 				}})
 			}
 		}

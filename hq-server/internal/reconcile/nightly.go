@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"slices"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
@@ -19,6 +20,20 @@ func LastCheck(tx *db.Tx) (*api.BooksCheck, error) {
 		return nil, err
 	}
 	return &last, err
+}
+
+// CheckFor is [LastCheck], with other branches' differences only counted.
+func CheckFor(r catalogue.Reading) (*api.BooksCheck, error) {
+	last, err := LastCheck(r.Tx)
+	if last != nil {
+		all := len(last.Differences)
+		last.Differences = slices.DeleteFunc(
+			last.Differences,
+			func(d api.Difference) bool { return !r.Actor.Reaches(r.Branches.ID(d.Branch)) },
+		)
+		last.More += api.Count(all - len(last.Differences))
+	}
+	return last, err
 }
 
 // Nightly reconciles if a cutoff has passed, or a repair has been made, since the

@@ -11,6 +11,7 @@ import (
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/totals"
 )
 
 // A finding is a difference, and the rows that it is about.
@@ -43,11 +44,16 @@ func Run(r catalogue.Reading, _ api.Nothing) (api.Reconciliation, error) {
 	// Damage to any other row upsets the totals too, and is the thing to name.
 	if len(f.listed) == 0 {
 		err = cmp.Or(err, r.Tx.Run(f.steps(checksOfTotals)...))
+		if len(f.listed) == 0 && err == nil {
+			sum := finding{Difference: api.Difference{Figure: "daily totals", Subject: "their checksum"}}
+			sum.Computed, sum.Stored, err = totals.Checksums(r.Tx)
+			f.add(sum)
+		}
 		for i := range f.listed {
 			f.listed[i].Repair = &api.Damage{Totals: true}
 		}
 	}
-	err = cmp.Or(err, f.explain(r.Tx), f.checkDesks(r.Tx))
+	err = cmp.Or(err, f.explain(r), f.checkDesks(r))
 	books := api.Reconciliation{Differences: []api.Difference{}, More: f.more}
 	for _, found := range f.listed {
 		books.Differences = append(books.Differences, found.Difference)
@@ -106,17 +112,19 @@ const (
 
 // explain names each finding's lot or operation, and adds the entries around it.
 // A damaged lot's chain of entries cannot be trusted, so they are searched for.
-func (f *findings) explain(tx *db.Tx) error {
+func (f *findings) explain(r catalogue.Reading) error {
 	lots := "0"
 	var steps []db.Step
 	for i := range f.listed {
 		switch found := &f.listed[i]; {
 		case found.lot != 0:
+			steps = append(steps, place(r, found, "lots", int64(found.lot)))
 			if found.Subject != "" {
 				found.Repair = &api.Damage{Lot: int64(found.lot)}
 			}
 			found.Subject, lots = fmt.Sprint("lot ", found.lot, found.Subject), fmt.Sprint(lots, ", ", found.lot)
 		case found.operation != 0:
+			steps = append(steps, place(r, found, "operations", int64(found.operation)))
 			found.Subject = fmt.Sprint("operation number ", found.operation)
 			steps = append(steps, db.Query(func(row db.Row) error {
 				return row.Scan(&found.Subject)
@@ -128,7 +136,16 @@ func (f *findings) explain(tx *db.Tx) error {
 	if lots != "0" {
 		steps = append(steps, db.Query(f.attach(nil), anEntry+`lot_id IN (`+lots+`) ORDER BY e.operation_id, number`))
 	}
-	return tx.Run(steps...)
+	return r.Tx.Run(steps...)
+}
+
+func place(r catalogue.Reading, found *finding, table string, id int64) db.Step {
+	return db.Query(func(row db.Row) error {
+		var branch ledger.BranchID
+		err := row.Scan(&branch)
+		found.Branch = r.Branches.Get(branch).Code
+		return err
+	}, `SELECT branch_id FROM `+table+` WHERE id = $1`, id)
 }
 
 // attach gives an entry to one finding, or with nil to those about its lot.

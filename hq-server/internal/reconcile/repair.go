@@ -16,6 +16,8 @@ import (
 func Repair(e catalogue.Edit, request api.Repair) (_ api.Saved, err error) {
 	var before db.JSON
 	switch {
+	case request.Desk == "" && !mayRepair(e, request.Damage):
+		err = api.NewProblem(api.NeedsManager, "only the owner can repair what HQ's last check did not show you")
 	case request.Lot != 0:
 		before, err = repairLot(e.Tx, ledger.LotID(request.Lot))
 	case request.Totals:
@@ -27,6 +29,12 @@ func Repair(e catalogue.Edit, request api.Repair) (_ api.Saved, err error) {
 		return api.Saved{}, err
 	}
 	return e.Op.Saved(), e.Tx.Run(e.Audit(before, db.JSON{Of: request}), db.Statement(`UPDATE checks SET at = 0 WHERE differences > 0`))
+}
+
+func mayRepair(e catalogue.Edit, damage api.Damage) bool {
+	last, _ := CheckFor(e.Reading()) // an error has ended the transaction
+	return e.Op.May(ledger.MayAudit) ||
+		(last != nil && slices.ContainsFunc(last.Differences, func(d api.Difference) bool { return d.Repair != nil && *d.Repair == damage }))
 }
 
 func nothingToRepair() error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/calendar"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
 )
@@ -16,17 +17,32 @@ import (
 var balances = report{
 	title: "balances|余额", personal: true,
 	columns: []column{
-		code("card|卡号"), text("name|姓名"), code("phone|手机"), text("product|卡项"), text("service|项目"), count("total|总次数"), count("left|剩余次数"),
-		money("paid|实付金额"), text("expires|有效期至"), text("branch|售卡门店"), money("wallet|储值余额"), money("bonus|赠送余额"), count("points|积分"),
+		code("card|卡号"),
+		text("name|姓名"),
+		code("phone|手机"),
+		text("product|卡项"),
+		text("service|项目"),
+		count("total|总次数"),
+		count("left|剩余次数"),
+		money(
+			"paid|实付金额",
+		),
+		text("expires|有效期至"),
+		text("branch|售卡门店"),
+		money("wallet|储值余额"),
+		money("bonus|赠送余额"),
+		count("points|积分"),
+		text("status|状态"),
 	},
 	fill: func(s *sheet) error {
 		after, held := s.query.After.Position(), map[ledger.MemberID][]ledger.Lot{}
-		members, noMembers := db.All(s.Tx, func(m *ledger.NewMember) []any { return []any{&m.ID, &m.Card, &m.Name, &m.Phone} },
-			`SELECT id, `+aCard+`, name, phone FROM members m WHERE id > $1 AND name <> '' ORDER BY id LIMIT $2`, after, pageSize)
+		members, noMembers := db.All(s.Tx, func(m *holder) []any { return []any{&m.id, &m.Card, &m.blocked, &m.Name, &m.Phone} }, `
+			SELECT id, `+aCard+`, (SELECT MIN(blocked) > 0 FROM cards WHERE member_id = m.id), name, phone
+			FROM members m WHERE id > $1 AND name <> '' ORDER BY id LIMIT $2`, after, pageSize)
 		if len(members) == 0 {
 			return noMembers
 		}
-		last := members[len(members)-1].ID
+		last := members[len(members)-1].id
 		err := s.Tx.Run(db.Query(func(row db.Row) error {
 			var l ledger.Lot
 			err := row.Scan(
@@ -34,7 +50,7 @@ var balances = report{
 				&l.Kind,
 				&l.Terms,
 				&l.Item,
-				&l.LastDay,
+				&l.LastDay, &l.Paused,
 				&l.Branch,
 				&l.Gaps,
 				&l.Issued,
@@ -44,25 +60,32 @@ var balances = report{
 			)
 			held[l.Member] = append(held[l.Member], l)
 			return err
-		}, `SELECT member_id, kind, terms_id, item, last_day, branch_id, MAX(gaps), SUM(issued), SUM(remaining), SUM(paid), SUM(value) FROM lots
+		}, `SELECT member_id, kind, terms_id, item, last_day, MAX(paused), branch_id, MAX(gaps), SUM(issued), SUM(remaining), SUM(paid), SUM(value) FROM lots
 			WHERE member_id > $1 AND member_id <= $2 AND NOT closed AND (remaining <> 0 OR kind = 'pass' OR (kind = 'visits' AND issued + paid > 0))
 			GROUP BY member_id, kind, ref, terms_id, item, free, last_day, branch_id ORDER BY MIN(id)`, after, last))
 		for _, member := range members {
-			s.balancesOf(member.NewMember, held[member.ID])
+			s.balancesOf(member, held[member.id])
 		}
 		s.turn(len(members), int64(last))
 		return err
 	},
 }
 
-func (s *sheet) balancesOf(member api.NewMember, lots []ledger.Lot) {
+type holder struct {
+	api.NewMember
+	id      ledger.MemberID
+	blocked bool
+}
+
+func (s *sheet) balancesOf(member holder, lots []ledger.Lot) {
 	var items [][]api.Cell
+	var paused []bool
 	var cash, bonus api.Money
 	var points ledger.Quantity
 	for _, lot := range lots {
 		switch {
 		case lot.InPack():
-			items = append(items, s.itemCells(lot))
+			items, paused = append(items, s.itemCells(lot)), append(paused, lot.Paused != 0)
 		case lot.Kind == ledger.Money || lot.Kind == ledger.HeldMoney:
 			cash, bonus = cash+lot.Value, bonus+api.Money(lot.Remaining)-lot.Value
 		case lot.Kind == ledger.HeldPoints || (lot.Kind == ledger.Points && !lot.Expired(s.Today())):
@@ -70,18 +93,25 @@ func (s *sheet) balancesOf(member api.NewMember, lots []ledger.Lot) {
 		}
 	}
 	if len(items) == 0 {
-		items = [][]api.Cell{make([]api.Cell, 7)}
+		items, paused = [][]api.Cell{make([]api.Cell, 7)}, []bool{false}
 	}
 	once := []api.Cell{number(cash), number(bonus), number(points)}
-	for _, item := range items {
-		s.add(slices.Concat([]api.Cell{word(member.Card), word(member.Name), word(member.Phone)}, item, once)...)
+	for i, item := range items {
+		status := s.flags([]bool{member.blocked, paused[i] && !member.blocked}, "lost|挂失", "frozen|冻结")
+		s.add(slices.Concat([]api.Cell{word(member.Card), word(member.Name), word(member.Phone)}, item, once, []api.Cell{status})...)
 		once = make([]api.Cell, len(once))
 	}
 }
 
-// itemCells leaves empty what an old system could not say.
+// itemCells leaves empty what an old system could not say. A pack whose clock is
+// not running gets the last day that it would have if that started today.
 func (s *sheet) itemCells(lot ledger.Lot) []api.Cell {
 	product, total, paid := s.Products.Get(lot.Terms), s.visits(lot, lot.Issued), number(lot.Paid)
+	if lot.LastDay == "" && product.FromFirstUse {
+		_, lot.LastDay = calendar.Validity(product, s.Today())
+	} else if lot.LastDay != "" && lot.Paused != 0 {
+		lot.LastDay = lot.LastDay.Plus(s.Today().Since(s.Calendar.Day(lot.Paused)))
+	}
 	var services []string
 	for _, service := range product.Items[lot.Item].Services {
 		services = append(services, string(s.Services.Get(s.Services.ID(service)).Name))

@@ -1,8 +1,6 @@
 package reports
 
 import (
-	"cmp"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
@@ -125,7 +123,7 @@ var cardStatement = report{
 	columns: []column{
 		text("time|时间"), text("branch|门店"), text("account|账户"), text("what|类型"), text("pack|卡项"), text("service|项目"), count("change|变动"),
 		count("balance|余量"), money("money|金额变动"), money("wallet|储值余额"), text("source|来源"), code("order|单号"), text("by|操作人"),
-		text("marks|标记"), text("reason|原因"),
+		text("marks|标记"), text("last day|有效期至"), text("reason|原因"),
 	},
 	fill: func(s *sheet) error {
 		if s.query.Card == "" {
@@ -148,7 +146,7 @@ var cardStatement = report{
 				term(s, m.Account),
 				term(s, m.Type),
 				word(m.Name),
-				word(cmp.Or(service.Name, api.Name(m.LastDay))),
+				word(service.Name),
 				figures[0],
 				figures[1],
 				figures[2],
@@ -157,7 +155,7 @@ var cardStatement = report{
 				word(m.Order),
 				s.by(m.Actor),
 				s.flags([]bool{m.Reversal, m.Reversed, m.Late}, "reversal|撤销", "reversed|已撤销", "late|迟到"),
-				word(m.Reason),
+				word(m.LastDay), word(m.Reason),
 			)
 		}
 		s.Next = page.Next

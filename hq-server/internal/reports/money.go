@@ -74,7 +74,7 @@ var settlement = report{
 
 var takings = report{
 	title:   "Takings|收款",
-	columns: []column{text("day|营业日"), text("for|类别"), text("paid by|支付方式"), count("count|数量"), money("amount|金额")},
+	columns: []column{text("day|营业日"), text("for|类别"), text("paid by|支付方式"), money("amount|金额")},
 	fill: func(s *sheet) error {
 		books := totals.Open(s.Tx)
 		keys, sums := totals.Group(books.ByDay(s.span, totals.Takings),
@@ -83,7 +83,7 @@ var takings = report{
 				return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause))
 			})
 		for _, key := range keys {
-			s.add(word(key.Day), term(s, key.Kind), term(s, key.Cause), number(sums[key].Count), number(sums[key].Value))
+			s.add(word(key.Day), term(s, key.Kind), term(s, key.Cause), number(sums[key].Value))
 		}
 		return books.Err
 	},

@@ -52,7 +52,13 @@ var staff = report{
 var watch = report{
 	title: "Watch list|异常操作",
 	columns: []column{
-		text("cashier|操作人"), count("redemptions|核销"), count("reversals|撤销"), count("adjustments|调整"), count("repeats|重复核销"),
+		text(
+			"cashier|操作人",
+		),
+		count("redemptions|核销"),
+		count("reversals|撤销"),
+		count("refunds and changes by hand|退款及人工调整"),
+		count("repeats|重复核销"),
 		count("backdated|补录"),
 	},
 	fill: func(s *sheet) error {

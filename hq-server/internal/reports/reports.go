@@ -88,7 +88,7 @@ func (s *sheet) setSpan() (err error) {
 		s.From = cmp.Or(s.query.From, calendar.Start(api.PerMonth, s.To))
 	}
 	if s.From > s.To || s.From < "1970" {
-		return api.BadField("from", "must be from 1970 to %s", s.To)
+		return api.BadField("from", "must not be after %s, the last day asked for, or before 1970", s.To)
 	}
 	s.span.From, s.span.To = s.From, s.To
 	s.span.Branch, err = s.Branch(s.query.Branch)

@@ -1,6 +1,9 @@
 package statement
 
 import (
+	"fmt"
+	"strings"
+
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/ledger"
@@ -61,7 +64,7 @@ func (h history) rows(entries []ledger.Entry) (rows []row) {
 	for i, entry := range entries {
 		lot := h.lots[entry.Lot]
 		m := api.Movement{
-			Account: accounts[lot.Kind], Type: string(entry.Cause), Of: string(lot.Ref), Name: h.nameOf(lot),
+			Account: accounts[lot.Kind], Type: string(entry.Cause), Of: string(lot.Ref), Name: h.nameOf(lot, entry.Cause),
 			Change: int64(entry.Quantity), Reversal: entry.Line < 0 && !entry.Lasting(), State: h.stateOf(entry, lot),
 		}
 		if lot.Kind != ledger.Pass && lot.Kind != ledger.Share && lot.Kind != ledger.Coupon {
@@ -73,25 +76,44 @@ func (h history) rows(entries []ledger.Entry) (rows []row) {
 				h.lots[entries[i-1].Lot].Ref == lot.Ref {
 				continue
 			}
-			m.Change, m.LastDay = 0, entry.LastDay
+			m.Change, m.Balance, m.LastDay = 0, nil, entry.LastDay
 		case ledger.Earned:
 			m.LastDay = lot.LastDay
 			fallthrough
 		default:
 			h.balances[balanceOf(lot)] -= m.Change
 		}
-		if lot.Parent == 0 && lot.Kind != ledger.Shortfall {
+		switch last := len(rows) - 1; {
+		case lot.Parent != 0 || lot.Kind == ledger.Shortfall:
+		case last >= 0 && h.sameMovement(rows[last].Entry, entry):
+			rows[last].Movement.Change += m.Change
+		default:
 			rows = append(rows, row{entry, m})
 		}
 	}
 	return rows
 }
 
-func (h history) nameOf(lot ledger.Lot) api.Name {
-	if lot.Kind == ledger.Coupon {
+// sameMovement joins an item's paid visits and its free ones.
+func (h history) sameMovement(a, b ledger.Entry) bool {
+	return a.Operation == b.Operation && a.Line == b.Line && a.Cause == b.Cause && a.Lot != b.Lot &&
+		h.lots[a.Lot].Kind == ledger.Visits && balanceOf(h.lots[a.Lot]) == balanceOf(h.lots[b.Lot])
+}
+
+// nameOf tells the items of one pack apart by their services.
+func (h history) nameOf(lot ledger.Lot, cause ledger.Cause) api.Name {
+	product := h.Products.Get(lot.Terms)
+	switch {
+	case lot.Kind == ledger.Coupon:
 		return h.Batches.Get(lot.Terms).Name
+	case !lot.InPack() || len(product.Items) == 1 || cause == ledger.Redated:
+		return product.Name
 	}
-	return h.Products.Get(lot.Terms).Name
+	var services []string
+	for _, service := range product.Items[lot.Item].Services {
+		services = append(services, string(h.Services.Get(h.Services.ID(service)).Name))
+	}
+	return api.Name(fmt.Sprintf("%s (%.*s)", product.Name, api.MaxName, strings.Join(services, "/")))
 }
 
 // stateOf is what has become of an earning or a hold by now.

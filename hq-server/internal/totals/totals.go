@@ -6,6 +6,8 @@ package totals
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 
@@ -104,7 +106,7 @@ func reattributed(tx *db.Tx, after, through int64) (bool, error) {
 // Reset drops the totals. Readers stay exact while they are worked out again.
 func Reset(tx *db.Tx) error {
 	return tx.Run(db.Statement(`DELETE FROM totals`), db.Statement(`DELETE FROM folded`),
-		db.Statement(`INSERT INTO folded SELECT 1, 0, COALESCE(MAX(id), 0) FROM operations`))
+		db.Statement(`INSERT INTO folded SELECT 1, 0, COALESCE(MAX(id), 0), 0 FROM operations`))
 }
 
 type total struct {
@@ -112,16 +114,39 @@ type total struct {
 	Sum
 }
 
+// checksum is linear, so that of all totals moves by that of what is added to them. It wraps around.
+func (t total) checksum() int64 {
+	name := crc32.ChecksumIEEE(fmt.Append(nil, t.Key))
+	return int64(name|1) * (t.Count + 1_000_003*t.Quantity + 998_244_353*int64(t.Value))
+}
+
+// Checksums is that of what was folded, and that of the totals as they are now.
+func Checksums(tx *db.Tx) (folded, now int64, err error) {
+	err = tx.Run(db.Query(func(row db.Row) error {
+		var t total
+		err := row.Scan(&t.Fact, &t.Day, &t.Branch, &t.Kind, &t.Cause, &t.Who, &t.Count, &t.Quantity, &t.Value)
+		now += t.checksum()
+		return err
+	}, `SELECT * FROM totals`), db.Query(func(row db.Row) error { return row.Scan(&folded) }, `SELECT checksum FROM folded`))
+	return folded, now, err
+}
+
 var addTotal = db.NewUpsert("totals", `fact, day, branch_id, kind, cause, who`, `n, quantity, value`, func(t total) []any {
 	return []any{t.Fact, t.Day, t.Branch, t.Kind, t.Cause, t.Who, t.Count, t.Quantity, t.Value}
 })
 
 func store(tx *db.Tx, fresh sums, through int64) error {
+	var checksum int64
+	if _, err := tx.Get([]any{&checksum}, `SELECT checksum FROM folded`); err != nil {
+		return err
+	}
 	rows := make([]total, 0, len(fresh))
 	for key, sum := range fresh {
-		rows = append(rows, total{key, sum})
+		rows, checksum = append(rows, total{key, sum}), checksum+total{key, sum}.checksum()
 	}
-	tx.Finally(addTotal.Of(rows), db.Statement(`INSERT INTO folded VALUES (1, $1, 0) ON CONFLICT (id) DO UPDATE SET through = $1`, through))
+	tx.Finally(addTotal.Of(rows), db.Statement(
+		`INSERT INTO folded VALUES (1, $1, 0, $2) ON CONFLICT (id) DO UPDATE SET through = $1, checksum = $2`, through, checksum,
+	))
 	return nil
 }
 

@@ -197,7 +197,7 @@ CREATE TABLE redemptions (
     visits       INTEGER NOT NULL,
     value        INTEGER NOT NULL,
     performer_id INTEGER NOT NULL
-);
+) WITHOUT ROWID; -- or SQLite would copy each index page that an insert of several rows touches
 CREATE INDEX redemptions_of_member ON redemptions (member_id, service_id, sure_order, at);
 CREATE INDEX redemptions_of_day ON redemptions (day, operation_id);
 CREATE INDEX redemptions_of_branch ON redemptions (day, branch_id, operation_id);
@@ -214,11 +214,4 @@ CREATE TABLE audit (
     address      TEXT NOT NULL,
     was          TEXT NOT NULL,
     became       TEXT NOT NULL
-);
-
--- What HQ found when it checked its own books after each business day.
-CREATE TABLE checks (
-    day         TEXT NOT NULL PRIMARY KEY,
-    at          INTEGER NOT NULL,
-    differences INTEGER NOT NULL
 );

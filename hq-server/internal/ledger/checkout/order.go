@@ -49,6 +49,8 @@ func (t *till) sameOrder(claim ledger.Claim) error {
 	charge.Same = slices.EqualFunc(first.Lines, t.request.Lines, func(a api.SoldLine, b api.SaleLine) bool {
 		return a.Product == b.Product && a.Service == b.Service && a.Goods == b.Goods && a.Units() == b.Units()
 	})
+	// A sale that was to replace the first has taken money, and must not pass for its duplicate.
+	charge.Same = charge.Same && !slices.Contains(t.request.Again, first.ID)
 	duplicate, err := t.Duplicates(charge, t.request.Again)
 	if duplicate {
 		t.sale, t.sale.Verdict = first, api.Verdict{ID: t.Op.Key, Duplicate: true, Original: first.ID}

@@ -47,7 +47,11 @@ func itemsOf(catalogue *ledger.Catalogue, lots []ledger.Lot) (items []item) {
 // usableBy is a member's own packs and those shared with them, in the order in which they are spent.
 func usableBy(d *ledger.Draft, member ledger.MemberID) []ledger.Lot {
 	lots := d.LotsOf(member, ledger.Visits, ledger.Pass)
-	for _, share := range d.LotsOf(member, ledger.Share) {
+	shares := d.LotsOf(member, ledger.Share)
+	if len(shares) == 0 {
+		return lots
+	}
+	for _, share := range shares {
 		lots = append(lots, lotsIn(d, share.Ref)...)
 	}
 	slices.SortFunc(lots, ledger.ByExpiry)

@@ -16,7 +16,8 @@ CREATE TABLE totals (
 CREATE TABLE folded (
     id       INTEGER PRIMARY KEY CHECK (id = 1),
     through  INTEGER NOT NULL,
-    reset_at INTEGER NOT NULL -- the last operation when they were last begun afresh
+    reset_at INTEGER NOT NULL, -- the last operation when they were last begun afresh
+    checksum INTEGER NOT NULL
 );
 
 -- Each time that a redemption's performer was named.
@@ -41,4 +42,10 @@ CREATE INDEX desk_days_that_differ ON desk_days (day) WHERE differs;
 CREATE INDEX operations_of_desk ON operations (day, token_id, id) WHERE source = 'desk';
 CREATE INDEX lots_by_last_day ON lots (last_day, id) WHERE last_day <> '';
 
-ALTER TABLE checks ADD COLUMN found TEXT NOT NULL DEFAULT '{"differences":[]}'; -- api.Reconciliation
+-- What HQ found when it checked its own books after each business day.
+CREATE TABLE checks (
+    day         TEXT NOT NULL PRIMARY KEY,
+    at          INTEGER NOT NULL,
+    differences INTEGER NOT NULL,
+    found       TEXT NOT NULL -- api.Reconciliation
+);
