@@ -104,6 +104,14 @@ func TestNoDamageGoesUnnoticed(t *testing.T) {
 		Equal(t, reopen(flipped(random.IntN(used))) >= 39, true)
 		Equal(t, reopen(flipped(random.IntN(used/page)*page+random.IntN(48))) >= 39, true) // bbolt's own bookkeeping
 	}
+	for start := 2 * page; start < used; start += page {
+		const branch, header, element = 1, 16, 16
+		if whole[start+8] == branch && whole[start+9] == 0 { // where its first two keys are, and how long
+			for _, at := range []int{2, 3, 6, 7, element + 2, element + 3, element + 6, element + 7} {
+				Equal(t, reopen(flipped(start+header+at)), 40)
+			}
+		}
+	}
 }
 
 func TestHQNoticesACopiedOrResetOutbox(t *testing.T) {

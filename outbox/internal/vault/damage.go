@@ -87,15 +87,15 @@ func verify(path string) (err error) {
 
 func verifyRecords(tx *bbolt.Tx) error {
 	records := tx.Bucket(bucket)
-	if records == nil {
+	top := tx.Cursor()
+	first, _ := top.First()
+	if second, _ := top.Next(); records == nil || !bytes.Equal(first, bucket) || second != nil {
 		return errors.New("its records are gone")
 	}
 	count := uint64(0)
 	err := records.ForEach(func(key, value []byte) error {
-		if record, whole := unseal(
-			value,
-		); !whole || record.key != string(key) || len(seal(record)) != len(value) ||
-			count == records.Sequence() {
+		record, whole := unseal(records.Get(key)) // looking it up reads the branch pages' keys, which a walk does not
+		if !whole || record.key != string(key) || !bytes.Equal(seal(record), value) || count == records.Sequence() {
 			return errors.New("a record is not as it was written")
 		}
 		count++
@@ -110,6 +110,8 @@ func verifyRecords(tx *bbolt.Tx) error {
 	return verifyPages(tx)
 }
 
+// verifyPages comes last, because Check runs in a goroutine of its own, where
+// following a damaged pointer would end the program.
 func verifyPages(tx *bbolt.Tx) (err error) {
 	// Check would believe a page that claims to run on for gigabytes.
 	for id, pages := 2, int(tx.Size())/tx.DB().Info().PageSize; id < pages; id++ {
@@ -124,11 +126,17 @@ func verifyPages(tx *bbolt.Tx) (err error) {
 			return errors.New("a page is not as it was written")
 		}
 	}
-	for fault := range tx.Check() {
+	for fault := range tx.Check(bbolt.WithKVStringer(unread{})) {
 		err = fault
 	}
 	return err
 }
+
+// unread keeps Check from printing a key whose length is damaged.
+type unread struct{}
+
+func (unread) KeyToString([]byte) string   { return "" }
+func (unread) ValueToString([]byte) string { return "" }
 
 // verifyMetaPages checks both of bbolt's meta pages, where it would settle for
 // one, and that the file is as long as they say. After a 16-byte page header
