@@ -38,7 +38,7 @@ func TestMetricsCountTheFoundingIncident(t *testing.T) {
 			api.CheckIn{Outbox: uuid.NewString(), RunID: uuid.NewString(), Run: 1, Queued: 7, Version: "v1"},
 		)
 		Check(c, err)
-		Check(c, execByHand(c, `INSERT INTO checks (day, at, differences) VALUES ('2027-01-14', 2000, 3), ('2027-01-13', 1000, 0)`))
+		Check(c, execByHand(c, `INSERT INTO checks VALUES ('2027-01-14', 2000, 3, '{}'), ('2027-01-13', 1000, 0, '{}')`))
 		hasMetrics(c, "differences_found 3", "last_check_timestamp_seconds 2",
 			`verdicts_total{kind="redemptions",outcome="accepted"} 1`,
 			`verdicts_total{kind="redemptions",outcome="possible_repeat"} 1`,

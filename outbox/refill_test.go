@@ -285,6 +285,26 @@ func TestARefillKeepsItsPackItsTermsAndItsDay(t *testing.T) {
 	})
 }
 
+func TestADayClosedAtADeskComesBackWithItsFigures(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		settle(m.b, api.Redemptions, Swipe(card, ""))
+		closing := client.Prepare(api.DayCloses, api.CloseDay{Where: api.Where{Branch: "east"}, Day: today, Counted: 5_00})
+		mei, err := client.Ask(m.Context(), m.a.Client(), api.SignIns, api.SignIn{Staff: "mei", PIN: PIN})
+		Check(m, err)
+		closing.Staff = mei.Sign(closing.Digest())
+		verdict, err := m.a.Client().Send(m.Context(), closing)
+		Check(m, err)
+		Check(m, m.a.Keep(closing, verdict))
+		day := api.SummaryQuery{Day: today, Branch: "east"}
+		before := Ask(m.Chain, api.GetSummary, day).Close
+		Equal(m, before.Counted, 5_00)
+		m.restore()
+		m.reconnect(m.a, m.b)
+		m.awaitRefill(m.a, m.b)
+		Equal(m, Ask(m.Chain, api.GetSummary, day).Close, before)
+	})
+}
+
 func TestARestoreIsNoticedThoughTheLineNeverDropsAndTheDeskWorksOn(t *testing.T) {
 	withBackup(t, func(m *mishap) {
 		copied, err := cache.Open(m.b.dir, 10)

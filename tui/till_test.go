@@ -210,6 +210,22 @@ func TestOfflineOnlyWhatNeedsNoHQIsSold(t *testing.T) {
 	)
 }
 
+func TestACheckoutBegunOfflineSpendsTheWalletOnceHQIsBack(t *testing.T) {
+	p := atTheShop(t)
+	p.cut()
+	p.swipe("0012345\r")
+	p.swipe(barcode + "\r")
+	p.mend()
+	p.until("the wallet is offered", func() bool {
+		p.press(enter)
+		defer p.press(tea.KeyEscape)
+		return !strings.Contains(p.screen(), "The wallet cannot pay")
+	})
+	p.press(enter, enter, enter)
+	p.see("CONFIRMED")
+	Equal(t, p.holds(card).Wallet.Cash, 420_00)
+}
+
 func TestAMemberMadeOfflineWithATakenCardGivesItsHolderNothing(t *testing.T) {
 	p := atTheShop(t)
 	p.cut()

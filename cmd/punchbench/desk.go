@@ -173,7 +173,8 @@ func (d *counter) timeSwipes(name string, thenIdle bool) error {
 	p99 := percentile(waits, 98) // of a hundred, the worst but one
 	report(name, fmt.Sprintf("median %s, p99 %s", ms(percentile(waits, 50)), ms(p99)), "p99 under 50 ms", p99 < 50*time.Millisecond)
 	if peak, known := megabytes(t.pid, "VmHWM"); known {
-		report("Its peak memory", fmt.Sprintf("%.0f MB", peak), "under 60 MB", peak < 60)
+		files, _ := megabytes(t.pid, "RssFile")
+		report("Its peak memory", fmt.Sprintf("%.0f MB, of which mapped files %.0f MB", peak, files), "under 60 MB", peak < 60)
 	}
 	if before := busyFor(t.pid); thenIdle && before > 0 {
 		const idle = 20 * time.Second

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -48,6 +49,9 @@ type deskCommand struct {
 func (c deskCommand) Run(ctx context.Context) error {
 	if !inTerminal() {
 		return errors.New("the desk needs a terminal")
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40) // a desk's PC is short of memory, and has time to spare
 	}
 	desk, err := tui.Open(ctx, tui.Options{
 		Dir: c.path(), Locale: systemLocale(), Outbox: outbox.Options{Version: version()},

@@ -115,8 +115,9 @@ func (c serveCommand) Run(ctx context.Context) error {
 		slog.Error("stopped without waiting any longer for the database")
 		os.Exit(1)
 	})()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // the live heap is a few megabytes, so the default collects all the time
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)         // a small chain's live heap is a few megabytes, so the default collects all the time
+		debug.SetMemoryLimit(180 << 20) // and a large one's must not grow fivefold
 	}
 	ledger, err := hq.Open(ctx, c.DB, hq.Options{PrivateWebhooks: c.PrivateWebhooks})
 	if err != nil {

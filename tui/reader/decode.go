@@ -3,6 +3,7 @@ package reader
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -30,7 +31,7 @@ var (
 	// A payment card's number and its field separator, which a Chinese input method turns into dots.
 	bankCard   = regexp.MustCompile(`\d[\d ]{12,22}(=\d{4}|\^|\.\.)`)
 	track      = regexp.MustCompile(`([%;+])([^%;+?]*)\?`)
-	cardNumber = regexp.MustCompile(`^[\pL\pN][\pL\pN ./_-]{0,63}$`)
+	cardNumber = regexp.MustCompile(`^[\pL\pN][\pL\pN ./_-]*$`)
 	// Under AZERTY the digit keys give these, and - and _ for 6 and 8.
 	azerty = regexp.MustCompile(`^\D*([àéèç&"'(§]|^[-_]|[-_]$)\D*$|[àéèç§]`)
 	// A bank card under AZERTY is still a bank card.
@@ -51,7 +52,7 @@ func Decode(raw string) Swipe {
 	case framed(text):
 		text = bestTrack(text)
 	}
-	if !cardNumber.MatchString(text) {
+	if !cardNumber.MatchString(text) || utf8.RuneCountInString(text) > 64 {
 		return Swipe{Raw: raw, Fault: Unreadable}
 	}
 	return Swipe{Raw: raw, Card: api.CardNumber(text)}

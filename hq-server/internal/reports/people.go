@@ -57,7 +57,7 @@ var watch = report{
 		),
 		count("redemptions|核销"),
 		count("reversals|撤销"),
-		count("refunds and changes by hand|退款及人工调整"),
+		count("adjusted or refunded|退款及人工调整"),
 		count("repeats|重复核销"),
 		count("backdated|补录"),
 	},
