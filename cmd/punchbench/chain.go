@@ -18,13 +18,7 @@ type size struct {
 
 var (
 	sizes = map[string]size{
-		"small": {
-			"small",
-			6,
-			1200,
-			36_000,
-			360,
-		},
+		"small": {"small", 6, 1200, 36_000, 360},
 		"large": {"large", 200, 100_000, 1_000_000, 360},
 		"huge":  {"huge", 2000, 1_000_000, 10_000_000, 360},
 	}
@@ -122,29 +116,20 @@ func (c *chain) checkBooks() error {
 		return err
 	}
 	if stored != c.redeemed || len(books.Differences) > 0 {
-		return fmt.Errorf(
-			"%d redemptions were acknowledged, and the books have %d and these differences: %v",
-			c.redeemed,
-			stored,
-			books.Differences,
-		)
+		return fmt.Errorf("%d redemptions were acknowledged; the books have %d, and these differences: %v", c.redeemed, stored, books.Differences)
 	}
 	return nil
 }
 
-// operations makes requests for random members, each at their own branch.
-func (c *chain) operations(kind api.Kind, members int, key func() api.Key, fields func(api.Key) string) func() request {
+// operations makes requests for members at random from a range, each at their own branch.
+func (c *chain) operations(kind api.Kind, first, members int, key func() api.Key, fields func(api.Key) string) func() request {
 	return func() request {
-		member, id := rand.IntN(members), key()
+		member, id := first+rand.IntN(members), key()
 		return request{kind, id, fmt.Sprintf(`{"card":"%d","branch":"b%d",%s}`, firstCard+member, member%c.branches, fields(id))}
 	}
 }
 
 func (c *chain) swipes(members int, key func() api.Key) func() request {
-	return c.operations(
-		api.Redemptions.Kind,
-		members,
-		key,
-		func(id api.Key) string { return `"service":"facial","order":"` + string(id) + `"` },
-	)
+	fields := func(id api.Key) string { return `"service":"facial","order":"` + string(id) + `"` }
+	return c.operations(api.Redemptions.Kind, 0, members, key, fields)
 }

@@ -78,7 +78,7 @@ func (b *bench) onChain() error {
 	for _, part := range []struct {
 		name string
 		run  func(*chain) error
-	}{{"writes", b.writes}, {"reads", b.reads}, {"desk", b.desk}} {
+	}{{"reads", b.reads}, {"desk", b.desk}, {"writes", b.writes}} {
 		if b.wants(part.name) {
 			if err := part.run(c); err != nil {
 				return err

@@ -115,16 +115,8 @@ func (c *chain) reconciliation() error {
 	return errors.Join(
 		c.swipesBeside("a reconciliation", func(context.Context) error { return reconcile() }),
 		c.swipesBeside("an export", func(ctx context.Context) error {
-			export := exec.CommandContext(
-				ctx,
-				c.program,
-				"export",
-				filepath.Join(c.scratch, "export"),
-				"--hq",
-				"http://"+c.address,
-				"--token",
-				c.token,
-			)
+			dir := filepath.Join(c.scratch, "export")
+			export := exec.CommandContext(ctx, c.program, "export", dir, "--hq", "http://"+c.address, "--token", c.token)
 			if output, err := export.CombinedOutput(); ctx.Err() == nil && err != nil {
 				return fmt.Errorf("%w: %s", err, output)
 			}

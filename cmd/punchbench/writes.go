@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"sync"
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
@@ -17,6 +16,8 @@ func do[Request, Result any](c *chain, route api.Route[Request, Result], request
 }
 
 // writes times each kind of operation in turn with fresh redemptions on the same ledger.
+// Half of the members only swipe: the lots that the other loads pile up would slow
+// the redemptions, and flatter every ratio.
 func (b *bench) writes(c *chain) error {
 	if err := b.randomKeys(c); err != nil {
 		return err
@@ -25,7 +26,7 @@ func (b *bench) writes(c *chain) error {
 	if err != nil {
 		return err
 	}
-	runs := []run{{c.server, load{next: c.swipes(c.members, timeOrderedKey)}}}
+	runs := []run{{c.server, load{next: c.swipes(c.members/2, timeOrderedKey)}}}
 	for _, other := range loads {
 		runs = append(runs, run{c.server, other.load})
 	}
@@ -69,55 +70,42 @@ type otherLoad struct {
 
 // otherLoads spend only what a few members have been given plenty of.
 func (c *chain) otherLoads() ([]otherLoad, error) {
-	code, rich := string(timeOrderedKey()), min(c.members, 5000)
-	var sent []request
-	var sending sync.Mutex
-	swipe := c.swipes(c.members, timeOrderedKey)
+	code, half, b0 := string(timeOrderedKey()), c.members/2, api.Where{Branch: "b0"}
+	rich, swipe := min(half, 5000), c.swipes(half, timeOrderedKey)
+	sent := make([]request, rich)
+	c.redeemed += rich
 	err := errors.Join(
 		do(c, api.GoodsAdditions, api.Goods{Code: api.GoodsCode("gone" + code), Name: "Sold out", Price: 9_90, PerMember: 1}),
 		do(c, api.GoodsAdditions, api.Goods{Code: api.GoodsCode(code), Name: "Flash", Price: 9_90, PerMember: plenty}),
-		do(c, api.StockReceipts, api.ReceiveStock{Where: api.Where{Branch: "b0"}, Goods: api.GoodsCode(code), Count: api.MaxCount}),
+		do(c, api.StockReceipts, api.ReceiveStock{Where: b0, Goods: api.GoodsCode(code), Count: api.MaxCount}),
 		do(c, api.Batches, api.Batch{
-			Code: api.BatchCode(
-				code,
-			),
-			Name:      "Off",
-			Amount:    5_00,
-			Total:     api.MaxCount,
-			PerMember: plenty,
-			StartsOn:  c.today,
-			EndsOn:    c.today.Plus(9),
+			Code: api.BatchCode(code), Name: "Off", Amount: 5_00, Total: api.MaxCount, PerMember: plenty,
+			StartsOn: c.today, EndsOn: c.today.Plus(9),
 		}),
-		together(rich, func(member int) error {
-			next := swipe()
-			_, err := c.owner.Send(c.ctx, client.Operation{Key: next.key, Kind: next.kind, Body: next.body})
-			sending.Lock()
-			sent, c.redeemed = append(sent, next), c.redeemed+1
-			sending.Unlock()
-			return errors.Join(
-				err,
-				do(c, api.Earnings, api.Earn{Who: api.Who{Card: cardOf(member)}, Where: api.Where{Branch: "b0"}, Points: plenty}),
-			)
+		together(rich, func(i int) error {
+			sent[i] = swipe()
+			_, err := c.owner.Send(c.ctx, client.Operation{Key: sent[i].key, Kind: sent[i].kind, Body: sent[i].body})
+			return errors.Join(err, do(c, api.Earnings, api.Earn{Who: api.Who{Card: cardOf(half + i)}, Where: b0, Points: plenty}))
 		}),
 	)
 	with := func(kind api.Kind, members int, fields string) load {
-		return load{next: c.operations(kind, members, timeOrderedKey, func(api.Key) string { return fields })}
+		return load{next: c.operations(kind, half, members, timeOrderedKey, func(api.Key) string { return fields })}
 	}
 	anyone := func(kind api.Kind, status int, fields string) load {
 		return load{status: status, next: func() request {
-			return request{kind, timeOrderedKey(), fmt.Sprintf(`{"card":"%s",%s}`, cardOf(rand.IntN(c.members)), fields)}
+			return request{kind, timeOrderedKey(), fmt.Sprintf(`{"card":"%s",%s}`, cardOf(half+rand.IntN(half)), fields)}
 		}}
 	}
 	return []otherLoad{
 		{"A storm of retries", 2, load{next: func() request { return sent[rand.IntN(len(sent))] }}},
 		{"A flash sale", 0.5, anyone(api.Sales.Kind, 0, `"branch":"b0","lines":[{"goods":"`+code+`"}]`)},
 		{"A sold-out flash sale", 1, anyone(api.Sales.Kind, http.StatusConflict, `"branch":"b0","lines":[{"goods":"gone`+code+`"}]`)},
-		{"Sales of a service", 0.5, with(api.Sales.Kind, c.members, `"lines":[{"service":"facial"}]`)},
+		{"Sales of a service", 0.5, with(api.Sales.Kind, half, `"lines":[{"service":"facial"}]`)},
 		{"Spending points", 0.5, with(api.Spendings.Kind, rich, `"points":1`)},
 		{"Holds", 0.5, with(api.Holds.Kind, rich, `"points":1,"ttl_seconds":86400`)},
-		{"Earning points", 0.5, with(api.Earnings.Kind, c.members, `"points":10`)},
-		{"Top-ups", 0.5, with(api.TopUps.Kind, c.members, `"cash":10000`)},
+		{"Earning points", 0.5, with(api.Earnings.Kind, half, `"points":10`)},
+		{"Top-ups", 0.5, with(api.TopUps.Kind, half, `"cash":10000`)},
 		{"Coupon claims", 0.5, anyone(api.Coupons.Kind, 0, `"batch":"`+code+`"`)},
-		{"Sales of a pack", 0.5, with(api.Sales.Kind, c.members, `"lines":[{"product":"facials"}]`)},
+		{"Sales of a pack", 0.5, with(api.Sales.Kind, half, `"lines":[{"product":"facials"}]`)},
 	}, err
 }

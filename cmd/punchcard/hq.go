@@ -117,7 +117,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 	})()
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)         // a small chain's live heap is a few megabytes, so the default collects all the time
-		debug.SetMemoryLimit(180 << 20) // and a large one's must not grow fivefold
+		debug.SetMemoryLimit(140 << 20) // and a large one's must not grow fivefold
 	}
 	ledger, err := hq.Open(ctx, c.DB, hq.Options{PrivateWebhooks: c.PrivateWebhooks})
 	if err != nil {
