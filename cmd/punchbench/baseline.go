@@ -88,7 +88,7 @@ func openBaseline(ctx context.Context, database string) (*baseline, error) {
 		INSERT INTO balances SELECT CAST(%d + i AS TEXT), %d, 0 FROM n;
 		ANALYZE balances`, text, empty.members, firstCard, plenty))
 	prepare := func(query string) *sql.Stmt {
-		statement, failed := db.PrepareContext(ctx, query) //nolint:sqlclosecheck // it lasts as long as the process
+		statement, failed := db.PrepareContext(ctx, query)
 		err = errors.Join(err, failed)
 		return statement
 	}
@@ -104,6 +104,7 @@ func openBaseline(ctx context.Context, database string) (*baseline, error) {
 
 type plainSwipe struct{ Card, Service, Branch, Order string }
 
+//nolint:sqlclosecheck // a transaction closes its own statements
 func (b *baseline) redeem(swipe plainSwipe) (left int64, err error) {
 	b.queue <- struct{}{}
 	defer func() { <-b.queue }()

@@ -116,7 +116,7 @@ func (c *chain) checkBooks() error {
 		return err
 	}
 	if stored != c.redeemed || len(books.Differences) > 0 {
-		return fmt.Errorf("%d redemptions were acknowledged; the books have %d, and these differences: %v", c.redeemed, stored, books.Differences)
+		return fmt.Errorf("%d redemptions were acknowledged; the books have %d, and differences: %v", c.redeemed, stored, books.Differences)
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func inTerminal() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTermina
 func show(ctx context.Context, desk *tui.Root) error {
 	_, err := tea.NewProgram(desk, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if ctx.Err() != nil {
-		return nil // being told to stop is no failure
+		return nil //nolint:nilerr // being told to stop is no failure
 	}
 	return err
 }

@@ -86,7 +86,7 @@ func (h history) rows(entries []ledger.Entry) (rows []row) {
 		switch last := len(rows) - 1; {
 		case lot.Parent != 0 || lot.Kind == ledger.Shortfall:
 		case last >= 0 && h.sameMovement(rows[last].Entry, entry):
-			rows[last].Movement.Change += m.Change
+			rows[last].Change += m.Change
 		default:
 			rows = append(rows, row{entry, m})
 		}
