@@ -39,15 +39,9 @@ func (c *chain) build() (api.Secret, error) {
 		return "", err
 	}
 	defer b.ledger.Close()
-	b.progress = progressbar.NewOptions(
-		c.members+max(c.entries, c.members),
-		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetDescription(
-			"Building the "+c.name+" chain",
-		),
-		progressbar.OptionThrottle(5*time.Second),
-		progressbar.OptionClearOnFinish(),
-	)
+	b.progress = progressbar.NewOptions(c.members+max(c.entries, c.members),
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Building the "+c.name+" chain"),
+		progressbar.OptionThrottle(5*time.Second), progressbar.OptionClearOnFinish())
 	defer func() { _ = b.progress.Finish() }()
 	if err := b.catalogue(); err != nil {
 		return "", err

@@ -65,25 +65,16 @@ func (c *chain) reports() error {
 	for _, name := range api.Reports {
 		var took []any
 		for _, days := range [][2]api.Day{{last, last}, {last.Plus(-29), last}, {last.Plus(-329), last.Plus(-300)}} {
-			one, err := timed(
-				3,
-				asking(c, api.GetReport, func(int) api.ReportQuery { return api.ReportQuery{Name: name, From: days[0], To: days[1]} }),
-			)
+			query := api.ReportQuery{Name: name, From: days[0], To: days[1]}
+			one, err := timed(3, asking(c, api.GetReport, func(int) api.ReportQuery { return query }))
 			if took = append(took, ms(one)); err != nil {
 				return err
 			}
 		}
-		report(
-			"Report "+string(name)+", all branches",
-			fmt.Sprintf("a day %s; 30 days %s; 30 days of 10 months ago %s", took...),
-			"",
-			false,
-		)
+		report("Report "+string(name)+", all branches", fmt.Sprintf("a day %s; 30 days %s; 30 days of 10 months ago %s", took...), "", false)
 	}
-	summary, noSummary := timed(
-		20,
-		asking(c, api.GetSummary, func(m int) api.SummaryQuery { return api.SummaryQuery{Day: last, Branch: c.branchOf(m)} }),
-	)
+	ofBranch := func(m int) api.SummaryQuery { return api.SummaryQuery{Day: last, Branch: c.branchOf(m)} }
+	summary, noSummary := timed(20, asking(c, api.GetSummary, ofBranch))
 	closing, noClose := timed(5, func() error {
 		err := do(c, api.DayCloses, api.CloseDay{Where: api.Where{Branch: c.branchOf(rand.Int())}, Day: last.Plus(-rand.IntN(300))})
 		if problem, is := errors.AsType[*api.Problem](err); is && problem.Code == api.DayClosed {
