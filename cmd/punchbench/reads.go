@@ -71,7 +71,8 @@ func (c *chain) reports() error {
 				return err
 			}
 		}
-		report("Report "+string(name)+", all branches", fmt.Sprintf("a day %s; 30 days %s; 30 days of 10 months ago %s", took...), "", false)
+		measured := fmt.Sprintf("a day %s; 30 days %s; 30 days of 10 months ago %s", took...)
+		report("Report "+string(name)+", all branches", measured, "", false)
 	}
 	ofBranch := func(m int) api.SummaryQuery { return api.SummaryQuery{Day: last, Branch: c.branchOf(m)} }
 	summary, noSummary := timed(20, asking(c, api.GetSummary, ofBranch))
