@@ -52,9 +52,7 @@ var staff = report{
 var watch = report{
 	title: "Watch list|异常操作",
 	columns: []column{
-		text(
-			"cashier|操作人",
-		),
+		text("cashier|操作人"),
 		count("redemptions|核销"),
 		count("reversals|撤销"),
 		count("adjusted or refunded|退款及人工调整"),
