@@ -30,7 +30,7 @@ var guards = []struct {
 	cuts          []cut
 }{
 	{"key", decidedTwice, []cut{
-		{"hq-server/internal/journal/batch.go", "first, decided := b.view.Record(r.Key)", "first, decided := ledger.Record{}, false"},
+		{"hq-server/internal/journal/batch.go", "first, decided := b.view.FirstAnswer(r.Key)", "first, decided := ledger.Record{}, false"},
 		{schemaFile, "key         TEXT NOT NULL UNIQUE,\n    kind ", "key TEXT NOT NULL,\n    kind "},
 		{schemaFile, "CREATE TABLE lots", "CREATE INDEX keys ON operations (key);\nCREATE TABLE lots"},
 	}},

@@ -46,17 +46,17 @@ var postgresTypes = map[reflect.Kind]string{
 
 // A Lookup finds the rows of many keys.
 type Lookup[Key, Value any] struct {
-	sql    string
-	spread *bulk
-	args   func(Key) []any
-	fields func(*Value) []any
+	sql            string
+	spread, absent *bulk
+	args           func(Key) []any
+	fields         func(*Value) []any
 }
 
 // NewLookup takes the query for one key.
 func NewLookup[Key, Value any](sql string, args func(Key) []any, fields func(*Value) []any) Lookup[Key, Value] {
 	// OFFSET 0 keeps the query a probe per key, whatever the statistics say.
-	joined := "SELECT found.*, arg.n - 1 FROM %s, LATERAL (" + sql + " OFFSET 0) AS found"
-	spread := &bulk{joined: joined}
+	probe := " FROM %s, LATERAL (" + sql + " OFFSET 0) AS found"
+	spread := &bulk{joined: "SELECT found.*, arg.n - 1" + probe}
 	// In a subquery, SQLite keeps an order only for the sake of a limit.
 	if !strings.Contains(sql, "ORDER BY") || strings.HasSuffix(sql, "LIMIT 1") {
 		parts := make([]string, stack)
@@ -69,7 +69,8 @@ func NewLookup[Key, Value any](sql string, args func(Key) []any, fields func(*Va
 			spread.places = append(spread.places, number-1)
 		}
 	}
-	return Lookup[Key, Value]{sql, spread, args, fields}
+	absent := &bulk{joined: "SELECT guard(FALSE)" + probe, stacked: spread.stacked, places: spread.places}
+	return Lookup[Key, Value]{sql, spread, absent, args, fields}
 }
 
 // Of is a step that passes each row found, with its key, to found.
@@ -82,6 +83,11 @@ func (l Lookup[Key, Value]) Of(keys []Key, found func(Key, Value)) Step {
 		found(keys[*asked], value)
 		return nil
 	}}
+}
+
+// None is a step that fails the transaction if any of the keys has a row.
+func (l Lookup[Key, Value]) None(keys []Key) Step {
+	return Step{l.sql, argsOf(keys, l.args), l.absent, func(Row, *int) error { return errGuard }}
 }
 
 // A Writer inserts or updates many rows. Each must change exactly one row of

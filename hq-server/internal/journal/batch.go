@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"slices"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
@@ -32,34 +31,31 @@ type head struct {
 	edition api.Edition
 }
 
-// begin takes up the previous batch's view, and drops it if the database shows
-// that another process has written since. Asking costs no round trip, because
-// the batch's first rows come with the answer.
-func (j *Journal) begin(tx *db.Tx, previous *batch, requests []*request) (*batch, error) {
-	b := &batch{tx: tx, cache: j.catalogue, view: &ledger.View{}, now: api.InstantOf(j.now())}
-	if previous != nil {
-		b.view = previous.view
-		b.view.Next()
+const theHead = `(
+	SELECT edition, last, COALESCE((SELECT key FROM operations WHERE id = last), '') AS last_key
+	FROM chain, (SELECT COALESCE(MAX(id), 0) AS last FROM operations) AS highest WHERE id = 1) AS head`
+
+// begin takes up the view that the last batch left. If the journal is not
+// guessing, it asks whether another process has written since, and drops the view if so.
+func (j *Journal) begin(tx *db.Tx, requests []*request) (*batch, error) {
+	b := &batch{tx: tx, cache: j.catalogue, view: j.view, head: j.head, now: api.InstantOf(j.now())}
+	if b.view.Guessing = j.mayGuess(requests); b.view.Guessing {
+		tx.Finally(movedHead.None([]head{b.head}))
+		return b, nil
 	}
 	for _, r := range requests {
-		b.view.Record(r.Key)
-	}
-	// An edit may change what a rule would load. And after a failure no rule is
-	// run here, so that a rule's fault is not taken for the database's.
-	if previous != nil && !slices.ContainsFunc(requests, func(r *request) bool { return r.Edit != nil }) {
-		b.rehearse(requests)
+		b.view.FirstAnswer(r.Key)
 	}
 	b.view.Missed()
 	err := tx.Run(append(loads(b.view), db.Query(func(row db.Row) error {
 		return row.Scan(&b.head.edition, &b.head.last, &b.head.lastKey, &b.view.LastLot, &b.view.LastMember)
-	}, `SELECT edition, last, COALESCE((SELECT key FROM operations WHERE id = last), ''),
-			(SELECT COALESCE(MAX(id), 0) FROM lots), (SELECT COALESCE(MAX(id), 0) FROM members)
-		FROM chain, (SELECT COALESCE(MAX(id), 0) AS last FROM operations) AS head WHERE id = 1`))...)
+	}, `SELECT head.*, (SELECT COALESCE(MAX(id), 0) FROM lots), (SELECT COALESCE(MAX(id), 0) FROM members) FROM `+theHead))...)
 	if err != nil {
 		return nil, err
 	}
-	if previous != nil && b.head != previous.head {
-		return j.begin(tx, nil, requests)
+	if b.head != j.head {
+		b.view.Kept = ledger.Kept{}
+		j.caution.raise()
 	}
 	b.view.Catalogue, err = b.cache.At(tx, b.head.edition)
 	return b, err
@@ -79,7 +75,7 @@ func (b *batch) run(requests []*request) error {
 	if err := b.decide(rules); err != nil {
 		return err
 	}
-	b.tx.Finally(stores(b.view)...)
+	b.tx.Finally(append(proofs(b.view), stores(b.view)...)...)
 	return nil
 }
 
@@ -129,7 +125,7 @@ func (b *batch) decide(requests []*request) error {
 
 func (b *batch) rehearse(requests []*request) {
 	for _, r := range requests {
-		if _, decided := b.view.Record(r.Key); !decided {
+		if _, decided := b.view.FirstAnswer(r.Key); !decided {
 			_, _, _, _ = b.try(r)
 		}
 	}
@@ -160,7 +156,7 @@ func (b *batch) operation(r *request) (ledger.Operation, error) {
 // replay answers a key that has a verdict. A key sent twice at once finds it
 // too, since the view holds the batch's own verdicts.
 func (b *batch) replay(r *request) bool {
-	first, decided := b.view.Record(r.Key)
+	first, decided := b.view.FirstAnswer(r.Key)
 	r.answer, r.fault = Answer{}, nil
 	sameCaller := first.Token == r.Actor.Token && first.Staff == r.Actor.Staff // who may have lost a right since
 	switch {

@@ -59,6 +59,11 @@ type Journal struct {
 	log       *slog.Logger
 	metrics   metrics
 
+	// What one batch leaves to the next.
+	view    *ledger.View
+	head    head
+	caution caution
+
 	mu      sync.RWMutex // keeps Submit from sending on a closed queue
 	closed  bool
 	queue   chan *request
@@ -74,7 +79,10 @@ type request struct {
 
 // Start begins taking commands.
 func Start(database *db.DB, cache *catalogue.Cache, now func() time.Time, log *slog.Logger, registry prometheus.Registerer) *Journal {
-	j := &Journal{db: database, catalogue: cache, now: now, log: log, queue: make(chan *request, maxQueue), stopped: make(chan struct{})}
+	j := &Journal{
+		db: database, catalogue: cache, now: now, log: log, view: &ledger.View{},
+		queue: make(chan *request, maxQueue), stopped: make(chan struct{}),
+	}
 	j.measure(registry)
 	go j.run()
 	return j

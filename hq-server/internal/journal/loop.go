@@ -13,33 +13,31 @@ import (
 // run takes whatever is queued as one batch, and never waits for more.
 func (j *Journal) run() {
 	defer close(j.stopped)
-	var last *batch
 	for first := range j.queue {
 		requests := []*request{first}
 		for len(requests) < maxBatch && len(j.queue) > 0 {
 			requests = append(requests, <-j.queue)
 		}
-		last = j.settle(last, requests)
+		j.settle(requests)
 	}
 }
 
-// settle commits a batch, and returns it if it was stored whole.
-// Running it again is safe even after a commit whose outcome is unknown,
-// because each key then finds its verdict. A batch that keeps failing is
-// halved, so that one command cannot take its neighbours down.
-func (j *Journal) settle(previous *batch, requests []*request) *batch {
-	b, err := j.commit(previous, requests)
+// settle commits a batch. Running it again is safe even after a commit whose
+// outcome is unknown, because each key then finds its verdict. A batch that keeps
+// failing is halved, so that one command cannot take its neighbours down.
+func (j *Journal) settle(requests []*request) {
+	began, err := j.commit(requests)
 	if err != nil {
-		b, err = j.commit(nil, requests)
+		began, err = j.commit(requests)
 	}
 	if err == nil {
 		answer(requests)
-		return b
+		return
 	}
-	if began := b != nil; began && len(requests) > 1 {
-		j.settle(nil, requests[:len(requests)/2])
-		j.settle(nil, requests[len(requests)/2:])
-		return nil
+	if began && len(requests) > 1 {
+		j.settle(requests[:len(requests)/2])
+		j.settle(requests[len(requests)/2:])
+		return
 	}
 	j.metrics.unanswered.WithLabelValues("database").Add(float64(len(requests)))
 	for _, r := range requests {
@@ -47,23 +45,28 @@ func (j *Journal) settle(previous *batch, requests []*request) *batch {
 		r.answer, r.fault = Answer{}, api.NewProblem(api.Unavailable, "HQ could not store this; send the same request again")
 	}
 	answer(requests)
-	return nil
 }
 
-func (j *Journal) commit(previous *batch, requests []*request) (b *batch, err error) {
-	defer survive(&err)
-	began := time.Now()
-	err = j.db.Write(context.Background(), func(tx *db.Tx) error {
-		if b, err = j.begin(tx, previous, requests); err != nil {
+// commit makes one attempt. A failure before the batch began is the database's, not a command's.
+func (j *Journal) commit(requests []*request) (began bool, err error) {
+	var b *batch
+	asked := time.Now()
+	err = j.db.Write(context.Background(), func(tx *db.Tx) (err error) {
+		defer survive(&err)
+		if b, err = j.begin(tx, requests); err != nil {
 			return err
 		}
 		return b.run(requests)
 	})
-	if err == nil {
-		j.metrics.batchSize.Observe(float64(len(requests)))
-		j.metrics.commitTime.Observe(time.Since(began).Seconds())
+	if j.view.End(err == nil); err != nil {
+		j.caution.raise()
+		return b != nil, err
 	}
-	return b, err
+	j.head = b.head
+	j.caution.relax()
+	j.metrics.batchSize.Observe(float64(len(requests)))
+	j.metrics.commitTime.Observe(time.Since(asked).Seconds())
+	return true, nil
 }
 
 func answer(requests []*request) {

@@ -62,7 +62,7 @@ func (d *Draft) Claim(key ClaimKey) Claim {
 			return claim
 		}
 	}
-	claim := get(d.View, &d.Loaded.Claims, key)
+	claim := guess(d.View, &d.Loaded.Claims, key)
 	claim.ClaimKey = key
 	return claim
 }

@@ -40,7 +40,7 @@ func (d *Draft) Counter(window Window) Counter {
 			return use.Counter
 		}
 	}
-	return get(d.View, &d.Kept.Counters, window)
+	return guess(d.View, &d.Kept.Counters, window)
 }
 
 // Count moves a counter. Giving back is never over a limit, though that may have been lowered.

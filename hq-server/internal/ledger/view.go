@@ -17,6 +17,9 @@ type View struct {
 	Pending    Pending
 	LastLot    LotID
 	LastMember MemberID
+	// Guessing takes it that a request's key is new, and that no claim, counter or
+	// nearby redemption exists but those that are loaded. The commit must prove it.
+	Guessing bool
 
 	fresh  map[served][]int // places in Pending.Redemptions
 	missed bool
@@ -46,43 +49,6 @@ type Loaded struct {
 	Reviews Table[api.Key, Review]
 }
 
-// A Table holds one copy of each row that was loaded.
-type Table[Key comparable, Row any] struct {
-	rows    map[Key]Row
-	missing []Key
-}
-
-// Put stores a row.
-func (t *Table[Key, Row]) Put(key Key, row Row) { put(&t.rows, key, row) }
-
-func put[Key comparable, Row any](rows *map[Key]Row, key Key, row Row) {
-	if *rows == nil {
-		*rows = map[Key]Row{}
-	}
-	(*rows)[key] = row
-}
-
-// Peek reads a row without asking for it to be loaded.
-func (t *Table[Key, Row]) Peek(key Key) (row Row, asked bool) {
-	row, asked = t.rows[key]
-	return row, asked
-}
-
-// Missing hands over the keys to load. Those that are not then Put do not exist.
-func (t *Table[Key, Row]) Missing() (keys []Key) {
-	keys, t.missing = t.missing, nil
-	return keys
-}
-
-func get[Key comparable, Row any](v *View, t *Table[Key, Row], key Key) Row {
-	row, asked := t.rows[key]
-	if !asked {
-		t.Put(key, row)
-		t.missing, v.missed = append(t.missing, key), true
-	}
-	return row
-}
-
 // List loads one lot of a list, or with the zero lot notes that the list is
 // loaded. A lot that is loaded already is kept, since the batch may have changed it.
 func List[Key comparable](v *View, lists *Table[Key, []LotID], key Key, lot Lot) {
@@ -99,12 +65,14 @@ func List[Key comparable](v *View, lists *Table[Key, []LotID], key Key, lot Lot)
 // keptRows bounds what one batch hands to the next.
 const keptRows = 200_000
 
-// Next makes the view ready for the batch after this one, if this one was
-// committed and nothing else has been since.
-func (v *View) Next() {
+// End makes the view ready for the next batch, whether or not this one was stored.
+func (v *View) End(stored bool) {
 	k := &v.Kept
 	catchUp(&k.Holdings, v.Pending.held)
 	catchUp(&k.Named, v.Pending.named)
+	for _, end := range []func(bool){k.Cards.end, k.Members.end, k.Lots.end, k.Holdings.end, k.Named.end, k.Counters.end} {
+		end(stored)
+	}
 	if len(k.Cards.rows)+len(k.Members.rows)+len(k.Lots.rows)+len(k.Named.rows)+len(k.Counters.rows) > keptRows {
 		*k = Kept{}
 	}
@@ -115,18 +83,7 @@ func (v *View) Next() {
 		Records: p.Records[:0], Entries: p.Entries[:0], Uses: p.Uses[:0], Claims: p.Claims[:0], Redemptions: p.Redemptions[:0],
 		Lots: emptied(p.Lots),
 	}
-	v.fresh = emptied(v.fresh)
-}
-
-func (t Table[Key, Row]) emptied() Table[Key, Row] { return Table[Key, Row]{rows: emptied(t.rows)} }
-
-// emptied drops a large map, which every later batch would pay to clear.
-func emptied[Key comparable, Row any](rows map[Key]Row) map[Key]Row {
-	if len(rows) > 256 {
-		return nil
-	}
-	clear(rows)
-	return rows
+	v.fresh, v.missed = emptied(v.fresh), false
 }
 
 // Missed reports, once, that the view was asked for rows it has not loaded.
@@ -138,6 +95,12 @@ func (v *View) Missed() (missed bool) {
 // Record finds an operation by its key.
 func (v *View) Record(key api.Key) (Record, bool) {
 	record := get(v, &v.Loaded.Records, key)
+	return record, record.ID != 0
+}
+
+// FirstAnswer is [View.Record] for a request's own key.
+func (v *View) FirstAnswer(key api.Key) (Record, bool) {
+	record := guess(v, &v.Loaded.Records, key)
 	return record, record.ID != 0
 }
 
@@ -234,7 +197,7 @@ type Probe struct {
 // Redemptions answers a probe, reversed ones included, and says whether there
 // may be more beyond its limit.
 func (v *View) Redemptions(probe Probe) (found []Redemption, more bool) {
-	stored := get(v, &v.Loaded.Probes, probe)
+	stored := guess(v, &v.Loaded.Probes, probe)
 	found = slices.Clone(stored)
 	for _, place := range v.fresh[served{probe.Member, probe.Service}] {
 		if r := v.Pending.Redemptions[place]; r.SureOrder == probe.SureOrder && probe.From <= r.At && r.At <= probe.To {

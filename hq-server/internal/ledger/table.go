@@ -1,0 +1,85 @@
+package ledger
+
+import "slices"
+
+// A Table holds one copy of each row that was loaded.
+type Table[Key comparable, Row any] struct {
+	rows                      map[Key]Row
+	missing, guessed, touched []Key
+}
+
+// Put stores a row.
+func (t *Table[Key, Row]) Put(key Key, row Row) {
+	put(&t.rows, key, row)
+	t.touched = append(t.touched, key)
+}
+
+func put[Key comparable, Row any](rows *map[Key]Row, key Key, row Row) {
+	if *rows == nil {
+		*rows = map[Key]Row{}
+	}
+	(*rows)[key] = row
+}
+
+// Peek reads a row without asking for it to be loaded.
+func (t *Table[Key, Row]) Peek(key Key) (row Row, asked bool) {
+	row, asked = t.rows[key]
+	return row, asked
+}
+
+// Missing hands over the keys to load. Those that are not then Put do not exist.
+func (t *Table[Key, Row]) Missing() (keys []Key) {
+	keys, t.missing = t.missing, nil
+	return keys
+}
+
+// Guessed lists the keys that were taken to have no row, but for those that the
+// batch has since given one: writing that will meet the table's unique key.
+func (t *Table[Key, Row]) Guessed(written func(Row) bool) []Key {
+	return slices.DeleteFunc(slices.Clone(t.guessed), func(key Key) bool { return written(t.rows[key]) })
+}
+
+func get[Key comparable, Row any](v *View, t *Table[Key, Row], key Key) Row {
+	row, asked := t.rows[key]
+	if !asked {
+		t.Put(key, row)
+		t.missing, v.missed = append(t.missing, key), true
+	}
+	return row
+}
+
+// guess is [get] for a row that seldom exists.
+func guess[Key comparable, Row any](v *View, t *Table[Key, Row], key Key) Row {
+	if !v.Guessing {
+		return get(v, t, key)
+	}
+	row, asked := t.rows[key]
+	if !asked {
+		t.Put(key, row)
+		t.guessed = append(t.guessed, key)
+	}
+	return row
+}
+
+// end closes a batch. If that was not stored, the rows that it touched are forgotten.
+func (t *Table[Key, Row]) end(stored bool) {
+	if !stored {
+		for _, key := range t.touched {
+			delete(t.rows, key)
+		}
+	}
+	t.missing, t.guessed, t.touched = nil, t.guessed[:0], t.touched[:0]
+}
+
+func (t Table[Key, Row]) emptied() Table[Key, Row] {
+	return Table[Key, Row]{rows: emptied(t.rows), guessed: t.guessed[:0], touched: t.touched[:0]}
+}
+
+// emptied drops a large map, which every later batch would pay to clear.
+func emptied[Key comparable, Row any](rows map[Key]Row) map[Key]Row {
+	if len(rows) > 256 {
+		return nil
+	}
+	clear(rows)
+	return rows
+}
