@@ -16,15 +16,34 @@ import (
 type bulk struct {
 	// joined is the statement with a %s for the table of arguments.
 	joined string
-	// stacked, if set, is SQLite's statement for [stack] rows at a time.
-	stacked string
-	// places is which of a row's arguments each ? of that row stands for, if not each in turn.
+	// single is SQLite's statement for one row, and stacked, if set, that for [stack] rows.
+	single, stacked string
+	// places is which of a row's arguments each ? stands for, if not each in turn.
 	places []int
 	once   sync.Once
 	sql    string
 }
 
 var placeholder = regexp.MustCompile(`\$(\d+)`)
+
+// unnumbered makes each placeholder a ?, since SQLite's driver looks up the name of any other.
+func unnumbered(sql string) (plain string, places []int) {
+	return placeholder.ReplaceAllStringFunc(sql, func(name string) string {
+		number, _ := strconv.Atoi(name[1:]) // it is all digits
+		places = append(places, number-1)
+		return "?"
+	}), places
+}
+
+const stack = 8
+
+// forStack is the statement for SQLite, and how many of the rows that are left it takes.
+func (b *bulk) forStack(left int) (sql string, rows int) {
+	if left < stack || b.stacked == "" {
+		return b.single, 1
+	}
+	return b.stacked, stack
+}
 
 // forArrays is the statement for PostgreSQL, given one row of arguments.
 func (b *bulk) forArrays(sample []any) string {
@@ -46,7 +65,6 @@ var postgresTypes = map[reflect.Kind]string{
 
 // A Lookup finds the rows of many keys.
 type Lookup[Key, Value any] struct {
-	sql            string
 	spread, absent *bulk
 	args           func(Key) []any
 	fields         func(*Value) []any
@@ -54,28 +72,27 @@ type Lookup[Key, Value any] struct {
 
 // NewLookup takes the query for one key.
 func NewLookup[Key, Value any](sql string, args func(Key) []any, fields func(*Value) []any) Lookup[Key, Value] {
-	// OFFSET 0 keeps the query a probe per key, whatever the statistics say.
-	probe := " FROM %s, LATERAL (" + sql + " OFFSET 0) AS found"
-	spread := &bulk{joined: "SELECT found.*, arg.n - 1" + probe}
+	plain, places := unnumbered(sql)
+	single, stacked := strings.Replace(plain, "SELECT", "SELECT 0,", 1), ""
 	// In a subquery, SQLite keeps an order only for the sake of a limit.
 	if !strings.Contains(sql, "ORDER BY") || strings.HasSuffix(sql, "LIMIT 1") {
 		parts := make([]string, stack)
 		for i := range parts {
-			parts[i] = fmt.Sprintf("SELECT *, %d FROM (%s)", i, placeholder.ReplaceAllString(sql, "?"))
+			parts[i] = fmt.Sprintf("SELECT %d, * FROM (%s)", i, plain)
 		}
-		spread.stacked = strings.Join(parts, " UNION ALL ")
-		for _, match := range placeholder.FindAllStringSubmatch(sql, -1) {
-			number, _ := strconv.Atoi(match[1]) // it is all digits
-			spread.places = append(spread.places, number-1)
-		}
+		stacked = strings.Join(parts, " UNION ALL ")
 	}
-	absent := &bulk{joined: "SELECT guard(FALSE)" + probe, stacked: spread.stacked, places: spread.places}
-	return Lookup[Key, Value]{sql, spread, absent, args, fields}
+	selecting := func(columns string) *bulk {
+		// OFFSET 0 keeps the query a probe per key, whatever the statistics say.
+		joined := "SELECT " + columns + " FROM %s, LATERAL (" + sql + " OFFSET 0) AS found"
+		return &bulk{joined: joined, single: single, stacked: stacked, places: places}
+	}
+	return Lookup[Key, Value]{selecting("arg.n - 1, found.*"), selecting("guard(FALSE)"), args, fields}
 }
 
 // Of is a step that passes each row found, with its key, to found.
 func (l Lookup[Key, Value]) Of(keys []Key, found func(Key, Value)) Step {
-	return Step{l.sql, argsOf(keys, l.args), l.spread, func(row Row, asked *int) error {
+	return Step{args: argsOf(keys, l.args), spread: l.spread, scan: func(row Row, asked *int) error {
 		var value Value
 		if err := row.Scan(l.fields(&value)...); err != nil {
 			return err
@@ -87,13 +104,12 @@ func (l Lookup[Key, Value]) Of(keys []Key, found func(Key, Value)) Step {
 
 // None is a step that fails the transaction if any of the keys has a row.
 func (l Lookup[Key, Value]) None(keys []Key) Step {
-	return Step{l.sql, argsOf(keys, l.args), l.absent, func(Row, *int) error { return errGuard }}
+	return Step{args: argsOf(keys, l.args), spread: l.absent, scan: func(Row, *int) error { return errGuard }}
 }
 
 // A Writer inserts or updates many rows. Each must change exactly one row of
 // the table, or the transaction fails.
 type Writer[Value any] struct {
-	sql    string
 	spread *bulk
 	args   func(Value) []any
 }
@@ -116,33 +132,11 @@ func newInsert[Value any](table, columns, conflict string, args func(Value) []an
 	}
 	values := strings.Join(placeholders, ", ")
 	into := fmt.Sprintf("INTO %s (%s) ", table, columns)
-	// SQLite's driver looks up the name of each numbered placeholder that it
-	// binds. OR FAIL spares SQLite the means to undo one statement: any error
-	// ends the whole transaction.
+	// OR FAIL spares SQLite the means to undo one statement: any error ends the whole transaction.
 	row := "(" + placeholder.ReplaceAllString(values, "?") + ")"
 	one := "INSERT OR FAIL " + into + "VALUES " + row
 	joined, stacked := "INSERT "+into+"SELECT "+values+" FROM %s", one+strings.Repeat(", "+row, stack-1)
-	return Writer[Value]{one + conflict, &bulk{joined: joined + conflict, stacked: stacked + conflict}, args}
-}
-
-const stack = 8
-
-// stackOf is the step for the rows that begin at first.
-func (s Step) stackOf(first int) Step {
-	rows := s.args[first : first+stack]
-	if s.scan == nil {
-		return Statement(s.spread.stacked, slices.Concat(rows...)...)
-	}
-	args := make([]any, 0, stack*len(s.spread.places))
-	for _, row := range rows {
-		for _, place := range s.spread.places {
-			args = append(args, row[place])
-		}
-	}
-	return Query(func(row Row) error {
-		answer := numberedRow{row: row, numbered: true, first: first}
-		return s.scan(&answer, &answer.asked)
-	}, s.spread.stacked, args...)
+	return Writer[Value]{&bulk{joined: joined + conflict, single: one + conflict, stacked: stacked + conflict}, args}
 }
 
 // A numberedRow takes off the column that a [Lookup] adds.
@@ -156,7 +150,7 @@ func (r *numberedRow) Scan(fields ...any) error {
 	if !r.numbered {
 		return r.row.Scan(fields...)
 	}
-	err := r.row.Scan(append(fields, &r.asked)...)
+	err := r.row.Scan(slices.Concat([]any{&r.asked}, fields)...)
 	r.asked += r.first
 	return err
 }
@@ -167,12 +161,13 @@ func NewUpdate[Value any](table, set, where string, args func(Value) []any) Writ
 	// The server itself must fail on a missed row, since the COMMIT is right behind.
 	joined := "WITH arg AS (SELECT * FROM %s), done AS (" + update + "FROM arg WHERE " + where + " RETURNING 1) " +
 		"SELECT guard((SELECT COUNT(*) FROM done) = (SELECT COUNT(*) FROM arg))"
-	return Writer[Value]{strings.Replace(update, "UPDATE", "UPDATE OR FAIL", 1) + "WHERE " + where, &bulk{joined: joined}, args}
+	single, places := unnumbered(strings.Replace(update, "UPDATE", "UPDATE OR FAIL", 1) + "WHERE " + where)
+	return Writer[Value]{&bulk{joined: joined, single: single, places: places}, args}
 }
 
 // Of is a step that writes the values.
 func (w Writer[Value]) Of(values []Value) Step {
-	return Step{sql: w.sql, args: argsOf(values, w.args), spread: w.spread}
+	return Step{args: argsOf(values, w.args), spread: w.spread}
 }
 
 func argsOf[T any](all []T, args func(T) []any) [][]any {

@@ -53,7 +53,7 @@ func schema(ctx context.Context) (tables []table, err error) {
 	}
 	defer pool.Close()
 	pool.SetMaxOpenConns(1) // each connection would have a database of its own
-	if err := (&sqlite{pool: pool}).migrate(ctx); err != nil {
+	if err := migrateSQLite(ctx, pool); err != nil {
 		return nil, err
 	}
 	rows, err := pool.QueryContext(ctx, `

@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,10 +50,11 @@ func Snapshot(ctx context.Context, path, into string) error {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return missing(path)
 	}
-	pool, err := connect(path, url.Values{"mode": {"ro"}, "_pragma": {"busy_timeout(10000)"}})
+	connector, err := connect(path, url.Values{"mode": {"ro"}, "_pragma": {"busy_timeout(10000)"}})
 	if err != nil {
 		return err
 	}
+	pool := sql.OpenDB(connector)
 	_, err = pool.ExecContext(ctx, "VACUUM INTO $1", into)
 	return errors.Join(err, pool.Close())
 }
@@ -65,9 +67,9 @@ func OpenCopy(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	var finding string
-	if err = opened.pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding); err != nil || finding != "ok" {
-		opened.close()
+	pool, finding := sql.OpenDB(opened.connector), ""
+	err = errors.Join(pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding), pool.Close())
+	if err != nil || finding != "ok" {
 		return nil, fmt.Errorf("it is damaged: %w", cmp.Or(err, errors.New(finding)))
 	}
 	return migrated(ctx, opened)

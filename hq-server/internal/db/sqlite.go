@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,16 +12,18 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	modernc "modernc.org/sqlite"
 )
 
-// sqlite keeps its own connections, because database/sql cannot keep a
-// prepared statement with a connection.
+// sqlite keeps its own connections to the driver. database/sql cannot keep a
+// prepared statement with a connection, and scans a named integer by way of text.
 type sqlite struct {
-	pool             *sql.DB
+	connector        driver.Connector
+	closed           atomic.Bool
 	writing, reading chan *sqliteConn
 	inUse            *flock.Flock // nil for a copy
 }
@@ -65,25 +68,24 @@ func missing(path string) error {
 	return fmt.Errorf("%w: %s", ErrMissing, absolute)
 }
 
-func connect(path string, settings url.Values) (*sql.DB, error) {
+func connect(path string, settings url.Values) (driver.Connector, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
-	return sql.Open("sqlite", dsn.String())
+	return modernc.NewConnector(dsn.String())
 }
 
 func openSQLite(path string, settings url.Values) (*sqlite, error) {
-	pool, err := connect(path, settings)
+	connector, err := connect(path, settings)
 	if err != nil {
 		return nil, err
 	}
-	pool.SetMaxIdleConns(0) // a connection that was given up may be inside a transaction
 	return &sqlite{
-		pool:    pool,
-		writing: sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"),
-		reading: sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
+		connector: connector,
+		writing:   sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"),
+		reading:   sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
 	}, nil
 }
 
@@ -96,7 +98,13 @@ func sqliteConns(n int, setup, begin string) chan *sqliteConn {
 }
 
 func (s *sqlite) migrate(ctx context.Context) error {
-	return migrate(ctx, s.pool, goose.DialectSQLite3, strings.NewReplacer())
+	pool := sql.OpenDB(s.connector)
+	defer pool.Close()
+	return migrateSQLite(ctx, pool)
+}
+
+func migrateSQLite(ctx context.Context, pool *sql.DB) error {
+	return migrate(ctx, pool, goose.DialectSQLite3, strings.NewReplacer())
 }
 
 func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
@@ -108,7 +116,7 @@ func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case c := <-idle:
-		if err := c.start(s.pool); err != nil {
+		if err := s.start(c); err != nil {
 			c.disconnect()
 			idle <- c
 			return nil, err
@@ -117,8 +125,20 @@ func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
 	}
 }
 
+func (s *sqlite) start(c *sqliteConn) error {
+	if s.closed.Load() {
+		return sql.ErrConnDone
+	}
+	if c.conn == nil {
+		if err := c.connect(s.connector); err != nil {
+			return err
+		}
+	}
+	return c.exec(c.begin)
+}
+
 func (s *sqlite) close() {
-	_ = s.pool.Close() // from here on nothing can connect
+	s.closed.Store(true)
 	for _, idle := range []chan *sqliteConn{s.reading, s.writing} {
 		var all []*sqliteConn
 		for range cap(idle) {
@@ -132,100 +152,4 @@ func (s *sqlite) close() {
 	if s.inUse != nil {
 		_ = s.inUse.Unlock()
 	}
-}
-
-// A sqliteConn runs statements without a context: given one that can be
-// cancelled, the driver starts a goroutine for each statement.
-type sqliteConn struct {
-	home         chan<- *sqliteConn
-	setup, begin string
-	conn         *sql.Conn
-	prepared     map[string]*sql.Stmt
-	committed    bool
-}
-
-func (c *sqliteConn) start(pool *sql.DB) (err error) {
-	if c.conn == nil {
-		if c.conn, err = pool.Conn(context.Background()); err != nil {
-			return err
-		}
-		c.prepared = map[string]*sql.Stmt{}
-		if err := c.exec(c.setup); err != nil {
-			return err
-		}
-	}
-	return c.exec(c.begin)
-}
-
-func (c *sqliteConn) exec(sql string) error { return c.run([]Step{Statement(sql)}) }
-
-func (c *sqliteConn) run(steps []Step) error {
-	for _, step := range steps {
-		i := 0
-		for ; step.spread != nil && step.spread.stacked != "" && i+stack <= len(step.args); i += stack {
-			if err := c.runOnce(step.stackOf(i), 0); err != nil {
-				return err
-			}
-		}
-		for ; i < len(step.args); i++ {
-			if err := c.runOnce(step, i); err != nil {
-				return err
-			}
-		}
-		c.committed = step.sql == commit.sql
-	}
-	return nil
-}
-
-func (c *sqliteConn) runOnce(step Step, asked int) (err error) {
-	ctx := context.Background()
-	if c.prepared[step.sql] == nil {
-		if c.prepared[step.sql], err = c.conn.PrepareContext(ctx, step.sql); err != nil { //nolint:sqlclosecheck // closed by disconnect
-			delete(c.prepared, step.sql)
-			return err
-		}
-	}
-	if step.scan == nil {
-		result, err := c.prepared[step.sql].ExecContext(ctx, step.args[asked]...)
-		if err != nil || step.spread == nil {
-			return err
-		}
-		if changed, err := result.RowsAffected(); changed != 1 {
-			return errors.Join(errGuard, err)
-		}
-		return nil
-	}
-	rows, err := c.prepared[step.sql].QueryContext(ctx, step.args[asked]...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := step.scan(rows, &asked); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-func (c *sqliteConn) load(t table, rows [][]any) error {
-	return c.run([]Step{NewInsert(t.name, t.list(), func(row []any) []any { return row }).Of(rows)})
-}
-
-func (c *sqliteConn) release() {
-	if !c.committed && c.exec("ROLLBACK") != nil {
-		c.disconnect()
-	}
-	c.home <- c
-}
-
-func (c *sqliteConn) disconnect() {
-	if c.conn == nil {
-		return
-	}
-	for _, statement := range c.prepared {
-		_ = statement.Close()
-	}
-	_ = c.conn.Close()
-	c.conn, c.prepared = nil, nil
 }

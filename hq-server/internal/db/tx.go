@@ -24,7 +24,7 @@ type Row interface{ Scan(fields ...any) error }
 type Step struct {
 	sql  string
 	args [][]any
-	// spread, if set, makes this a bulk step: see [bulk].
+	// spread, in place of sql, makes this a bulk step: see [bulk].
 	spread *bulk
 	// scan is given each row of the answer, and learns from asked, once it has
 	// scanned the row, which arguments it answers.
