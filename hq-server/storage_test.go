@@ -129,3 +129,22 @@ func TestOnlyItsOwnerCanReadTheDatabase(t *testing.T) {
 		Equal(t, file.Mode().Perm(), 0o600)
 	}
 }
+
+func TestSQLitesLogIsUsedAgainOnceItIsLong(t *testing.T) {
+	t.Parallel()
+	path := SQLite(t)
+	database, err := db.Open(t.Context(), path, true)
+	Check(t, err)
+	defer database.Close()
+	write := func(sql string) { Check(t, database.Write(t.Context(), func(tx *db.Tx) error { return tx.Exec(sql) })) }
+	write(`CREATE TABLE ballast AS SELECT zeroblob(130000000)`)
+	size := int64(0)
+	Eventually(t, "a write that does not lengthen the log", func() bool {
+		write(`INSERT INTO ballast VALUES (1)`)
+		log, err := os.Stat(path + "-wal")
+		Check(t, err)
+		was := size
+		size = log.Size()
+		return size == was
+	})
+}

@@ -12,9 +12,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	modernc "modernc.org/sqlite"
 )
@@ -25,12 +25,15 @@ type sqlite struct {
 	connector        driver.Connector
 	closed           atomic.Bool
 	writing, reading chan *sqliteConn
-	inUse            *flock.Flock // nil for a copy
+	wrote            chan struct{}
+	stop             func() // what only a live database has: its checkpoints and its lock
 }
 
 // The pragmas are in the DSN so that every connection has them.
 var sqlitePragmas = url.Values{"_txlock": {"immediate"}, "_journal_mode": {"WAL"}, "_pragma": {
-	"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "wal_autocheckpoint(30000)",
+	"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)",
+	"wal_autocheckpoint(0)",         // see [sqlite.keepLogShort]
+	"journal_size_limit(268435456)", // the log gives back what it took during a long read
 }}
 
 // fdatasync is as durable as fsync and skips the file's timestamps. Where the
@@ -59,7 +62,14 @@ func openLive(path string, create bool) (*sqlite, error) {
 	if err != nil {
 		return nil, errors.Join(err, inUse.Unlock())
 	}
-	opened.inUse = inUse
+	var checkpoints sync.WaitGroup
+	ctx, stop := context.WithCancel(context.Background())
+	checkpoints.Go(func() { opened.keepLogShort(ctx) })
+	opened.stop = func() {
+		stop()
+		checkpoints.Wait()
+		_ = inUse.Unlock()
+	}
 	return opened, nil
 }
 
@@ -84,6 +94,8 @@ func openSQLite(path string, settings url.Values) (*sqlite, error) {
 	}
 	return &sqlite{
 		connector: connector,
+		wrote:     make(chan struct{}, 1),
+		stop:      func() {},
 		writing:   sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"),
 		reading:   sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
 	}, nil
@@ -111,12 +123,20 @@ func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
 	idle := s.reading
 	if write {
 		idle = s.writing
+		select {
+		case s.wrote <- struct{}{}:
+		default:
+		}
 	}
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case c := <-idle:
-		if err := s.start(c); err != nil {
+		err := s.connect(c)
+		if err == nil {
+			err = c.exec(c.begin)
+		}
+		if err != nil {
 			c.disconnect()
 			idle <- c
 			return nil, err
@@ -125,16 +145,19 @@ func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
 	}
 }
 
-func (s *sqlite) start(c *sqliteConn) error {
+func (s *sqlite) connect(c *sqliteConn) error {
 	if s.closed.Load() {
 		return sql.ErrConnDone
 	}
-	if c.conn == nil {
-		if err := c.connect(s.connector); err != nil {
-			return err
-		}
+	if c.conn != nil {
+		return nil
 	}
-	return c.exec(c.begin)
+	conn, err := s.connector.Connect(context.Background())
+	if err != nil {
+		return err
+	}
+	c.conn, c.prepared = conn, map[string]driver.Stmt{}
+	return c.exec(c.setup)
 }
 
 func (s *sqlite) close() {
@@ -149,7 +172,5 @@ func (s *sqlite) close() {
 			idle <- c
 		}
 	}
-	if s.inUse != nil {
-		_ = s.inUse.Unlock()
-	}
+	s.stop()
 }

@@ -21,15 +21,6 @@ type sqliteConn struct {
 	committed    bool
 }
 
-func (c *sqliteConn) connect(connector driver.Connector) error {
-	conn, err := connector.Connect(context.Background())
-	if err != nil {
-		return err
-	}
-	c.conn, c.prepared = conn, map[string]driver.Stmt{}
-	return c.exec(c.setup)
-}
-
 func (c *sqliteConn) exec(sql string) error { return c.run([]Step{Statement(sql)}) }
 
 func (c *sqliteConn) run(steps []Step) error {

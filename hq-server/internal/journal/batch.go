@@ -92,7 +92,9 @@ func (b *batch) edit(r *request) error {
 		return err
 	}
 	b.view.Kept = ledger.Kept{} // the edit may have changed those rows
-	b.view.Catalogue, err = b.cache.Current(b.tx)
+	if b.view.Catalogue, err = b.cache.Current(b.tx); err == nil {
+		b.head.edition = b.view.Edition
+	}
 	return err
 }
 
