@@ -2,10 +2,14 @@ package outbox_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
+	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
 	"example.com/punchcard/outbox/cache"
@@ -49,5 +53,38 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 		defer copies.Close()
 		Check(c, copies.Refresh(c.Context(), d.Outbox))
 		Equal(c, held(card), []bool{true})
+	})
+}
+
+func TestTheFirstCopyWalksBackToEveryMemberOnce(t *testing.T) {
+	withDesk(t, func(c *Chain, d *desk) {
+		const members = 2500 // a few pages
+		var joining errgroup.Group
+		joining.SetLimit(64)
+		for i := range members {
+			joining.Go(func() error {
+				_, err := client.Do(c.Context(), c.Owner, api.Members, api.NewMember{Card: api.CardNumber(fmt.Sprint(i)), Name: "Ann"})
+				for top := 0; top < i%3 && err == nil; top++ { // a third of them have no lot, and a third have two
+					who := api.Who{Card: api.CardNumber(fmt.Sprint(i))}
+					_, err = client.Do(c.Context(), c.Owner, api.TopUps, api.TopUp{Who: who, Where: api.Where{Branch: "east"}, Cash: 1})
+				}
+				return err
+			})
+		}
+		Check(c, joining.Wait())
+		sent := 0
+		for page := (api.Copies{Next: api.CursorAt(math.MaxInt64)}); page.Next != ""; sent += len(page.Items) {
+			page = Ask(c, api.GetRecentMembers, api.After{After: page.Next})
+		}
+		Equal(c, sent, members+1)
+
+		copies, err := cache.Open(d.dir, cache.DefaultLimit)
+		Check(c, err)
+		defer copies.Close()
+		Check(c, copies.Refresh(c.Context(), d.Outbox))
+		for i := range members {
+			copied, found := copies.Card(api.CardNumber(fmt.Sprint(i)))
+			Equal(c, []any{found, copied.Wallet.Cash}, []any{true, api.Money(i % 3)})
+		}
 	})
 }

@@ -65,11 +65,11 @@ func (o *Outbox) load() error {
 		return fmt.Errorf("opening %s: %w", path, err)
 	}
 	o.status.Damaged = o.header.Damaged
-	var entries []Entry
-	if err := vault.Each(file, entryPrefix, func(_ string, entry Entry) { entries = append(entries, entry) }); err != nil {
+	var entries []*Entry
+	if err := vault.Each(file, entryPrefix, func(_ string, entry Entry) { entries = append(entries, &entry) }); err != nil {
 		return err
 	}
-	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Number, b.Number) })
+	slices.SortStableFunc(entries, func(a, b *Entry) int { return byNumber(a, b.Number) })
 	o.remember(entries)
 	if err := o.loadEnrolment(); err != nil {
 		return err
@@ -127,23 +127,25 @@ func (o *Outbox) store(entries ...Entry) error {
 	if len(o.entries) > 0 {
 		last = max(last, o.entries[len(o.entries)-1].Number)
 	}
-	for i := range entries {
-		if entries[i].Number == 0 {
+	var stored []*Entry
+	for _, entry := range entries {
+		if entry.Number == 0 {
 			last++
-			entries[i].Number = last
+			entry.Number = last
 		}
-		records[entryPrefix+string(entries[i].Key)] = entries[i]
+		records[entryPrefix+string(entry.Key)] = entry
+		stored = append(stored, &entry)
 	}
 	if err := vault.Write(o.file, records); err != nil {
 		return err
 	}
-	o.remember(entries)
+	o.remember(stored)
 	o.wake.Ring()
 	o.changed.Ring()
 	return nil
 }
 
-func (o *Outbox) remember(entries []Entry) {
+func (o *Outbox) remember(entries []*Entry) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, entry := range entries {
@@ -151,9 +153,9 @@ func (o *Outbox) remember(entries []Entry) {
 		if was != nil {
 			o.count(was, -1)
 		}
-		o.entries, o.unsettled = refile(o.entries, was, &entry, true), refile(o.unsettled, was, &entry, entry.unsettled())
-		o.byKey[entry.Key] = &entry
-		o.count(&entry, 1)
+		o.entries, o.unsettled = refile(o.entries, was, entry, true), refile(o.unsettled, was, entry, entry.unsettled())
+		o.byKey[entry.Key] = entry
+		o.count(entry, 1)
 	}
 }
 

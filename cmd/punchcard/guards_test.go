@@ -52,8 +52,8 @@ var guards = []struct {
 		{"hq-server/internal/ledger/packs/repeat.go", "if d.Op.Refill != nil {", "if d.Op.Refill == nil {"},
 	}},
 	{"save before send", lostAtDesk, []cut{
-		{"outbox/file.go", "records[entryPrefix+string(entries[i].Key)] = entries[i]", `if entries[i].State != Queued {
-			records[entryPrefix+string(entries[i].Key)] = entries[i]
+		{"outbox/file.go", "records[entryPrefix+string(entry.Key)] = entry", `if entry.State != Queued {
+			records[entryPrefix+string(entry.Key)] = entry
 		}`},
 	}},
 }

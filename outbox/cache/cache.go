@@ -4,9 +4,11 @@
 package cache
 
 import (
+	"compress/flate"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,13 +23,14 @@ const DefaultLimit = 50_000
 const (
 	stateKey     = "state"
 	catalogueKey = "catalogue"
-	cardPrefix   = "card/"
 )
 
 // A Cache is safe for concurrent use.
 type Cache struct {
 	file    *vault.Vault
 	limit   int
+	cards   int // how many it holds
+	packer  *flate.Writer
 	wake    bell.Bell
 	changed bell.Bell
 
@@ -59,10 +62,10 @@ func Open(dir string, limit int) (*Cache, error) {
 	// What does not parse, as after an upgrade, is copied again.
 	catalogue, _, _ := vault.Read[api.Catalogue](file, catalogueKey)
 	copied, _, _ := vault.Read[state](file, stateKey)
-	return &Cache{
-		file: file, limit: limit, wake: bell.New(), changed: bell.New(), catalogue: &catalogue,
-		state: copied,
-	}, nil
+	c := &Cache{file: file, limit: limit, wake: bell.New(), changed: bell.New(), catalogue: &catalogue, state: copied}
+	c.packer, _ = flate.NewWriter(nil, flate.DefaultCompression)                                    // only a wrong level fails
+	_ = vault.Each(file, shelfPrefix, func(_ string, s struct{ Cards int }) { c.cards += s.Cards }) // it has just been checked
+	return c, nil
 }
 
 // Close closes the cache, once [Cache.Run] has returned.
@@ -85,12 +88,11 @@ func (c *Cache) AsOf() api.Instant {
 	return c.state.AsOf
 }
 
-func keyOf(card api.CardNumber) string { return cardPrefix + string(card.Folded()) }
-
 // Card finds a member by card.
 func (c *Cache) Card(number api.CardNumber) (api.Card, bool) {
-	copied, found, err := vault.Read[api.Copy](c.file, keyOf(number))
-	return copied.Card, found && err == nil
+	s, _, _ := vault.Read[shelf](c.file, shelfOf(number)) // what cannot be read is not found
+	copied, found := unpack[api.Copy](s)[number.Folded()]
+	return copied.Card, found
 }
 
 // Find matches a whole card number or the last four digits of a phone number,
@@ -103,13 +105,16 @@ func (c *Cache) Find(text string) (matches []api.Card) {
 	if len(digits) < 4 {
 		return matches
 	}
-	_ = vault.Each(c.file, cardPrefix, func(key string, copied struct{ Phone string }) { // a part of the matches is still of use
-		if strings.HasSuffix(copied.Phone, digits[len(digits)-4:]) && key != keyOf(api.CardNumber(text)) && len(matches) < api.MaxMatches {
-			matches = append(matches, api.Card{Number: api.CardNumber(strings.TrimPrefix(key, cardPrefix))})
+	var cards []api.CardNumber
+	_ = each(c, func(card api.CardNumber, copied struct{ Phone string }) { // a part of the matches is still of use
+		if strings.HasSuffix(copied.Phone, digits[len(digits)-4:]) && card != api.CardNumber(text).Folded() {
+			cards = append(cards, card)
 		}
 	})
-	for i, match := range matches {
-		matches[i], _ = c.Card(match.Number)
+	slices.Sort(cards)
+	for _, number := range cards[:min(len(cards), api.MaxMatches-len(matches))] {
+		card, _ := c.Card(number)
+		matches = append(matches, card)
 	}
 	return matches
 }

@@ -53,7 +53,7 @@ func (c *Cache) Refresh(ctx context.Context, box *outbox.Outbox) error {
 			return err
 		}
 	}
-	for c.state.Position == "" || (c.state.Older != "" && c.members() < c.limit) {
+	for c.state.Position == "" || (c.state.Older != "" && c.cards < c.limit) {
 		page, err := ask(ctx, hq, api.GetRecentMembers, api.After{After: c.state.Older})
 		if err == nil {
 			err = c.keep(page.Items, state{desk, cmp.Or(c.state.Position, page.Position), page.Next, cmp.Or(c.state.AsOf, began)})
@@ -97,15 +97,13 @@ func (c *Cache) copyCatalogue(ctx context.Context, hq *client.Client) error {
 }
 
 // keep stores copies before the state that says they are there.
-func (c *Cache) keep(copies []api.Copy, next state) error {
-	records := map[string]api.Copy{}
-	for _, copied := range copies {
-		records[keyOf(copied.Number)] = copied
+func (c *Cache) keep(fresh []api.Copy, next state) error {
+	changes := copies[*api.Copy]{}
+	for i, copied := range fresh {
+		changes[copied.Number.Folded()] = &fresh[i]
 	}
-	if len(records) > 0 {
-		if err := vault.Write(c.file, records); err != nil {
-			return err
-		}
+	if err := c.shelve(changes); err != nil {
+		return err
 	}
 	if err := vault.Write(c.file, map[string]state{stateKey: next}); err != nil {
 		return err
@@ -113,20 +111,22 @@ func (c *Cache) keep(copies []api.Copy, next state) error {
 	c.mu.Lock()
 	c.state = next
 	c.mu.Unlock()
-	if c.members() > c.limit+c.limit/10 { // the slack makes trimming rare
+	if c.cards > c.limit+c.limit/10 { // the slack makes trimming rare
 		return c.trim(c.limit)
 	}
 	return nil
 }
 
-func (c *Cache) members() int { return c.file.Len() - len([]string{stateKey, catalogueKey}) }
-
 // trim drops all but the most recently active members.
 func (c *Cache) trim(keep int) error {
-	active := map[string]int64{}
-	if err := vault.Each(c.file, cardPrefix, func(key string, copied struct{ Active int64 }) { active[key] = copied.Active }); err != nil {
+	active := copies[int64]{}
+	if err := each(c, func(card api.CardNumber, copied struct{ Active int64 }) { active[card] = copied.Active }); err != nil {
 		return err
 	}
-	keys := slices.SortedFunc(maps.Keys(active), func(a, b string) int { return cmp.Compare(active[b], active[a]) })
-	return vault.Write[api.Copy](c.file, nil, keys[min(keep, len(keys)):]...)
+	cards := slices.SortedFunc(maps.Keys(active), func(a, b api.CardNumber) int { return cmp.Compare(active[b], active[a]) })
+	dropped := copies[*api.Copy]{}
+	for _, card := range cards[min(keep, len(cards)):] {
+		dropped[card] = nil
+	}
+	return c.shelve(dropped)
 }

@@ -2,7 +2,6 @@ package members
 
 import (
 	"cmp"
-	"math"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/catalogue"
@@ -10,28 +9,41 @@ import (
 )
 
 const (
-	copyPage   = 5000 // large, because each page sorts all members
-	changePage = 2000
-	// placeOfID sets apart the members whom one operation changed.
-	placeOfID = ` * 4096 + id % 4096`
+	copyPage = 1000
+	// lookBack is the most operations that one page of [Recent] goes through.
+	lookBack = 200_000
+
+	// lastEntries is the latest of each member, as a lot's version is the last
+	// operation that changed it. So there is no index that every swipe must keep up.
+	lastEntries = `entries e CROSS JOIN lots WHERE lots.id = lot_id AND lots.version = e.operation_id AND lots.member_id <> 0
+		AND e.operation_id > $1 AND e.operation_id <= $2
+		AND NOT EXISTS (SELECT 1 FROM lots later WHERE later.member_id = lots.member_id AND later.version > lots.version)`
+	lastEdits = `members WHERE version > $1 AND version <= $2 AND NOT EXISTS (SELECT 1 FROM lots WHERE member_id = members.id)`
 )
 
-// Recent is a page of members for a desk's cache, the most recently active
-// first. A lot's version is the last operation that changed it, so this needs
-// no index that every swipe would have to keep up.
+// Recent is a page of members for a desk's cache, the most recently active first.
+// It walks back through the ledger, so a page may be empty and still have a next.
 func Recent(r catalogue.Reading, page api.After) (api.Copies, error) {
 	r.Actor.Rights = 0 // a copy stays on the desk's disk, whoever is signed in
-	found, err := cards(r, "", `
-		SELECT id, place FROM (
-			SELECT id, COALESCE((SELECT MAX(version) FROM lots WHERE member_id = members.id), version)`+placeOfID+` AS place FROM members WHERE merged_into = 0
-		) AS active WHERE place < $1 ORDER BY place DESC LIMIT $2`, cmp.Or(page.After.Position(), math.MaxInt64), copyPage)
-	copies := copiesOf(found)
-	if len(found) == copyPage {
-		copies.Next = api.CursorAt(found[copyPage-1].place)
+	head, err := lastOperation(r.Tx)
+	if err != nil {
+		return api.Copies{}, err
 	}
-	head, failed := lastOperation(r.Tx)
-	copies.Position = api.CursorAt(head)
-	return copies, cmp.Or(err, failed)
+	upTo := min(head, cmp.Or(page.After.Position(), head))
+	after := max(0, upTo-lookBack)
+	for _, rows := range []string{`e.operation_id FROM ` + lastEntries, `version FROM ` + lastEdits} {
+		first := after + 1
+		if _, err := r.Tx.Get([]any{&first}, `SELECT `+rows+` ORDER BY 1 DESC LIMIT 1 OFFSET $3`, after, upTo, copyPage); err != nil {
+			return api.Copies{}, err
+		}
+		after = first - 1
+	}
+	found, err := cards(r, "", `SELECT member_id AS id, version AS place FROM `+lastEntries+` UNION SELECT id, version FROM `+lastEdits, after, upTo)
+	copies := copiesOf(found)
+	if copies.Position = api.CursorAt(head); after > 0 {
+		copies.Next = api.CursorAt(after)
+	}
+	return copies, err
 }
 
 // Changed is the members whom the operations after a position have touched, and
@@ -46,13 +58,13 @@ func Changed(r catalogue.Reading, page api.After) (api.Copies, error) {
 	upTo := head
 	for _, rows := range []string{`operation_id FROM entries WHERE operation_id`, `version FROM members WHERE version`} {
 		end := head
-		if _, err := r.Tx.Get([]any{&end}, `SELECT `+rows+` > $1 ORDER BY 1 LIMIT 1 OFFSET $2`, after, changePage); err != nil {
+		if _, err := r.Tx.Get([]any{&end}, `SELECT `+rows+` > $1 ORDER BY 1 LIMIT 1 OFFSET $2`, after, copyPage); err != nil {
 			return api.Copies{}, err
 		}
 		upTo = min(upTo, end)
 	}
 	found, err := cards(r, "", `
-		SELECT id, MAX(version)`+placeOfID+` AS place FROM (
+		SELECT id, MAX(version) AS place FROM (
 			SELECT member_id AS id, e.operation_id AS version FROM entries e CROSS JOIN lots
 			WHERE lots.id = lot_id AND e.operation_id > $1 AND e.operation_id <= $2
 			UNION ALL SELECT shares.member_id, e.operation_id FROM entries e CROSS JOIN lots CROSS JOIN lots shares

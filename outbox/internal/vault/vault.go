@@ -129,15 +129,6 @@ func Each[Record any](v *Vault, prefix string, visit func(key string, record Rec
 	})
 }
 
-// Len is the number of records.
-func (v *Vault) Len() (n int) {
-	_ = v.db.View(func(tx *bbolt.Tx) error { // fails only once the vault is closed
-		n = int(tx.Bucket(bucket).Sequence())
-		return nil
-	})
-	return n
-}
-
 func decode[Record any](value []byte, into *Record) error {
 	record, whole := unseal(value)
 	if !whole {
