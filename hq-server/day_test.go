@@ -91,8 +91,7 @@ func TestLiabilityExpiresAndRevivesWithoutASweep(t *testing.T) {
 		Do(c, api.Extensions, api.Extend{OnPack: api.OnPack{Where: atEast, Pack: pack.ID, Reason: "ill"}, LastDay: "2027-03-31"})
 		const nine = " 9 90000 0 20000 110000 5000 0"
 		Equal(
-			c,
-			liability("", ""),
+			c, liability("", ""),
 			[]string{"opening" + nine, "expired -9 -90000 0 0 -90000 0 0", "revived 9 90000 0 0 90000 0 0", "closing" + nine},
 		)
 		Equal(c, liability("2027-02-02", "2027-02-02"), []string{"opening" + lapsed, "closing" + lapsed})
@@ -218,10 +217,7 @@ func TestEveryReportCanBeReadAndEachExportIsAudited(t *testing.T) {
 		_, err := client.Ask(c.Context(), client.New(integration(c, "", "reports")), api.GetReport, api.ReportQuery{Name: "balances"})
 		Problem(c, err, api.Forbidden)
 		_, err = client.Ask(
-			c.Context(),
-			client.New(integration(c, "", "reports")),
-			api.GetReport,
-			api.ReportQuery{Name: "statement", Card: card},
+			c.Context(), client.New(integration(c, "", "reports")), api.GetReport, api.ReportQuery{Name: "statement", Card: card},
 		)
 		Problem(c, err, api.Forbidden)
 		_, err = client.Ask(c.Context(), c.Owner, api.GetReport, api.ReportQuery{Name: "staff", From: "2027-02-01"})

@@ -91,9 +91,7 @@ func withStandby(t *testing.T) (c *Chain, primary, standby *Cluster) {
 	standby = primary.Standby(t)
 	// The standby comes first, to show that HQ passes it over.
 	return New(
-		t,
-		fmt.Sprintf("postgres://postgres@127.0.0.1:%d,127.0.0.1:%d/postgres", standby.Port, primary.Port),
-		Shanghai,
+		t, fmt.Sprintf("postgres://postgres@127.0.0.1:%d,127.0.0.1:%d/postgres", standby.Port, primary.Port), Shanghai,
 	), primary, standby
 }
 

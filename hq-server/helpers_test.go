@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -30,9 +31,18 @@ func withCard(t *testing.T, test func(c *Chain)) {
 	})
 }
 
+// withChain runs a test on both engines. Whatever state it leaves, every report and export must read.
 func withChain(t *testing.T, test func(c *Chain)) {
 	t.Helper()
-	OnBothEngines(t, func(t *testing.T, database string) { test(New(t, database, Shanghai)) })
+	OnBothEngines(t, func(t *testing.T, database string) {
+		c := New(t, database, Shanghai)
+		if test(c); c.Damaged {
+			return
+		}
+		for _, name := range slices.Concat(api.Reports, api.Exports) {
+			Ask(c, api.GetReport, api.ReportQuery{Name: name})
+		}
+	})
 }
 
 func enrol(c *Chain, branch api.BranchCode) (api.Credentials, api.TokenName) {

@@ -92,8 +92,7 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 			expect(raw(c, owner, "GET", "/v1/"+path, ""), field)
 		}
 		Equal(
-			c,
-			raw(c, owner, "POST", "/v1/members", `{"name":"A"}`+strings.Repeat(" ", api.MaxBody)).status,
+			c, raw(c, owner, "POST", "/v1/members", `{"name":"A"}`+strings.Repeat(" ", api.MaxBody)).status,
 			http.StatusRequestEntityTooLarge,
 		)
 		Equal(c, raw(c, owner, "GET", "/v1/cards/%FF1", "").status, http.StatusNotFound)

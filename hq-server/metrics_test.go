@@ -32,9 +32,7 @@ func TestMetricsCountTheFoundingIncident(t *testing.T) {
 		till := desk(c, "east")
 		refused(c, till, api.Redemptions, Swipe(card, ""), api.PossibleRepeat)
 		_, err := client.Ask(
-			c.Context(),
-			till,
-			api.CheckIns,
+			c.Context(), till, api.CheckIns,
 			api.CheckIn{Outbox: uuid.NewString(), RunID: uuid.NewString(), Run: 1, Queued: 7, Version: "v1"},
 		)
 		Check(c, err)

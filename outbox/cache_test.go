@@ -2,7 +2,6 @@ package outbox_test
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -73,8 +72,10 @@ func TestTheFirstCopyWalksBackToEveryMemberOnce(t *testing.T) {
 		}
 		Check(c, joining.Wait())
 		sent := 0
-		for page := (api.Copies{Next: api.CursorAt(math.MaxInt64)}); page.Next != ""; sent += len(page.Items) {
-			page = Ask(c, api.GetRecentMembers, api.After{After: page.Next})
+		for after := api.Cursor(""); sent == 0 || after != ""; {
+			page, err := client.Ask(c.Context(), d.Client(), api.GetRecentMembers, api.After{After: after})
+			Check(c, err)
+			sent, after = sent+len(page.Items), page.Next
 		}
 		Equal(c, sent, members+1)
 

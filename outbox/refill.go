@@ -131,10 +131,7 @@ func (o *Outbox) refill(ctx context.Context, hq *client.Client, entry *Entry) er
 	defer stop()
 	had := string(entry.Result) + string(entry.Refusal)
 	now, err := client.Ask(
-		ctx,
-		hq,
-		api.Refills,
-		api.Refill{ID: entry.Key, Kind: entry.Kind, Request: entry.Body, Verdict: had, Seal: entry.Seal},
+		ctx, hq, api.Refills, api.Refill{ID: entry.Key, Kind: entry.Kind, Request: entry.Body, Verdict: had, Seal: entry.Seal},
 	)
 	fault, fromHQ := errors.AsType[*api.Problem](err)
 	switch {

@@ -169,11 +169,7 @@ func (m *mishap) workADay() (issued api.CardNumber, first, repeat api.Key) {
 	settle(m.a, api.Coupons, api.ClaimCoupon{Who: who, Batch: "welcome"})
 	_, closed := settle(m.b, api.DayCloses, api.CloseDay{Where: east, Day: today}, mei)
 	Equal(m, closed.TopUps, 500_00)
-	Equal(
-		m,
-		append(m.b.fate(first), m.a.fate(duplicate, repeat)...),
-		[]string{"confirmed", "confirmed", "refused possible_repeat"},
-	)
+	Equal(m, append(m.b.fate(first), m.a.fate(duplicate, repeat)...), []string{"confirmed", "confirmed", "refused possible_repeat"})
 	return joined.Card, first, repeat
 }
 

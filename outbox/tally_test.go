@@ -24,10 +24,7 @@ func TestADesksOwnRecordIsHeldAgainstHQs(t *testing.T) {
 
 		// Someone uses the desk's token from elsewhere, so HQ has what the outbox has not.
 		elsewhere, err := client.Do(
-			c.Context(),
-			d.Client(),
-			api.TopUps,
-			api.TopUp{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Cash: 5},
+			c.Context(), d.Client(), api.TopUps, api.TopUp{Who: api.Who{Card: card}, Where: api.Where{Branch: "east"}, Cash: 5},
 		)
 		Check(c, err)
 		mismatch := api.Mismatch{ID: elsewhere.ID, Desk: api.IsAbsent, HQ: api.WasAccepted}

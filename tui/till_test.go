@@ -30,8 +30,7 @@ func (p *person) openShop() {
 	Do(p.hq, api.GoodsAdditions, api.Goods{Code: "cream", Name: "Cream", Price: 80_00, Barcode: barcode})
 	Do(p.hq, api.StockReceipts, api.ReceiveStock{Where: east, Goods: "cream", Count: 5})
 	Do(
-		p.hq,
-		api.Batches,
+		p.hq, api.Batches,
 		api.Batch{Code: "new-year", Name: "New Year", Amount: 30_00, MinSpend: 200_00, Total: 9, StartsOn: today, EndsOn: today.Plus(9)},
 	)
 	p.sync()

@@ -38,8 +38,7 @@ func TestAnImportOpensBalancesThatCanBeUsed(t *testing.T) {
 
 		chen := cardOf(c, "0042")
 		Equal(
-			c,
-			fmt.Sprintln(chen.Name, chen.Phone, chen.Wallet.Cash, chen.Wallet.Bonus, chen.Points.Available),
+			c, fmt.Sprintln(chen.Name, chen.Phone, chen.Wallet.Cash, chen.Wallet.Bonus, chen.Points.Available),
 			"陈小美 13900001111 108025 5000 300\n",
 		)
 		Equal(c, fmt.Sprintln(chen.Packs[0].LastDay, c.Left("0042"), chen.Packs[1].Product), "2034-08-27 9 ten\n")
@@ -170,8 +169,7 @@ func TestABalancesFileKeepsItsPacksOfSeveralItems(t *testing.T) {
 		})
 		bo := cardOf(c, "007")
 		Equal(
-			c,
-			fmt.Sprintln(bo.Name, bo.Phone, bo.Packs[0].Name, len(bo.Packs[1].Items), len(bo.Packs[2].Items)),
+			c, fmt.Sprintln(bo.Name, bo.Phone, bo.Packs[0].Name, len(bo.Packs[1].Items), len(bo.Packs[2].Items)),
 			"@Bo +85291234567 -Old 2 2\n",
 		)
 		Equal(c, commit(c, balances, Options{}).Outcomes, outcomes{})

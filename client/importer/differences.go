@@ -21,15 +21,8 @@ func (p *Plan) noteChange(m *member, change api.OpeningChange) error {
 		}
 	case change.WasWallet != nil:
 		cash, bonus := change.WasWallet.Cash, change.WasWallet.Bonus
-		what, was, now = p.say(
-			"holding.wallet",
-		), p.describeWallet(
-			cash,
-			bonus,
-		), p.describeWallet(
-			*cmp.Or(m.Cash, &cash),
-			*cmp.Or(m.Bonus, &bonus),
-		)
+		what, was = p.say("holding.wallet"), p.describeWallet(cash, bonus)
+		now = p.describeWallet(*cmp.Or(m.Cash, &cash), *cmp.Or(m.Bonus, &bonus))
 		if change.Outcome == api.ImportCompleted {
 			now += " (" + string(m.Branch) + ")"
 		}

@@ -127,8 +127,7 @@ func TestWhatAnImportDoesNotBringIsNeverPassedOverInSilence(t *testing.T) {
 `, Options{})
 	Equal(t, found(t, plan, Bad), []string{"4 剩余次数 row.no_visits", "5 剩余次数 row.no_visits"})
 	Equal(
-		t,
-		found(t, plan, Note),
+		t, found(t, plan, Note),
 		[]string{"0  note.column_left_out", "0  note.total_unknown", "2 卡类型 note.not_a_pack", "3 状态 note.stopped"},
 	)
 }

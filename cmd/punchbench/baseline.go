@@ -122,8 +122,8 @@ func (b *baseline) redeem(swipe plainSwipe) (left int64, err error) {
 	); err != nil {
 		return 0, err
 	}
-	if _, err := tx.StmtContext(ctx, b.note).
-		ExecContext(ctx, swipe.Order, swipe.Card, swipe.Service, swipe.Branch, day, now.UnixMilli()); err != nil {
+	note := tx.StmtContext(ctx, b.note)
+	if _, err := note.ExecContext(ctx, swipe.Order, swipe.Card, swipe.Service, swipe.Branch, day, now.UnixMilli()); err != nil {
 		return 0, err
 	}
 	deducted, err := tx.StmtContext(ctx, b.deduct).ExecContext(ctx, swipe.Card, version)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 )
@@ -26,39 +25,23 @@ func (b *bench) importing() error {
 	for i := range rows {
 		m := personOf(c.members + i)
 		fmt.Fprintf(
-			file,
-			"%s,%s,%s,面部护理%d次卡,%d,%d,1500.00,2035-06-%02d,%d,%d\n",
-			m.Card,
-			m.Name,
-			m.Phone,
-			10+i%3*10,
-			10+i%3*10,
-			i%10,
-			1+i%30,
-			i%4*100,
-			i%2*50,
+			file, "%s,%s,%s,面部护理%d次卡,%d,%d,1500.00,2035-06-%02d,%d,%d\n", m.Card, m.Name, m.Phone, 10+i%3*10, 10+i%3*10,
+			i%10, 1+i%30, i%4*100, i%2*50,
 		)
 	}
 	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
 		return err
 	}
 	took, err := timed(1, func() error {
-		output, err := exec.CommandContext(b.ctx, b.program, "import", path, "--commit", "--hq", "http://"+c.address, "--token", c.token).
-			CombinedOutput()
-		if err != nil {
-			return fmt.Errorf("%w: %s", err, output)
-		}
-		return nil
+		return b.punchcard(b.ctx, "import", path, "--commit", "--hq", "http://"+c.address, "--token", c.token)
 	})
 	if err != nil {
 		return err
 	}
 	worth := took.Seconds() * swipes[0].rate
 	report(
-		"Importing 100,000 rows",
-		fmt.Sprintf("%s, the time of %.0f redemptions", took.Round(100*time.Millisecond), worth),
-		"300,000",
-		worth <= 300_000,
+		"Importing 100,000 rows", fmt.Sprintf("%s, the time of %.0f redemptions", took.Round(100*time.Millisecond), worth),
+		"300,000", worth <= 300_000,
 	)
 	return c.checkBooks()
 }

@@ -47,14 +47,18 @@ func (b *bench) start(command func(address string) []string) (*server, error) {
 }
 
 func (s *server) ready() bool {
-	request, _ := http.NewRequestWithContext(
-		context.Background(),
-		http.MethodGet,
-		"http://"+s.address+"/readyz",
-		nil,
-	) // the address was bound once
+	// The address parses, since it was bound once.
+	request, _ := http.NewRequestWithContext(context.Background(), http.MethodGet, "http://"+s.address+"/readyz", nil)
 	response, err := http.DefaultClient.Do(request)
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+}
+
+// punchcard runs a command to its end. Being stopped is no failure.
+func (b *bench) punchcard(ctx context.Context, args ...string) error {
+	if output, err := exec.CommandContext(ctx, b.program, args...).CombinedOutput(); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return b.ctx.Err()
 }
 
 func until(ctx context.Context, limit time.Duration, happened func() bool) error {

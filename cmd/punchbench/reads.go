@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -56,7 +55,7 @@ func (b *bench) reads(c *chain) error {
 		}
 		report(read.name, fmt.Sprintf("%.2f ms", took.Seconds()*1000), "under 10 ms", took < 10*time.Millisecond)
 	}
-	return errors.Join(c.reports(), c.reconciliation())
+	return errors.Join(c.reports(), c.reconciliation(), c.fullDay())
 }
 
 // reports are timed for the ledger's youngest days and its oldest, which should cost the same.
@@ -107,12 +106,7 @@ func (c *chain) reconciliation() error {
 	return errors.Join(
 		c.swipesBeside("a reconciliation", func(context.Context) error { return reconcile() }),
 		c.swipesBeside("an export", func(ctx context.Context) error {
-			dir := filepath.Join(c.scratch, "export")
-			export := exec.CommandContext(ctx, c.program, "export", dir, "--hq", "http://"+c.address, "--token", c.token)
-			if output, err := export.CombinedOutput(); ctx.Err() == nil && err != nil {
-				return fmt.Errorf("%w: %s", err, output)
-			}
-			return nil
+			return c.punchcard(ctx, "export", filepath.Join(c.scratch, "export"), "--hq", "http://"+c.address, "--token", c.token)
 		}),
 	)
 }

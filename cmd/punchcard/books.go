@@ -135,10 +135,7 @@ func (c *closeDayCommand) Run(o *owner) error {
 		return err
 	}
 	closed, err := client.Do(
-		o.ctx,
-		o.hq,
-		api.DayCloses,
-		api.CloseDay{Where: api.Where{Branch: c.Branch}, Day: c.Day, Counted: counted, Note: c.Note},
+		o.ctx, o.hq, api.DayCloses, api.CloseDay{Where: api.Where{Branch: c.Branch}, Day: c.Day, Counted: counted, Note: c.Note},
 	)
 	if err != nil {
 		return err
@@ -187,14 +184,8 @@ func (*reconcileCommand) Run(o *owner) error {
 		fmt.Fprintf(&text, "%s, of %s: stored %d, computed %d\n", d.Figure, words.Plain(d.Subject), d.Stored, d.Computed)
 		for _, e := range d.Entries {
 			fmt.Fprintf(
-				&text,
-				"  %s  lot %d  %-11s %+6d %12s  %s\n",
-				o.words().Stamp(e.At),
-				e.Lot,
-				e.Cause,
-				e.Quantity,
-				o.words().Money(e.Value),
-				e.Operation,
+				&text, "  %s  lot %d  %-11s %+6d %12s  %s\n", o.words().Stamp(e.At), e.Lot, e.Cause, e.Quantity,
+				o.words().Money(e.Value), e.Operation,
 			)
 		}
 		if d.Repair != nil {

@@ -128,8 +128,7 @@ func TestTheDemoWithoutATerminalPlaysTheFoundingIncident(t *testing.T) {
 	t.Parallel()
 	output := newMachine(t).run("demo")
 	Equal(
-		t,
-		[]int{strings.Count(output, "queued"), strings.Count(output, "charged, 9 left"), strings.Count(output, "9 left")},
+		t, []int{strings.Count(output, "queued"), strings.Count(output, "charged, 9 left"), strings.Count(output, "9 left")},
 		[]int{1, 1, 5},
 	)
 }

@@ -164,9 +164,7 @@ func (j *judge) replay(event api.Event, began api.Instant) {
 	j.expect(began.Add(-time.Minute) < event.At && event.At < event.ReceivedAt.Add(time.Minute), wrongTime, event.ID, event.At.Time())
 	j.expect(outcome != string(api.NoVisitsLeft) || j.left[job.Card] == 0, wrongBalance, event.ID, "was refused with visits left")
 	j.expect(
-		outcome != string(api.NotEnoughMoney) || j.wallets[job.Card] < servicePrice,
-		wrongBalance,
-		event.ID,
+		outcome != string(api.NotEnoughMoney) || j.wallets[job.Card] < servicePrice, wrongBalance, event.ID,
 		"was refused with money left",
 	)
 	if outcome == "accepted" {

@@ -147,11 +147,7 @@ func (r *faultRun) run() {
 		faults += line.faults
 	}
 	r.Logf(
-		"seed %d: %d operations in %s; kills %v; %d line faults",
-		*faultSeed,
-		len(r.script.jobs),
-		took.Round(time.Second),
-		r.kills,
+		"seed %d: %d operations in %s; kills %v; %d line faults", *faultSeed, len(r.script.jobs), took.Round(time.Second), r.kills,
 		faults,
 	)
 	r.judge(began)

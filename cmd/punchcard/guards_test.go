@@ -67,15 +67,7 @@ func TestTheFaultRunMissesNoGuard(t *testing.T) {
 	for _, guard := range guards {
 		t.Run(guard.name, func(t *testing.T) {
 			run := exec.CommandContext(
-				t.Context(),
-				"go",
-				"test",
-				"-overlay",
-				overlayOf(t, guard.cuts),
-				"-count=1",
-				"-run=^TestFaults$",
-				"-v",
-				".",
+				t.Context(), "go", "test", "-overlay", overlayOf(t, guard.cuts), "-count=1", "-run=^TestFaults$", "-v", ".",
 			)
 			output, _ := run.CombinedOutput() // it must fail, and for the right reason
 			for _, engine := range strings.Split(string(output), "=== RUN   TestFaults/")[1:] {

@@ -36,11 +36,8 @@ func (c initCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.say(
-		map[string]api.Secret{"token": token}, "The owner's token may do everything, and is shown only now:\n\n%s",
-		token,
-	); err != nil ||
-		len(c.Branch) == 0 {
+	err = c.say(map[string]api.Secret{"token": token}, "The owner's token may do everything, and is shown only now:\n\n%s", token)
+	if err != nil || len(c.Branch) == 0 {
 		return err
 	}
 	ledger, err := hq.Open(ctx, c.DB, hq.Options{})
@@ -48,10 +45,9 @@ func (c initCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer ledger.Close()
+	operator := client.Through(ledger, api.Credentials{})
 	for _, code := range c.Branch {
-		if _, err := client.Do(
-			ctx, client.Through(ledger, api.Credentials{}), api.Branches, api.Branch{Code: code, Name: api.Name(code)},
-		); err != nil {
+		if _, err := client.Do(ctx, operator, api.Branches, api.Branch{Code: code, Name: api.Name(code)}); err != nil {
 			return err
 		}
 	}

@@ -103,8 +103,7 @@ func TestTwoHQProcessesAreLinearizable(t *testing.T) {
 			Equal(t, porcupine.CheckOperationsTimeout(cardModel, append(history, stale), time.Minute), porcupine.Illegal)
 		}
 		Equal(
-			t,
-			slices.Sorted(maps.Keys(outcomes)),
+			t, slices.Sorted(maps.Keys(outcomes)),
 			[]string{"accepted", "already_reversed", "duplicate", "no_visits_left", "order_reversed"},
 		)
 	})

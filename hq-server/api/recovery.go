@@ -12,9 +12,7 @@ var (
 var (
 	NotRefilled   = refusal("not_refilled", "This was accepted before HQ was restored, and would not come to the same now.")
 	AwaitingDesks = fault(
-		"awaiting_desks",
-		http.StatusTooEarly,
-		"A refill depends on something that another desk may hold: send it again later.",
+		"awaiting_desks", http.StatusTooEarly, "A refill depends on something that another desk may hold: send it again later.",
 	)
 	WrongSeal = fault("wrong_seal", http.StatusForbidden, "This chain's HQ never gave that verdict to that request.")
 )

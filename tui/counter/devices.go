@@ -50,11 +50,8 @@ func (s *readerTest) Draw(p *kit.Page) {
 
 func printerSettings(d *kit.Desk) {
 	papers := []receipt.Paper{receipt.Narrow, receipt.Wide}
-	target, paper := kit.Text(d.T("printer.title"), 200).
-		Suggest(d.Settings.Printer.Target),
-		&kit.Field{
-			Label: d.T("printer.paper"), Choices: []string{"58 mm", "80 mm"},
-		}
+	target := kit.Text(d.T("printer.title"), 200).Suggest(d.Settings.Printer.Target)
+	paper := &kit.Field{Label: d.T("printer.paper"), Choices: []string{"58 mm", "80 mm"}}
 	if d.Settings.Printer.Paper == receipt.Wide {
 		paper.Chosen = 1
 	}

@@ -91,8 +91,7 @@ func (s *Outcome) done() {
 		s.entry.Review = outbox.ReviewAcknowledged
 		// If this cannot be stored, the manager gets a review that was not needed.
 		kit.Background(
-			s.Desk,
-			func(context.Context) (struct{}, error) { return struct{}{}, s.Outbox.Acknowledge(key) },
+			s.Desk, func(context.Context) (struct{}, error) { return struct{}{}, s.Outbox.Acknowledge(key) },
 			func(struct{}, error) {},
 		)
 	}
@@ -127,10 +126,7 @@ func (s *Outcome) Actions() []kit.Action {
 			{Key: "esc", Label: s.T("key.back"), Do: s.done},
 		}
 	}
-	actions = append(
-		actions,
-		kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { showReceipt(s.Desk, s.entry.Key) }},
-	)
+	actions = append(actions, kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { showReceipt(s.Desk, s.entry.Key) }})
 	return append(actions, corrections(s.Desk, s.entry, s.name)...)
 }
 

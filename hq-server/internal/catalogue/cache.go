@@ -55,12 +55,7 @@ func load(tx *db.Tx) (*ledger.Catalogue, error) {
 	err := tx.Run(
 		db.Query(func(row db.Row) error {
 			return row.Scan(
-				&c.Chain.Name,
-				&c.Chain.Timezone,
-				&c.Chain.Cutoff,
-				&c.Chain.Currency,
-				&db.JSON{Of: &c.Settings},
-				&c.Edition,
+				&c.Chain.Name, &c.Chain.Timezone, &c.Chain.Cutoff, &c.Chain.Currency, &db.JSON{Of: &c.Settings}, &c.Edition,
 				&c.Seed,
 			)
 		}, `SELECT name, timezone, cutoff, currency, settings, edition, seed FROM chain WHERE id = 1`),

@@ -23,9 +23,7 @@ func (e Edit) Reading() Reading { return Reading{e.Catalogue, e.Tx, e.Op.Actor, 
 // the audit trail, and begins a new edition.
 func (e Edit) Change(before, after db.JSON, sql string, args ...any) (api.Saved, error) {
 	return e.Op.Saved(), e.Tx.Run(
-		db.Statement(sql, args...),
-		e.Audit(before, after),
-		db.Statement(`UPDATE chain SET edition = $1 WHERE id = 1`, rand.Text()),
+		db.Statement(sql, args...), e.Audit(before, after), db.Statement(`UPDATE chain SET edition = $1 WHERE id = 1`, rand.Text()),
 	)
 }
 

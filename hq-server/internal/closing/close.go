@@ -19,10 +19,7 @@ func Close(e catalogue.Edit, request api.CloseDay) (api.DayClose, error) {
 	}
 	claim := ledger.CloseClaim(request.Day, e.Op.Branch)
 	closed, err := e.Tx.Exists(
-		`SELECT 1 FROM claims WHERE kind = $1 AND ref = $2 AND member_id = 0 AND part = $3`,
-		claim.Kind,
-		claim.Ref,
-		claim.Part,
+		`SELECT 1 FROM claims WHERE kind = $1 AND ref = $2 AND member_id = 0 AND part = $3`, claim.Kind, claim.Ref, claim.Part,
 	)
 	if closed || err != nil {
 		return result, cmp.Or[error](err, api.NewProblem(api.DayClosed, "%s has closed %s already", request.Branch, request.Day))
@@ -36,8 +33,7 @@ func Close(e catalogue.Edit, request api.CloseDay) (api.DayClose, error) {
 	result.Over = request.Counted - result.Cash()
 	result.Loose, err = d.loose()
 	return result, cmp.Or(
-		d.Err,
-		err,
+		d.Err, err,
 		e.Tx.Exec(`INSERT INTO claims VALUES ($1, $2, 0, $3, 1, $4, FALSE)`, claim.Kind, claim.Ref, claim.Part, e.Op.ID),
 	)
 }

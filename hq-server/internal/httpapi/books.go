@@ -29,9 +29,7 @@ func (s *Server) report(ctx context.Context, caller access.Caller, query api.Rep
 		return table, err
 	}
 	_, err = s.journal.Submit(ctx, journal.Command{
-		Key: api.Key(
-			"export:" + rand.Text(),
-		),
+		Key: api.Key("export:" + rand.Text()),
 		Kind:        exportKind,
 		Fingerprint: []byte(exportKind),
 		Actor:       caller.Actor,
@@ -45,10 +43,6 @@ func (s *Server) report(ctx context.Context, caller access.Caller, query api.Rep
 
 func (s *Server) deskRecord(ctx context.Context, desk access.Caller, record api.DeskRecord) (api.DeskDay, error) {
 	return reconcile.Compare(
-		ctx,
-		s.guard.DB,
-		desk.Actor.Token,
-		api.DeskDay{Desk: desk.Token.Name, At: api.InstantOf(s.guard.Now())},
-		record,
+		ctx, s.guard.DB, desk.Actor.Token, api.DeskDay{Desk: desk.Token.Name, At: api.InstantOf(s.guard.Now())}, record,
 	)
 }

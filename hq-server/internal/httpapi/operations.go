@@ -49,10 +49,7 @@ type commandMaker func(api.Key, fields) (journal.Command, error)
 
 // operation is the one place that handles keys and fingerprints.
 func operation[Request, Result any](
-	s *Server,
-	route api.Route[Request, Result],
-	right ledger.Rights,
-	bind func(*journal.Command, Request),
+	s *Server, route api.Route[Request, Result], right ledger.Rights, bind func(*journal.Command, Request),
 ) {
 	kind, decode := route.Kind, decoder[Request](s.schemas)
 	s.needs[kind] = right

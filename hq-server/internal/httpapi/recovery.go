@@ -35,10 +35,7 @@ func (s *Server) refill(ctx context.Context, desk access.Caller, lost api.Refill
 	if err != nil {
 		return api.Refilled{}, err
 	}
-	command.At, command.Actor, command.Lost = &facts.At, facts.Actor(
-		names,
-		desk.Actor,
-	), &journal.Lost{
+	command.At, command.Actor, command.Lost = &facts.At, facts.Actor(names, desk.Actor), &journal.Lost{
 		Status: facts.Status,
 		Body:   lost.Verdict,
 	}

@@ -25,25 +25,15 @@ func (j *Journal) measure(registry prometheus.Registerer) {
 	histogram := func(name, help string, buckets []float64) prometheus.Histogram {
 		return add.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets})
 	}
-	j.metrics = metrics{
-		verdicts: counter("punchcard_verdicts_total", "New verdicts: accepted, duplicate or a refusal's code.", "kind", "outcome"),
-		duplicates: counter(
-			"punchcard_duplicates_stopped_total",
-			"Second charges that were not made, by the guard that stopped them.",
-			"guard",
-		),
-		unanswered: counter("punchcard_no_verdict_total", "Operations that were told to come again.", "cause"),
-		batchSize:  histogram("punchcard_batch_size", "Operations in a committed batch.", prometheus.ExponentialBuckets(1, 2, 10)),
-		commitTime: histogram(
-			"punchcard_commit_seconds",
-			"From asking for the ledger's lock to being on disk.",
-			prometheus.ExponentialBuckets(0.00025, 2.5, 12),
-		),
-	}
-	add.NewGaugeFunc(
-		prometheus.GaugeOpts{Name: "punchcard_queue_depth", Help: "Operations that wait for a batch."},
-		func() float64 { return float64(len(j.queue)) },
-	)
+	m := &j.metrics
+	m.verdicts = counter("punchcard_verdicts_total", "New verdicts: accepted, duplicate or a refusal's code.", "kind", "outcome")
+	m.duplicates = counter("punchcard_duplicates_stopped_total", "Second charges that were not made, by the guard that stopped them.", "guard")
+	m.unanswered = counter("punchcard_no_verdict_total", "Operations that were told to come again.", "cause")
+	m.batchSize = histogram("punchcard_batch_size", "Operations in a committed batch.", prometheus.ExponentialBuckets(1, 2, 10))
+	seconds := prometheus.ExponentialBuckets(0.00025, 2.5, 12)
+	m.commitTime = histogram("punchcard_commit_seconds", "From asking for the ledger's lock to being on disk.", seconds)
+	depth := prometheus.GaugeOpts{Name: "punchcard_queue_depth", Help: "Operations that wait for a batch."}
+	add.NewGaugeFunc(depth, func() float64 { return float64(len(j.queue)) })
 	// A series that first appears at 1 has no increase to alert on.
 	for _, guard := range []string{"key", "order", "repeat"} {
 		j.metrics.duplicates.WithLabelValues(guard)

@@ -70,8 +70,7 @@ func Merge(e catalogue.Edit, request api.Merge) (api.Saved, error) {
 	steps := []db.Step{
 		// Or a merge would be a way round a PIN.
 		db.Statement(
-			`UPDATE members SET pin_hash = (SELECT pin_hash FROM members WHERE id = $1) WHERE id = $2 AND pin_hash = ''`,
-			from.ID,
+			`UPDATE members SET pin_hash = (SELECT pin_hash FROM members WHERE id = $1) WHERE id = $2 AND pin_hash = ''`, from.ID,
 			into.ID,
 		),
 		note(e, request),

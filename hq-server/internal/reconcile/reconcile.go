@@ -92,11 +92,8 @@ const moneyOfOperations = `
 func (f *findings) checkMoney(row db.Row) error {
 	var kind api.Kind
 	var said struct{ Total, Cash, Amount int64 }
-	taken, fromWallet := finding{
-		Difference: api.Difference{Figure: "money taken"},
-	}, finding{
-		Difference: api.Difference{Figure: "paid from the wallet"},
-	}
+	var taken, fromWallet finding
+	taken.Figure, fromWallet.Figure = "money taken", "paid from the wallet"
 	err := row.Scan(&taken.operation, &kind, &db.JSON{Of: &said}, &taken.Computed, &fromWallet.Stored, &fromWallet.Computed)
 	taken.Stored, fromWallet.operation = said.Total+said.Cash-said.Amount, taken.operation
 	f.add(taken)
@@ -126,11 +123,10 @@ func (f *findings) explain(r catalogue.Reading) error {
 		case found.operation != 0:
 			steps = append(steps, place(r, found, "operations", int64(found.operation)))
 			found.Subject = fmt.Sprint("operation number ", found.operation)
-			steps = append(steps, db.Query(func(row db.Row) error {
-				return row.Scan(&found.Subject)
-			}, `SELECT 'operation ' || key FROM operations WHERE id = $1`, found.operation), db.Query(
-				f.attach(found), anEntry+`e.operation_id = $1 ORDER BY number`, found.operation,
-			))
+			name := func(row db.Row) error { return row.Scan(&found.Subject) }
+			steps = append(steps,
+				db.Query(name, `SELECT 'operation ' || key FROM operations WHERE id = $1`, found.operation),
+				db.Query(f.attach(found), anEntry+`e.operation_id = $1 ORDER BY number`, found.operation))
 		}
 	}
 	if lots != "0" {

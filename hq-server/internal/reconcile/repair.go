@@ -51,9 +51,7 @@ func repairLot(tx *db.Tx, lot ledger.LotID) (db.JSON, error) {
 	var stored, computed figures
 	var kind ledger.Kind
 	isLot, noLot := tx.Get(
-		append(stored.fields(), &kind),
-		`SELECT remaining, value, issued, paid, version, kind FROM lots WHERE id = $1`,
-		lot,
+		append(stored.fields(), &kind), `SELECT remaining, value, issued, paid, version, kind FROM lots WHERE id = $1`, lot,
 	)
 	hasEntries, noEntries := tx.Get(append([]any{&lot}, computed.fields()...), sumsOfLots+` WHERE lot_id = $1 GROUP BY lot_id`, lot)
 	impossible := computed.Value < 0 || (computed.Remaining < 0 && kind != ledger.Pass && kind != ledger.Shortfall)

@@ -40,8 +40,7 @@ func CallRoll(ctx context.Context, database *db.DB, now api.Instant, desk ledger
 		// The first call after any progress begins a pass, and the next can finish it.
 		err = database.Write(ctx, func(tx *db.Tx) error {
 			return tx.Exec(
-				`INSERT INTO refill_reports VALUES ($1, FALSE) ON CONFLICT (token_id) DO UPDATE SET finished = $2`,
-				desk,
+				`INSERT INTO refill_reports VALUES ($1, FALSE) ON CONFLICT (token_id) DO UPDATE SET finished = $2`, desk,
 				call.Tried,
 			)
 		})
@@ -52,9 +51,7 @@ func CallRoll(ctx context.Context, database *db.DB, now api.Instant, desk ledger
 func rollOf(tx *db.Tx, call api.RollCall) (roll api.Roll, err error) {
 	if since := call.Since; since != nil {
 		held, err := tx.Exists(
-			`SELECT 1 FROM operations WHERE id = $1 AND key = $2 AND received_at = $3`,
-			since.Position.Position(),
-			since.ID,
+			`SELECT 1 FROM operations WHERE id = $1 AND key = $2 AND received_at = $3`, since.Position.Position(), since.ID,
 			since.ReceivedAt,
 		)
 		if roll.WentBack = !held; err != nil {

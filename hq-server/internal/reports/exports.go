@@ -17,20 +17,9 @@ import (
 var balances = report{
 	title: "balances|余额", personal: true,
 	columns: []column{
-		code("card|卡号"),
-		text("name|姓名"),
-		code("phone|手机"),
-		text("product|卡项"),
-		text("service|项目"),
-		count("total|总次数"),
-		count("left|剩余次数"),
-		money("paid|实付金额"),
-		text("expires|有效期至"),
-		text("branch|售卡门店"),
-		money("wallet|储值余额"),
-		money("bonus|赠送余额"),
-		count("points|积分"),
-		text("status|状态"),
+		code("card|卡号"), text("name|姓名"), code("phone|手机"), text("product|卡项"), text("service|项目"), count("total|总次数"),
+		count("left|剩余次数"), money("paid|实付金额"), text("expires|有效期至"), text("branch|售卡门店"), money("wallet|储值余额"),
+		money("bonus|赠送余额"), count("points|积分"), text("status|状态"),
 	},
 	fill: func(s *sheet) error {
 		after, held := s.query.After.Position(), map[ledger.MemberID][]ledger.Lot{}
@@ -44,16 +33,7 @@ var balances = report{
 		err := s.Tx.Run(db.Query(func(row db.Row) error {
 			var l ledger.Lot
 			err := row.Scan(
-				&l.Member,
-				&l.Kind,
-				&l.Terms,
-				&l.Item,
-				&l.LastDay, &l.Paused,
-				&l.Branch,
-				&l.Gaps,
-				&l.Issued,
-				&l.Remaining,
-				&l.Paid,
+				&l.Member, &l.Kind, &l.Terms, &l.Item, &l.LastDay, &l.Paused, &l.Branch, &l.Gaps, &l.Issued, &l.Remaining, &l.Paid,
 				&l.Value,
 			)
 			held[l.Member] = append(held[l.Member], l)
@@ -155,92 +135,39 @@ var visits = report{
 // The rest are tables as they are stored, joined by their ids. Instants are Unix milliseconds.
 var (
 	cards = stored(
-		"cards|会员卡",
-		"members",
-		"id",
-		`SELECT m.id, key, number, blocked, name, phone, merged_into FROM members m LEFT JOIN cards ON member_id = m.id`,
-		count("member|会员"),
-		code("member's id|会员编号"),
-		code("card|卡号"),
-		count("blocked at|停用时间"),
-		text("name|姓名"),
-		code("phone|手机"),
-		count("merged into|并入"),
+		"cards|会员卡", "members", "id",
+		`SELECT m.id, key, COALESCE(number, ''), COALESCE(blocked, 0), name, phone, merged_into FROM members m LEFT JOIN cards ON member_id = m.id`,
+		count("member|会员"), code("member's id|会员编号"), code("card|卡号"), count("blocked at|停用时间"),
+		text("name|姓名"), code("phone|手机"), count("merged into|并入"),
 	)
 	lots = stored(
-		"lots|批次",
-		"lots",
-		"id",
+		"lots|批次", "lots", "id",
 		`SELECT id, operation_id, kind, member_id, ref, terms_id, item, branch_id, seller_id, sold_on, first_day, last_day,
 		paused, CASE WHEN closed THEN 1 ELSE 0 END, gaps, list_price, issued, paid, remaining, value FROM lots`,
-		count("lot|批次"),
-		count("operation|操作"),
-		text("kind|类别"),
-		count("member|会员"),
-		code("name|名称"),
-		count("terms|条款"),
-		count("item|权益"),
-		count("branch|门店"),
-		count("seller|销售人"),
-		text("sold on|售出日"),
-		text("first day|首日"),
-		text("last day|末日"),
-		count("paused at|暂停时间"),
-		count("closed|已关闭"),
-		count("unknowns|未知项"),
-		money("list price|标价"),
-		count("issued|发行"),
-		money("paid|实付"),
-		count("remaining|剩余"),
-		money("value|剩余金额"),
+		count("lot|批次"), count("operation|操作"), text("kind|类别"), count("member|会员"), code("name|名称"), count("terms|条款"),
+		count("item|权益"), count("branch|门店"), count("seller|销售人"), text("sold on|售出日"), text("first day|首日"),
+		text("last day|末日"), count("paused at|暂停时间"), count("closed|已关闭"), count("unknowns|未知项"),
+		money("list price|标价"), count("issued|发行"), money("paid|实付"), count("remaining|剩余"), money("value|剩余金额"),
 	)
 	entries = stored(
-		"entries|流水",
-		"operations",
-		"operation_id",
-		`SELECT operation_id, number, line, lot_id, cause, quantity, value FROM entries`,
-		count("operation|操作"),
-		count("number|序号"),
-		count("line|行"),
-		count("lot|批次"),
-		text("cause|原因"),
-		count("quantity|数量"),
+		"entries|流水", "operations", "operation_id",
+		`SELECT operation_id, number, line, lot_id, cause, quantity, value FROM entries`, count("operation|操作"),
+		count("number|序号"), count("line|行"), count("lot|批次"), text("cause|原因"), count("quantity|数量"),
 		money("value|金额"),
 	)
 	payments = stored(
-		"payments|收付款",
-		"operations",
-		"operation_id",
-		`SELECT operation_id, line, purpose, units, method, amount, seller_id FROM takings`,
-		count("operation|操作"),
-		count("line|行"),
-		text("for|类别"),
-		count("count|数量"),
-		text("paid by|支付方式"),
-		money("amount|金额"),
+		"payments|收付款", "operations", "operation_id",
+		`SELECT operation_id, line, purpose, units, method, amount, seller_id FROM takings`, count("operation|操作"),
+		count("line|行"), text("for|类别"), count("count|数量"), text("paid by|支付方式"), money("amount|金额"),
 		count("seller|销售人"),
 	)
 	operations = stored(
-		"operations|操作",
-		"operations",
-		"id",
+		"operations|操作", "operations", "id",
 		`SELECT id, key, kind, status, day, at, received_at, branch_id, member_id, reverses, source, token_id,
 		staff_id, approver_id, verdict FROM operations`,
-		count("operation|操作"),
-		code("id|编号"),
-		text("kind|类别"),
-		count("status|状态"),
-		text("day|营业日"),
-		count("at|发生时间"),
-		count("received at|到达时间"),
-		count("branch|门店"),
-		count("member|会员"),
-		count("reverses|撤销的操作"),
-		text("source|来源"),
-		count("token|令牌"),
-		count("staff|员工"),
-		count("approver|批准人"),
-		text("verdict|结果"),
+		count("operation|操作"), code("id|编号"), text("kind|类别"), count("status|状态"), text("day|营业日"), count("at|发生时间"),
+		count("received at|到达时间"), count("branch|门店"), count("member|会员"), count("reverses|撤销的操作"),
+		text("source|来源"), count("token|令牌"), count("staff|员工"), count("approver|批准人"), text("verdict|结果"),
 	)
 	allReviews = stored("reviews|待处理", "operations", "operation_id", `SELECT operation_id, branch_id, fields FROM reviews`,
 		count("operation|操作"), count("branch|门店"), text("fields|内容"))
@@ -260,12 +187,8 @@ func stored(title phrase, table, id, sql string, columns ...column) report {
 		if id != "id" { // one operation can have a thousand entries
 			from := sql[strings.LastIndex(sql, " FROM "):]
 			through = last
-			if _, err := s.Tx.Get(
-				[]any{&through},
-				`SELECT `+id+from+` WHERE `+id+` > $1 ORDER BY 1 LIMIT 1 OFFSET $2`,
-				after,
-				pageSize,
-			); err != nil {
+			pageEnd := `SELECT ` + id + from + ` WHERE ` + id + ` > $1 ORDER BY 1 LIMIT 1 OFFSET $2`
+			if _, err := s.Tx.Get([]any{&through}, pageEnd, after, pageSize); err != nil {
 				return err
 			}
 		}

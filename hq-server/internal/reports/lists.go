@@ -37,15 +37,7 @@ func (s *sheet) packs(where, having string) error {
 	var member api.NewMember
 	err := s.Tx.Run(db.Query(func(row db.Row) error {
 		err := row.Scan(
-			&lot.ID,
-			&lot.Kind,
-			&lot.Terms,
-			&lot.Remaining,
-			&lot.Value,
-			&lot.LastDay,
-			&lot.Branch,
-			&member.Card,
-			&member.Name,
+			&lot.ID, &lot.Kind, &lot.Terms, &lot.Remaining, &lot.Value, &lot.LastDay, &lot.Branch, &member.Card, &member.Name,
 			&member.Phone,
 		)
 		s.add(word(member.Card), word(member.Name), word(member.Phone), word(s.Products.Get(lot.Terms).Name), s.visits(lot, lot.Remaining),
@@ -97,20 +89,8 @@ func (s *sheet) redemptions(f filter, order string) error {
 		}
 		marks := s.flags([]bool{r.Reversed, r.Late, r.Repeated, r.Unverified}, "reversed|已撤销", "late|迟到", "repeated|重复", "unverified|未验证")
 		s.add(
-			word(row.day),
-			s.stamp(r.At),
-			s.branch(row.branch),
-			word(r.Card),
-			word(r.Name),
-			word(s.Services.Get(row.service).Name),
-			number(r.Used),
-			left,
-			number(r.Value),
-			s.by(r.Actor),
-			s.person(r.Performer),
-			term(s, r.Source),
-			word(r.Order),
-			marks,
+			word(row.day), s.stamp(r.At), s.branch(row.branch), word(r.Card), word(r.Name), word(s.Services.Get(row.service).Name),
+			number(r.Used), left, number(r.Value), s.by(r.Actor), s.person(r.Performer), term(s, r.Source), word(r.Order), marks,
 			word(r.ID),
 		)
 		s.turn(len(rows), row.position)
@@ -141,19 +121,8 @@ var cardStatement = report{
 			}
 			branch, service := s.Branches.Get(s.Branches.ID(m.Branch)), s.Services.Get(s.Services.ID(m.Service))
 			s.add(
-				s.stamp(m.At),
-				word(branch.Name),
-				term(s, m.Account),
-				term(s, m.Type),
-				word(m.Name),
-				word(service.Name),
-				figures[0],
-				figures[1],
-				figures[2],
-				figures[3],
-				term(s, m.Source),
-				word(m.Order),
-				s.by(m.Actor),
+				s.stamp(m.At), word(branch.Name), term(s, m.Account), term(s, m.Type), word(m.Name), word(service.Name), figures[0],
+				figures[1], figures[2], figures[3], term(s, m.Source), word(m.Order), s.by(m.Actor),
 				s.flags([]bool{m.Reversal, m.Reversed, m.Late}, "reversal|撤销", "reversed|已撤销", "late|迟到"),
 				word(m.LastDay), word(m.Reason),
 			)

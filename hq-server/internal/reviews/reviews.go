@@ -109,8 +109,7 @@ func identify(tx *db.Tx, review *api.OpenReview) error {
 		return nil
 	}
 	_, err := tx.Get(
-		[]any{&review.Name, &review.Phone},
-		`SELECT name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`,
+		[]any{&review.Name, &review.Phone}, `SELECT name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`,
 		withoutNUL(review.Card.Folded()),
 	)
 	return err

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// tour takes an old member and a new one through the routes that no load reaches.
+// A step's key is $run and its name. The tour leaves no redemption standing.
+var tour = []struct{ name, path, body string }{
+	{"join", "members", `{"card":"$new","name":"Newcomer"}`},
+	{"sell", "sales", `{"card":"$old",$here,"lines":[{"product":"facials"}]}`},
+	{"redeem", "redemptions", `{"card":"$old",$here,"service":"facial","order":"$run","pack":"$pack"}`},
+	{"find-order", "redemptions?order=$run", ""},
+	{"find-verdict", "operations/$run-redeem", ""},
+	{"add-staff", "staff", `{"code":"$run","name":"Performer","role":"performer","branches":["b0"]}`},
+	{"name-performer", "performers", `{"operation":"$run-redeem","performer":"$run"}`},
+	{"reverse", "reversals", `{"operation":"$run-redeem",$why}`},
+	{"pause", "pack-pauses", `{"pack":"$pack",$here,$why}`},
+	{"resume", "pack-resumptions", `{"pack":"$pack",$here,$why}`},
+	{"extend", "pack-extensions", `{"pack":"$pack","last_day":"2099-01-01",$here,$why}`},
+	{"adjust", "pack-adjustments", `{"pack":"$pack","take":1,$here,$why}`},
+	{"share", "pack-shares", `{"pack":"$pack","with":"$new",$here,$why}`},
+	{"transfer", "pack-transfers", `{"pack":"$pack","to":"$new","visits":1,$here,$why}`},
+	{"quote", "packs/$pack/refund-quote?cause=shop", ""},
+	{"refund", "refunds", `{"pack":"$pack","cause":"shop",$here,$why}`},
+	{"top-up", "top-ups", `{"card":"$old","cash":50000,$here}`},
+	{"pay-from-wallet", "sales", `{"card":"$old",$here,"lines":[{"service":"facial"}],"pay":[{"with":"wallet","amount":19800}]}`},
+	{"hold", "holds", `{"card":"$old","amount":100,$here}`},
+	{"capture", "holds/$run-hold/capture", `{}`},
+	{"edit-member", "member-edits", `{"card":"$new","phone":"13800138000"}`},
+	{"block", "card-blocks", `{"card":"$new",$why}`},
+	{"merge", "member-merges", `{"card":"$new","into":"$old",$why}`},
+	{"add-service", "services", `{"code":"$run","name":"Another","price":100}`},
+	{"catalogue", "catalogue", ""},
+	{"events", "events?after=$position", ""},
+	{"operations", "operations?after=$position", ""},
+	{"audit", "audit", ""},
+	{"reviews", "reviews", ""},
+	{"coupon-batches", "coupon-batches", ""},
+	{"imported-members", "imported-members", ""},
+	{"all-branches-summary", "days/$day/summary", ""},
+}
+
+func (b *bench) features(c *chain) error {
+	took := make([][]time.Duration, len(tour))
+	for range 11 {
+		run := string(timeOrderedKey())
+		fill := strings.NewReplacer(
+			"$run", run, "$old", string(cardOf(rand.IntN(c.members))), "$new", run, "$pack", run+"-sell.1", "$here", `"branch":"b0"`,
+			"$why", `"reason":"timing"`, "$day", string(c.today.Plus(-1)), "$position", fmt.Sprint(rand.IntN(c.entries)),
+		)
+		for i, step := range tour {
+			one, err := timed(1, func() error { return c.call(fill.Replace(step.path), run+"-"+step.name, fill.Replace(step.body)) })
+			if took[i] = append(took[i], one); err != nil {
+				return fmt.Errorf("%s: %w", step.name, err)
+			}
+		}
+	}
+	for i, step := range tour {
+		report("API: "+step.name, ms(percentile(took[i], 50)), "", false)
+	}
+	return c.commands()
+}
+
+// call is a GET if it has no body.
+func (c *chain) call(path, key, body string) error {
+	method := map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""]
+	request, err := http.NewRequestWithContext(c.ctx, method, "http://"+c.address+"/v1/"+path, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	request.Header.Set(api.KeyHeader, key)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if response.StatusCode >= http.StatusBadRequest {
+		return fmt.Errorf("%s: %s", response.Status, answer)
+	}
+	return err
+}
+
+// commands times each as a whole process, which opens the database while HQ serves it.
+func (c *chain) commands() error {
+	dir := filepath.Join(c.scratch, "commands")
+	fill := strings.NewReplacer("$dir", dir, "$db", c.database, "$day", string(c.today.Plus(-1)), "$month", string(c.today.Plus(-30)))
+	defer os.RemoveAll(dir)
+	err := os.Mkdir(dir, 0o700)
+	for _, line := range []string{
+		"branch list --db $db",
+		"desks enrol b0 --db $db",
+		"report liability --db $db",
+		"report redemptions --branch b0 --from $month --out $dir/month.xlsx --db $db",
+		"report redemptions --from $day --to $day --out $dir/day.csv --db $db",
+		"export $dir/export --db $db",
+		"backup $dir/backup.db --db $db",
+		"restore $dir/backup.db --db $dir/restored.db",
+	} {
+		args := strings.Fields(line)
+		for i := range args {
+			args[i] = fill.Replace(args[i])
+		}
+		took, failed := timed(1, func() error { return c.punchcard(c.ctx, args...) })
+		if err = errors.Join(err, failed); err != nil {
+			return err
+		}
+		name, _, _ := strings.Cut(line, " --db")
+		report("punchcard "+name, ms(took), "", false)
+	}
+	return nil
+}
+
+// fullDay times the day's list once the day has 100,000 rows.
+func (c *chain) fullDay() error {
+	for c.redeemed < 100_000 {
+		more, err := c.inTurn(run{c.server, load{next: c.swipes(c.members, timeOrderedKey)}})
+		if err != nil {
+			return err
+		}
+		c.redeemed += more[0].done
+	}
+	var took []any
+	for _, query := range []api.DayQuery{{First: "newest"}, {Branch: "b0"}, {Text: api.Name(cardOf(0))}, {Mark: "reversed"}} {
+		query.Day = c.today
+		one, err := timed(5, asking(c, api.GetDay, func(int) api.DayQuery { return query }))
+		if took = append(took, ms(one)); err != nil {
+			return err
+		}
+	}
+	measured := fmt.Sprintf("all %s; one branch %s; one card %s; only the reversed %s", took...)
+	report(fmt.Sprintf("The first page of a day of %d rows", c.redeemed), measured, "", false)
+	return nil
+}
