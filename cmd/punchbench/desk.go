@@ -20,6 +20,7 @@ import (
 const (
 	backlog, backlogCards = 10_000, 1000
 	backlogKey            = "backlog-"
+	ownersPIN             = "2468"
 	timedSwipes           = 100
 )
 
@@ -63,6 +64,12 @@ func (d *counter) withOutbox(use func(*outbox.Outbox) error) error {
 }
 
 func (d *counter) enrol(line string) error {
+	owner := api.StaffForm{Staff: api.Staff{Code: "bench", Name: "Owner", Role: api.Owner}, PIN: ownersPIN}
+	if do(d.chain, api.StaffEdits, owner) != nil { // a kept chain has them already
+		if err := do(d.chain, api.StaffAdditions, owner); err != nil {
+			return err
+		}
+	}
 	issued, err := client.Do(d.ctx, d.owner, api.EnrolmentCodes, api.NewEnrolment{Branch: "b0"})
 	if err != nil {
 		return err
@@ -110,7 +117,7 @@ func (d *counter) timeSwipes(name string, thenIdle bool) error {
 		return err
 	}
 	defer t.close()
-	err = errors.Join(noCards, t.press("", "Swipe a card"))
+	err = errors.Join(noCards, t.signIn())
 	var waits []time.Duration
 	for _, card := range cards {
 		if err == nil {
@@ -119,7 +126,7 @@ func (d *counter) timeSwipes(name string, thenIdle bool) error {
 		if err != nil {
 			return err
 		}
-		time.Sleep(350 * time.Millisecond) // the desk ignores an Enter that no person could have meant
+		pause()
 		began := time.Now()
 		err = t.press("\r", "CONFIRMED")
 		waits, d.redeemed = append(waits, time.Since(began)), d.redeemed+1
@@ -127,16 +134,19 @@ func (d *counter) timeSwipes(name string, thenIdle bool) error {
 	p99 := percentile(waits, 98) // of a hundred, the worst but one
 	report(name, fmt.Sprintf("median %s, p99 %s", ms(percentile(waits, 50)), ms(p99)), "p99 under 50 ms", p99 < 50*time.Millisecond)
 	if peak, known := megabytes(t.pid, "VmHWM"); known {
-		files, _ := megabytes(t.pid, "RssFile")
-		report("Its peak memory", fmt.Sprintf("%.0f MB, of which mapped files %.0f MB", peak, files), "under 60 MB", peak < 60)
+		own, _ := megabytes(t.pid, "RssAnon")
+		report("Its peak memory", fmt.Sprintf("%.0f MB; now %.0f MB without mapped files", peak, own), "under 60 MB", peak < 60)
 	}
-	if before := busyFor(t.pid); thenIdle && before > 0 {
+	if err != nil || !thenIdle {
+		return err
+	}
+	if before := busyFor(t.pid); before > 0 {
 		const idle = 20 * time.Second
 		time.Sleep(idle)
 		share := 100 * (busyFor(t.pid) - before).Seconds() / idle.Seconds()
 		report("An idle desk", fmt.Sprintf("%.2f%% of a core", share), "under 1%", share < 1)
 	}
-	return err
+	return t.timeScreens()
 }
 
 func (d *counter) drain() error {

@@ -69,7 +69,7 @@ func (b *bench) features(c *chain) error {
 	for i, step := range tour {
 		report("API: "+step.name, ms(percentile(took[i], 50)), "", false)
 	}
-	return c.commands()
+	return nil
 }
 
 // call is a GET if it has no body.
@@ -94,7 +94,7 @@ func (c *chain) call(path, key, body string) error {
 }
 
 // commands times each as a whole process, which opens the database while HQ serves it.
-func (c *chain) commands() error {
+func (b *bench) commands(c *chain) error {
 	dir := filepath.Join(c.scratch, "commands")
 	fill := strings.NewReplacer("$dir", dir, "$db", c.database, "$day", string(c.today.Plus(-1)), "$month", string(c.today.Plus(-30)))
 	defer os.RemoveAll(dir)
@@ -120,27 +120,5 @@ func (c *chain) commands() error {
 		name, _, _ := strings.Cut(line, " --db")
 		report("punchcard "+name, ms(took), "", false)
 	}
-	return nil
-}
-
-// fullDay times the day's list once the day has 100,000 rows.
-func (c *chain) fullDay() error {
-	for c.redeemed < 100_000 {
-		more, err := c.inTurn(run{c.server, load{next: c.swipes(c.members, timeOrderedKey)}})
-		if err != nil {
-			return err
-		}
-		c.redeemed += more[0].done
-	}
-	var took []any
-	for _, query := range []api.DayQuery{{First: "newest"}, {Branch: "b0"}, {Text: api.Name(cardOf(0))}, {Mark: "reversed"}} {
-		query.Day = c.today
-		one, err := timed(5, asking(c, api.GetDay, func(int) api.DayQuery { return query }))
-		if took = append(took, ms(one)); err != nil {
-			return err
-		}
-	}
-	measured := fmt.Sprintf("all %s; one branch %s; one card %s; only the reversed %s", took...)
-	report(fmt.Sprintf("The first page of a day of %d rows", c.redeemed), measured, "", false)
 	return nil
 }

@@ -23,7 +23,7 @@ type bench struct {
 	Size     string        `enum:"small,large,huge" default:"small" help:"small, large, or huge, which is ten times large."`
 	Postgres string        `placeholder:"URL" help:"A PostgreSQL server on which to make databases. The default is SQLite."`
 	Dir      string        `type:"path" help:"Keep the chain here, and use it again if it is there."`
-	Only     []string      `enum:"baseline,writes,reads,features,import,desk" default:"baseline,writes,reads,features,import,desk" help:"Any of ${enum}."`
+	Only     []string      `enum:"baseline,writes,reads,features,commands,import,desk" default:"baseline,writes,reads,features,commands,import,desk" help:"Any of ${enum}."`
 	Round    time.Duration `default:"2s" help:"How long each load runs."`
 	Rounds   int           `default:"3" help:"How many rounds a figure is the median of."`
 
@@ -59,7 +59,7 @@ func (b *bench) run() (err error) {
 	for _, part := range []struct {
 		names []string
 		run   func() error
-	}{{[]string{"baseline"}, b.againstBaseline}, {[]string{"import"}, b.importing}, {[]string{"writes", "reads", "features", "desk"}, b.onChain}} {
+	}{{[]string{"baseline"}, b.againstBaseline}, {[]string{"import"}, b.importing}, {[]string{"writes", "reads", "features", "commands", "desk"}, b.onChain}} {
 		if err == nil && slices.ContainsFunc(part.names, b.wants) {
 			err = part.run()
 		}
@@ -78,7 +78,7 @@ func (b *bench) onChain() error {
 	for _, part := range []struct {
 		name string
 		run  func(*chain) error
-	}{{"reads", b.reads}, {"features", b.features}, {"desk", b.desk}, {"writes", b.writes}} {
+	}{{"reads", b.reads}, {"features", b.features}, {"commands", b.commands}, {"desk", b.desk}, {"writes", b.writes}} {
 		if b.wants(part.name) {
 			if err := part.run(c); err != nil {
 				return err

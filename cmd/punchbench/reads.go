@@ -137,3 +137,25 @@ func (c *chain) swipesBeside(name string, work func(context.Context) error) erro
 	report("Redemptions during "+name, fmt.Sprintf("%s; %.1fx the usual p99", beside[0], ratio), "at most 3x", ratio <= 3)
 	return nil
 }
+
+// fullDay times the day's list once the day has 100,000 rows.
+func (c *chain) fullDay() error {
+	for c.redeemed < 100_000 {
+		more, err := c.inTurn(run{c.server, load{next: c.swipes(c.members, timeOrderedKey)}})
+		if err != nil {
+			return err
+		}
+		c.redeemed += more[0].done
+	}
+	var took []any
+	for _, query := range []api.DayQuery{{First: "newest"}, {Branch: "b0"}, {Text: api.Name(cardOf(0))}, {Mark: "reversed"}} {
+		query.Day = c.today
+		one, err := timed(5, asking(c, api.GetDay, func(int) api.DayQuery { return query }))
+		if took = append(took, ms(one)); err != nil {
+			return err
+		}
+	}
+	measured := fmt.Sprintf("all %s; one branch %s; one card %s; only the reversed %s", took...)
+	report(fmt.Sprintf("The first page of a day of %d rows", c.redeemed), measured, "", false)
+	return nil
+}
