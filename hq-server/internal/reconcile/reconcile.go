@@ -82,19 +82,18 @@ func (f *findings) steps(checks []check) (steps []db.Step) {
 }
 
 const moneyOfOperations = `
-	SELECT id, kind, verdict, (SELECT COALESCE(SUM(amount), 0) FROM takings WHERE operation_id = id),
-		(SELECT COALESCE(SUM(amount), 0) FROM takings WHERE operation_id = id AND method = 'wallet'),
+	SELECT id, verdict, COALESCE(SUM(amount), 0), COALESCE(SUM(amount) FILTER (WHERE method = 'wallet'), 0),
 		(SELECT COALESCE(-SUM(quantity), 0) FROM entries e CROSS JOIN lots l
 			WHERE e.operation_id = o.id AND cause = 'used' AND l.id = lot_id AND l.kind = 'money')
-	FROM operations o WHERE status = 201 AND kind IN ('sales', 'top-ups', 'refunds') ORDER BY id`
+	FROM operations o LEFT JOIN takings ON operation_id = id
+	WHERE status = 201 AND kind IN ('sales', 'top-ups', 'refunds') GROUP BY id ORDER BY id`
 
 // checkMoney holds what a verdict said was paid against the takings and the wallet.
 func (f *findings) checkMoney(row db.Row) error {
-	var kind api.Kind
 	var said struct{ Total, Cash, Amount int64 }
 	var taken, fromWallet finding
 	taken.Figure, fromWallet.Figure = "money taken", "paid from the wallet"
-	err := row.Scan(&taken.operation, &kind, &db.JSON{Of: &said}, &taken.Computed, &fromWallet.Stored, &fromWallet.Computed)
+	err := row.Scan(&taken.operation, &db.JSON{Of: &said}, &taken.Computed, &fromWallet.Stored, &fromWallet.Computed)
 	taken.Stored, fromWallet.operation = said.Total+said.Cash-said.Amount, taken.operation
 	f.add(taken)
 	f.add(fromWallet)
