@@ -5,8 +5,8 @@ package cache
 
 import (
 	"compress/flate"
+	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +21,7 @@ import (
 const DefaultLimit = 50_000
 
 const (
+	layoutKey    = "layout/1"
 	stateKey     = "state"
 	catalogueKey = "catalogue"
 )
@@ -50,10 +51,10 @@ type state struct {
 // Open opens the cache in a folder whose outbox is open.
 func Open(dir string, limit int) (*Cache, error) {
 	path := filepath.Join(dir, "cache.db")
-	file, err := vault.Open(path)
+	file, err := open(path)
 	if errors.Is(err, vault.ErrDamaged) {
-		if err = os.Remove(path); err == nil {
-			file, err = vault.Open(path)
+		if err = vault.Create(path, map[string]json.RawMessage{layoutKey: json.RawMessage("true")}); err == nil {
+			file, err = open(path)
 		}
 	}
 	if err != nil {
@@ -66,6 +67,18 @@ func Open(dir string, limit int) (*Cache, error) {
 	c.packer, _ = flate.NewWriter(nil, flate.DefaultCompression)                                    // only a wrong level fails
 	_ = vault.Each(file, shelfPrefix, func(_ string, s struct{ Cards int }) { c.cards += s.Cards }) // it has just been checked
 	return c, nil
+}
+
+// open takes a file of any other layout for a damaged one.
+func open(path string) (*vault.Vault, error) {
+	file, err := vault.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if _, ours, err := vault.Read[bool](file, layoutKey); !ours {
+		return nil, errors.Join(vault.ErrDamaged, err, file.Close())
+	}
+	return file, nil
 }
 
 // Close closes the cache, once [Cache.Run] has returned.

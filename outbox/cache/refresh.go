@@ -49,7 +49,10 @@ func (c *Cache) Refresh(ctx context.Context, box *outbox.Outbox) error {
 		}
 	}
 	if c.state.Desk != desk {
-		if err := cmp.Or(c.trim(0), c.keep(nil, state{Desk: desk})); err != nil {
+		if err := c.trim(0); err != nil {
+			return err
+		}
+		if err := c.keep(nil, state{Desk: desk}); err != nil {
 			return err
 		}
 	}

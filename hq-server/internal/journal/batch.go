@@ -37,9 +37,9 @@ const theHead = `(
 
 // begin takes up the view that the last batch left. If the journal is not
 // guessing, it asks whether another process has written since, and drops the view if so.
-func (j *Journal) begin(tx *db.Tx, requests []*request) (*batch, error) {
+func (j *Journal) begin(tx *db.Tx, requests []*request, guessing bool) (*batch, error) {
 	b := &batch{tx: tx, cache: j.catalogue, view: j.view, head: j.head, now: api.InstantOf(j.now())}
-	if b.view.Guessing = j.mayGuess(requests); b.view.Guessing {
+	if b.view.Guessing = guessing; guessing {
 		tx.Finally(movedHead.None([]head{b.head}))
 		return b, nil
 	}

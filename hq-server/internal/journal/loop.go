@@ -26,15 +26,27 @@ func (j *Journal) run() {
 // outcome is unknown, because each key then finds its verdict. A batch that keeps
 // failing is halved, so that one command cannot take its neighbours down.
 func (j *Journal) settle(requests []*request) {
-	began, err := j.commit(requests)
-	if err != nil {
-		began, err = j.commit(requests)
+	var b *batch
+	var err error
+	attempts := []bool{true, false, false} // whether each guesses
+	if !j.mayGuess(requests) {
+		attempts = attempts[1:]
 	}
-	if err == nil {
+	for _, guessing := range attempts {
+		asked := time.Now()
+		b, err = j.commit(requests, guessing)
+		if j.view.End(err == nil); err != nil {
+			j.caution.raise()
+			continue
+		}
+		j.head = b.head
+		j.caution.relax()
+		j.metrics.batchSize.Observe(float64(len(requests)))
+		j.metrics.commitTime.Observe(time.Since(asked).Seconds())
 		answer(requests)
 		return
 	}
-	if began && len(requests) > 1 {
+	if began := b != nil; began && len(requests) > 1 {
 		j.settle(requests[:len(requests)/2])
 		j.settle(requests[len(requests)/2:])
 		return
@@ -47,26 +59,15 @@ func (j *Journal) settle(requests []*request) {
 	answer(requests)
 }
 
-// commit makes one attempt. A failure before the batch began is the database's, not a command's.
-func (j *Journal) commit(requests []*request) (began bool, err error) {
-	var b *batch
-	asked := time.Now()
-	err = j.db.Write(context.Background(), func(tx *db.Tx) (err error) {
-		defer survive(&err)
-		if b, err = j.begin(tx, requests); err != nil {
+func (j *Journal) commit(requests []*request, guessing bool) (b *batch, err error) {
+	defer survive(&err)
+	err = j.db.Write(context.Background(), func(tx *db.Tx) error {
+		if b, err = j.begin(tx, requests, guessing); err != nil {
 			return err
 		}
 		return b.run(requests)
 	})
-	if j.view.End(err == nil); err != nil {
-		j.caution.raise()
-		return b != nil, err
-	}
-	j.head = b.head
-	j.caution.relax()
-	j.metrics.batchSize.Observe(float64(len(requests)))
-	j.metrics.commitTime.Observe(time.Since(asked).Seconds())
-	return true, nil
+	return b, err
 }
 
 func answer(requests []*request) {

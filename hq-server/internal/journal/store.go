@@ -9,8 +9,8 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// stores is the steps that write a batch. The ledger's lock should make every
-// guard here idle; they are what keeps the books right if it ever does not.
+// stores is the steps that write a batch. Their unique keys prove its guesses. The
+// ledger's lock should make the other guards idle; they keep the books right if it ever does not.
 func stores(view *ledger.View) []db.Step {
 	pending := view.Pending
 	var opened []ledger.Lot

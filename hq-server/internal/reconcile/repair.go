@@ -19,7 +19,7 @@ func Repair(e catalogue.Edit, request api.Repair) (_ api.Saved, err error) {
 	case request.Desk == "" && !mayRepair(e, request.Damage):
 		err = api.NewProblem(api.NeedsManager, "only the owner can repair what HQ's last check did not show you")
 	case request.Lot != 0:
-		before, err = repairLot(e.Tx, ledger.LotID(request.Lot))
+		before, err = repairLot(e.Tx, ledger.LotID(request.Lot), e.Op.ID)
 	case request.Totals:
 		err = totals.Reset(e.Tx)
 	default:
@@ -47,7 +47,7 @@ func (f *figures) fields() []any {
 	return []any{&f.Remaining, &f.Value, &f.Issued, &f.Paid, &f.Version}
 }
 
-func repairLot(tx *db.Tx, lot ledger.LotID) (db.JSON, error) {
+func repairLot(tx *db.Tx, lot ledger.LotID, by ledger.OperationID) (db.JSON, error) {
 	var stored, computed figures
 	var kind ledger.Kind
 	isLot, noLot := tx.Get(
@@ -58,8 +58,11 @@ func repairLot(tx *db.Tx, lot ledger.LotID) (db.JSON, error) {
 	if err := cmp.Or(noLot, noEntries); err != nil || !isLot || !hasEntries || stored == computed || impossible {
 		return db.JSON{}, cmp.Or(err, nothingToRepair())
 	}
-	return db.JSON{Of: stored}, tx.Exec(`UPDATE lots SET remaining = $2, value = $3, issued = $4, paid = $5, version = $6 WHERE id = $1`,
-		lot, computed.Remaining, computed.Value, computed.Issued, computed.Paid, computed.Version)
+	return db.JSON{Of: stored}, tx.Run(
+		db.Statement(`UPDATE lots SET remaining = $2, value = $3, issued = $4, paid = $5, version = $6 WHERE id = $1`,
+			lot, computed.Remaining, computed.Value, computed.Issued, computed.Paid, computed.Version),
+		// There is no entry to tell the desks' caches.
+		db.Statement(`UPDATE members SET version = $2 WHERE id = (SELECT member_id FROM lots WHERE id = $1)`, lot, by))
 }
 
 func acceptMismatches(e catalogue.Edit, damage api.Damage) (db.JSON, error) {
