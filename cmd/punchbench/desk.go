@@ -15,6 +15,7 @@ import (
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
+	"example.com/punchcard/outbox/cache"
 )
 
 const (
@@ -45,7 +46,8 @@ func (b *bench) desk(c *chain) error {
 	}))
 	defer line.Close()
 	for _, step := range []func() error{
-		func() error { return d.enrol(line.URL) }, func() error { return d.timeSwipes("Desk: confirming key to CONFIRMED on the screen", true) },
+		func() error { return d.enrol(line.URL) }, func() error { return d.withOutbox(d.timeCopying) },
+		func() error { return d.timeSwipes("Desk: confirming key to CONFIRMED on the screen", true) },
 		d.queueBacklog, func() error { return d.timeSwipes("The same with 10,000 queued entries", false) }, d.drain,
 	} {
 		if err := step(); err != nil {
@@ -77,6 +79,22 @@ func (d *counter) enrol(line string) error {
 	credentials, err := api.ParseCode(string(issued.Secret))
 	credentials.URL = line
 	return errors.Join(err, d.withOutbox(func(box *outbox.Outbox) error { return box.Enrol(d.ctx, string(credentials.Code())) }))
+}
+
+// timeCopying fills a cache of its own, so that the real program still has its to fill.
+func (d *counter) timeCopying(box *outbox.Outbox) error {
+	copies, err := cache.Open(d.scratch, cache.DefaultLimit)
+	if err != nil {
+		return err
+	}
+	refresh := func() error { return copies.Refresh(d.ctx, box) }
+	first, noFirst := timed(1, refresh)
+	_, noMembers := d.newMembers(backlogCards)
+	next, noNext := timed(1, refresh)
+	search, _ := timed(3, func() error { copies.Find("8000"); return nil })
+	measured := fmt.Sprintf("the first %s; 1,000 changes %s; a search of it %s", ms(first), ms(next), ms(search))
+	report("The desk's copy of the members", measured, "", false)
+	return errors.Join(noFirst, noMembers, noNext, copies.Close())
 }
 
 // newMembers have had no visit, so that no swipe of theirs is taken for a repeat.

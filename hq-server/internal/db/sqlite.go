@@ -96,7 +96,7 @@ func openSQLite(path string, settings url.Values) (*sqlite, error) {
 		connector: connector,
 		wrote:     make(chan struct{}, 1),
 		stop:      func() {},
-		writing:   sqliteConns(1, "PRAGMA cache_size = -32768", "BEGIN IMMEDIATE"),
+		writing:   sqliteConns(1, "PRAGMA cache_size = -24576", "BEGIN IMMEDIATE"), // which takes twice that of memory
 		reading:   sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
 	}, nil
 }
@@ -132,6 +132,7 @@ func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case c := <-idle:
+		c.ctx = ctx
 		err := s.connect(c)
 		if err == nil {
 			err = c.exec(c.begin)

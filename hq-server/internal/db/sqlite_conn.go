@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -10,9 +11,10 @@ import (
 	"reflect"
 )
 
-// A sqliteConn runs statements without a context: given one that can be
-// cancelled, the driver starts a goroutine for each statement.
+// A sqliteConn notices the end of its context only between statements and rows. Given
+// one that can be cancelled, the driver would start a goroutine for each statement.
 type sqliteConn struct {
+	ctx          context.Context
 	home         chan<- *sqliteConn
 	setup, begin string
 	conn         driver.Conn
@@ -95,7 +97,7 @@ func (c *sqliteConn) query(statement driver.Stmt, step Step, first int) error {
 	row := make(sqliteRow, len(rows.Columns()))
 	answer := &numberedRow{row: row, numbered: step.spread != nil, first: first}
 	for err == nil {
-		if err = rows.Next(row); errors.Is(err, io.EOF) {
+		if err = cmp.Or(c.ctx.Err(), rows.Next(row)); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
 			err = step.scan(answer, &answer.asked)

@@ -29,7 +29,7 @@ func (s *Server) report(ctx context.Context, caller access.Caller, query api.Rep
 		return table, err
 	}
 	_, err = s.journal.Submit(ctx, journal.Command{
-		Key: api.Key("export:" + rand.Text()),
+		Key:         api.Key("export:" + rand.Text()),
 		Kind:        exportKind,
 		Fingerprint: []byte(exportKind),
 		Actor:       caller.Actor,

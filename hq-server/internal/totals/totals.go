@@ -5,6 +5,7 @@
 package totals
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
@@ -56,7 +57,7 @@ func Folded(tx *db.Tx) (through, head int64, err error) {
 }
 
 // foldAtOnce bounds one step, and so how long it holds the ledger's lock.
-const foldAtOnce = 50_000
+const foldAtOnce = 4000
 
 // Fold brings the stored totals up to date. It sums outside the ledger's lock,
 // and drops its work if another process has folded meanwhile.
@@ -77,6 +78,7 @@ func Fold(ctx context.Context, database *db.DB) error {
 		}); err != nil || after == head {
 			return err
 		}
+		rows := fresh.sorted()
 		if err := database.Write(ctx, func(tx *db.Tx) error {
 			switch now, _, err := Folded(tx); {
 			case err != nil || now != after:
@@ -84,7 +86,7 @@ func Fold(ctx context.Context, database *db.DB) error {
 			case outdated:
 				return Reset(tx)
 			default:
-				return store(tx, fresh, through)
+				return store(tx, rows, through)
 			}
 		}); err != nil {
 			return err
@@ -135,14 +137,24 @@ var addTotal = db.NewUpsert("totals", `fact, day, branch_id, kind, cause, who`, 
 	return []any{t.Fact, t.Day, t.Branch, t.Kind, t.Cause, t.Who, t.Count, t.Quantity, t.Value}
 })
 
-func store(tx *db.Tx, fresh sums, through int64) error {
+// sorted is in the table's order, so that neighbours are written together.
+func (s sums) sorted() (rows []total) {
+	for key, sum := range s {
+		rows = append(rows, total{key, sum})
+	}
+	slices.SortFunc(rows, func(a, b total) int {
+		return cmp.Or(cmp.Compare(a.Fact, b.Fact), cmp.Compare(a.Day, b.Day), cmp.Compare(a.Branch, b.Branch))
+	})
+	return rows
+}
+
+func store(tx *db.Tx, rows []total, through int64) error {
 	var checksum int64
 	if _, err := tx.Get([]any{&checksum}, `SELECT checksum FROM folded`); err != nil {
 		return err
 	}
-	rows := make([]total, 0, len(fresh))
-	for key, sum := range fresh {
-		rows, checksum = append(rows, total{key, sum}), checksum+total{key, sum}.checksum()
+	for _, row := range rows {
+		checksum += row.checksum()
 	}
 	tx.Finally(addTotal.Of(rows), db.Statement(
 		`INSERT INTO folded VALUES (1, $1, 0, $2) ON CONFLICT (id) DO UPDATE SET through = $1, checksum = $2`, through, checksum,
