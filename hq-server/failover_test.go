@@ -123,8 +123,8 @@ func TestACommitThatNoStandbyHasIsNeverConfirmed(t *testing.T) {
 		_, err := c.Owner.Send(context.Background(), op)
 		answered <- err
 	}()
-	// The first wait is the swipe's own commit, and the second that of HQ's retry, which is a replay.
-	for _, redemptions := range []string{"0", "1"} {
+	// The first wait is the swipe's own commit, and the rest are those of HQ's retries, which are replays.
+	for redemptions := "0"; len(answered) == 0; redemptions = "1" {
 		Eventually(c, "a commit waits for the standby", func() bool {
 			return len(answered) > 0 || len(onServer(c, primary, `SELECT pg_cancel_backend(pid) FROM pg_stat_activity
 				WHERE wait_event = 'SyncRep' AND (SELECT COUNT(*) FROM redemptions) = `+redemptions)) > 0

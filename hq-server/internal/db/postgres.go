@@ -34,6 +34,7 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	}
 	followThePrimary(&config.ConnConfig.Config)
 	config.ConnConfig.RuntimeParams["jit"] = "off"
+	config.ConnConfig.RuntimeParams["max_parallel_workers_per_gather"] = "0" // or a reconciliation takes the swipes' cores
 	config.MaxConns = readers
 	reading, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {

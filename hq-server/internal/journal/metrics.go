@@ -27,7 +27,7 @@ func (j *Journal) measure(registry prometheus.Registerer) {
 	}
 	m := &j.metrics
 	m.verdicts = counter("punchcard_verdicts_total", "New verdicts: accepted, duplicate or a refusal's code.", "kind", "outcome")
-	m.duplicates = counter("punchcard_duplicates_stopped_total", "Second charges that were not made, by the guard that stopped them.", "guard")
+	m.duplicates = counter("punchcard_duplicates_stopped_total", "Second charges not made, by the guard that stopped them.", "guard")
 	m.unanswered = counter("punchcard_no_verdict_total", "Operations that were told to come again.", "cause")
 	m.batchSize = histogram("punchcard_batch_size", "Operations in a committed batch.", prometheus.ExponentialBuckets(1, 2, 10))
 	seconds := prometheus.ExponentialBuckets(0.00025, 2.5, 12)

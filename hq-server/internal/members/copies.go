@@ -38,7 +38,9 @@ func Recent(r catalogue.Reading, page api.After) (api.Copies, error) {
 		}
 		after = first - 1
 	}
-	found, err := cards(r, "", `SELECT member_id AS id, version AS place FROM `+lastEntries+` UNION SELECT id, version FROM `+lastEdits, after, upTo)
+	found, err := cards(r, "", `
+		SELECT member_id AS id, version AS place FROM `+lastEntries+`
+		UNION SELECT id, version FROM `+lastEdits, after, upTo)
 	copies := copiesOf(found)
 	if copies.Position = api.CursorAt(head); after > 0 {
 		copies.Next = api.CursorAt(after)

@@ -136,7 +136,8 @@ var visits = report{
 var (
 	cards = stored(
 		"cards|会员卡", "members", "id",
-		`SELECT m.id, key, COALESCE(number, ''), COALESCE(blocked, 0), name, phone, merged_into FROM members m LEFT JOIN cards ON member_id = m.id`,
+		`SELECT m.id, key, COALESCE(number, ''), COALESCE(blocked, 0), name, phone, merged_into
+		FROM members m LEFT JOIN cards ON member_id = m.id`,
 		count("member|会员"), code("member's id|会员编号"), code("card|卡号"), count("blocked at|停用时间"),
 		text("name|姓名"), code("phone|手机"), count("merged into|并入"),
 	)
