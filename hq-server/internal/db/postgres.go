@@ -15,6 +15,12 @@ import (
 
 type postgres struct{ writing, reading *pgxpool.Pool }
 
+var settings = map[string]string{
+	"jit":                             "off",
+	"max_parallel_workers_per_gather": "0",   // or a reconciliation takes the swipes' cores
+	"random_page_cost":                "1.1", // the default, for spinning disks, scans all lots to fill a desk's cache
+}
+
 // The writer's statements are all probes by key. Without the planner settings
 // a plan made while a table was small would go on scanning it.
 var writerSettings = map[string]string{
@@ -33,8 +39,7 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		return nil, err
 	}
 	followThePrimary(&config.ConnConfig.Config)
-	config.ConnConfig.RuntimeParams["jit"] = "off"
-	config.ConnConfig.RuntimeParams["max_parallel_workers_per_gather"] = "0" // or a reconciliation takes the swipes' cores
+	maps.Copy(config.ConnConfig.RuntimeParams, settings)
 	config.MaxConns = readers
 	reading, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
