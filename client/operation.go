@@ -6,7 +6,9 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -21,6 +23,11 @@ type Operation struct {
 	Body     string        `json:"body"`
 	Staff    api.Signature `json:"staff,omitempty"`
 	Approver api.Signature `json:"approver,omitempty"`
+
+	// A desk sets one of these if the request's time came from a clock that it could
+	// not check: see [api.ClockErrorHeader].
+	ClockError time.Duration `json:"clock_error,omitempty"`
+	NotBefore  api.Instant   `json:"not_before,omitempty"`
 }
 
 // NewKey makes a key that sorts by time.
@@ -46,6 +53,17 @@ func (op Operation) path() string {
 	return before + url.PathEscape(request.ID) + after
 }
 
+func (op Operation) headers() map[string]string {
+	headers := map[string]string{api.KeyHeader: string(op.Key), api.StaffHeader: string(op.Staff), api.ApproverHeader: string(op.Approver)}
+	if op.ClockError != 0 {
+		headers[api.ClockErrorHeader] = strconv.FormatInt(op.ClockError.Milliseconds(), 10)
+	}
+	if op.NotBefore != 0 {
+		headers[api.NotBeforeHeader] = op.NotBefore.Time().Format(time.RFC3339Nano)
+	}
+	return headers
+}
+
 // A Verdict is HQ's stored answer to an operation. Its Body is the route's result
 // with status 201, or 200 for an order that was charged already, and a refusal
 // with 409. Replayed says that the key had its verdict before this attempt.
@@ -69,9 +87,7 @@ func (v Verdict) Refusal() *api.Problem {
 // Send makes one attempt. Only an answer that echoes the key is a verdict;
 // after any error, the outcome is not known yet.
 func (c *Client) Send(ctx context.Context, op Operation) (Verdict, error) {
-	response, err := c.http.R().SetContext(ctx).SetBody([]byte(op.Body)).SetHeaders(map[string]string{
-		api.KeyHeader: string(op.Key), api.StaffHeader: string(op.Staff), api.ApproverHeader: string(op.Approver),
-	}).Post(op.path())
+	response, err := c.http.R().SetContext(ctx).SetBody([]byte(op.Body)).SetHeaders(op.headers()).Post(op.path())
 	if err != nil {
 		return Verdict{}, err
 	}

@@ -12,6 +12,8 @@ import (
 type (
 	// Contents is what a copy of the ledger was found to hold.
 	Contents = backup.Contents
+	// Restored is what a restore leaves to be done.
+	Restored = backup.Restored
 	// Schedule says how often the ledger is backed up, and how many backups stay.
 	Schedule = backup.Schedule
 )
@@ -22,8 +24,9 @@ func Backup(ctx context.Context, database, file string) (Contents, error) {
 	return contents, hint(err)
 }
 
-// Restore makes a database of a backup. It never overwrites a ledger: if replace
-// is set, a SQLite database that is in the way is renamed.
+// Restore makes a database of a backup, which listens to its desks before it decides
+// anything new. It never overwrites a ledger: if replace is set, a SQLite database
+// that is in the way is renamed.
 func Restore(ctx context.Context, database, file string, replace bool) (Contents, error) {
 	return backup.Restore(ctx, database, file, replace)
 }

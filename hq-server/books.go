@@ -13,11 +13,15 @@ import (
 // without it, and only slower.
 func (h *HQ) FoldTotals(ctx context.Context) error { return totals.Fold(ctx, h.db) }
 
-// CheckBooks reconciles once after each cutoff, and keeps the result for the managers.
+// CheckBooks reconciles once after each cutoff, keeps the result for the managers,
+// and opens a review of each double charge since the last time.
 func (h *HQ) CheckBooks(ctx context.Context) error {
 	check, err := reconcile.Nightly(ctx, h.db, &catalogue.Cache{}, api.InstantOf(h.options.Now()))
 	if check != nil && len(check.Differences) > 0 {
 		h.log.Error("the books do not agree: run `punchcard reconcile`", "day", check.Day, "differences", len(check.Differences))
 	}
-	return err
+	if check == nil || err != nil {
+		return err
+	}
+	return h.auditor.CatchUp(ctx)
 }

@@ -16,6 +16,7 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
+	"example.com/punchcard/hq-server/internal/audit"
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/httpapi"
@@ -57,6 +58,8 @@ type HQ struct {
 	*httpapi.Server
 	db      *db.DB
 	journal *journal.Journal
+	guard   *access.Guard
+	auditor *audit.Auditor
 	log     *slog.Logger
 	options Options
 
@@ -94,7 +97,9 @@ func Open(ctx context.Context, database string, options Options) (*HQ, error) {
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	)
 	h.journal = journal.Start(opened, cache, now, log, h.metrics)
-	h.Server = httpapi.New(&access.Guard{DB: opened, Cache: cache, Now: now}, h.journal, log)
+	h.guard = &access.Guard{DB: opened, Cache: cache, Now: now}
+	h.auditor = &audit.Auditor{DB: opened, Cache: cache, Journal: h.journal, Now: now}
+	h.Server = httpapi.New(h.guard, h.journal, h.auditor, log)
 	h.RouteMetrics(h.metrics)
 	return h, nil
 }

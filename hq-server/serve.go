@@ -16,6 +16,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/recovery"
 )
 
 // Network says where and how HQ listens.
@@ -57,6 +58,9 @@ func (h *HQ) Listen(ctx context.Context, network Network) (*Listener, error) {
 		}
 		return access.Announce(tx, l.Address)
 	})
+	if err == nil {
+		err = recovery.Listener{Guard: h.guard, Log: h.log}.Start(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(err, bound.Close())
 	}

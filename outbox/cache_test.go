@@ -20,7 +20,7 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 			Do(c, api.Members, api.NewMember{Card: api.CardNumber(fmt.Sprint(i)), Name: "欧阳小明"})
 		}
 		Do(c, api.Redemptions, Swipe(card, "1"))
-		copies, err := cache.Open(d.dir, 10)
+		copies, err := cache.Open(d.dir, d.Outbox, 10)
 		Check(c, err)
 		held := func(numbers ...api.CardNumber) (found []bool) {
 			for _, number := range numbers {
@@ -29,14 +29,14 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 			}
 			return found
 		}
-		Check(c, copies.Refresh(c.Context(), d.Outbox))
+		Check(c, copies.Refresh(c.Context()))
 		Equal(c, held(card, "19", "11", "10"), []bool{true, true, true, false})
 
 		c.Sell("0", "ten")
 		Do(c, api.Redemptions, Swipe(card, "2"))
-		Check(c, copies.Refresh(c.Context(), d.Outbox))
+		Check(c, copies.Refresh(c.Context()))
 		Check(c, copies.Close())
-		copies, err = cache.Open(d.dir, 10)
+		copies, err = cache.Open(d.dir, d.Outbox, 10)
 		Check(c, err)
 		Equal(c, held("0"), []bool{true})
 		found := copies.Find("13800138000")[0]
@@ -47,10 +47,10 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 
 		Check(c, copies.Close())
 		Check(c, os.Truncate(filepath.Join(d.dir, "cache.db"), 5000))
-		copies, err = cache.Open(d.dir, 10)
+		copies, err = cache.Open(d.dir, d.Outbox, 10)
 		Check(c, err)
 		defer copies.Close()
-		Check(c, copies.Refresh(c.Context(), d.Outbox))
+		Check(c, copies.Refresh(c.Context()))
 		Equal(c, held(card), []bool{true})
 	})
 }
@@ -79,10 +79,10 @@ func TestTheFirstCopyWalksBackToEveryMemberOnce(t *testing.T) {
 		}
 		Equal(c, sent, members+1)
 
-		copies, err := cache.Open(d.dir, cache.DefaultLimit)
+		copies, err := cache.Open(d.dir, d.Outbox, cache.DefaultLimit)
 		Check(c, err)
 		defer copies.Close()
-		Check(c, copies.Refresh(c.Context(), d.Outbox))
+		Check(c, copies.Refresh(c.Context()))
 		for i := range members {
 			copied, found := copies.Card(api.CardNumber(fmt.Sprint(i)))
 			Equal(c, []any{found, copied.Wallet.Cash}, []any{true, api.Money(i % 3)})

@@ -46,11 +46,15 @@ func (o *Outbox) Run(ctx context.Context) {
 // SendNow cuts every wait short. One courier does all the sending, so this
 // cannot send an entry that is already on its way.
 func (o *Outbox) SendNow() {
+	o.retrySoon()
+	o.redial.Ring()
+}
+
+func (o *Outbox) retrySoon() {
 	o.mu.Lock()
 	o.retryNow = true
 	o.mu.Unlock()
 	o.wake.Ring()
-	o.redial.Ring()
 }
 
 // The courier is the only one to send what has no verdict yet.
@@ -78,7 +82,9 @@ type outcome struct {
 // nobody saw. It returns when to look again, if anything is waiting for a time.
 func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	c.mu.Lock()
-	online, hq, retryNow := c.status.Link == Online && !c.rollDue, c.client, c.retryNow
+	online := c.status.Link == Online && !c.rollDue && !c.header.Pulse.Recovering
+	hq := c.client
+	retryNow := c.retryNow
 	unsettled := slices.Clone(c.unsettled)
 	// What is queued may depend on what a restored HQ has yet to get back.
 	cards, members := map[api.CardNumber]bool{}, map[api.Key]bool{}
@@ -115,8 +121,9 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 		case behind, tried != nil && tried.flying:
 		case tried != nil && time.Now().Before(tried.next):
 			waitFor(tried.next)
-		// A backlog waits for the line. A swipe that someone is watching gets one try at once.
-		case online && c.flying < inFlight, tried == nil && c.Attended(entry.Key):
+		// A backlog waits for the line. A swipe that someone is watching gets one try at once,
+		// unless its time is a guess, which HQ's pulse is about to correct.
+		case online && c.flying < inFlight, tried == nil && entry.NotBefore == 0 && c.Attended(entry.Key):
 			c.send(ctx, hq, *entry)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
@@ -41,25 +42,25 @@ func (o *Outbox) use(enrolment Enrolment) {
 	}
 }
 
-// Enrol trades a one-time code for the desk's token. The queue is kept, and HQ
-// refuses a code for any branch but the queue's.
+// Enrol trades a one-time code for the desk's token. The entries are kept, so HQ
+// refuses a code for any chain but theirs, and for any branch but the queue's.
 func (o *Outbox) Enrol(ctx context.Context, code string) error {
 	credentials, err := api.ParseCode(code)
 	if err != nil {
 		return err
 	}
-	var request api.Enrol
-	for _, entry := range o.Entries() {
-		if entry.unsettled() {
-			request.QueuedAt = entry.Branch
-		}
-	}
+	request := o.enrolmentRequest()
 	desk, err := client.Do(ctx, client.Through(o.options.Transport(credentials.Address), credentials), api.Enrolments, request)
 	if err != nil {
 		return err
 	}
 	if desk.Secret == "" { // net/http sent it again by itself, and this is the replay
 		return api.NewProblem(api.Unauthorized, "this enrolment code has been used")
+	}
+	if request.Chain == "" {
+		if err := o.unbind(); err != nil {
+			return err
+		}
 	}
 	credentials.Token = desk.Secret
 	enrolment := Enrolment{credentials, desk.Name, desk.Branch}
@@ -72,6 +73,34 @@ func (o *Outbox) Enrol(ctx context.Context, code string) error {
 		o.SendNow()
 	}
 	return err
+}
+
+// enrolmentRequest tells HQ whose operations the outbox holds.
+func (o *Outbox) enrolmentRequest() api.Enrol {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	request := api.Enrol{Was: o.enrolment.Desk}
+	for _, entry := range slices.Backward(o.entries) {
+		if entry.unsettled() {
+			request.QueuedAt = entry.Branch
+		}
+		if entry.Seal != "" {
+			request.Settled = entry.Key
+		}
+	}
+	if len(o.entries) > 0 {
+		request.Chain = o.header.Chain
+		request.Outbox = o.header.ID
+	}
+	return request
+}
+
+// unbind lets an outbox that holds nothing join any chain. Its first pulse binds it again.
+func (o *Outbox) unbind() error {
+	return o.changeHeader(func(h *header) {
+		h.Chain = ""
+		h.Vouched = vouched{}
+	})
 }
 
 // Enrolment is zero until the desk has enrolled.

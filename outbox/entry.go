@@ -36,6 +36,7 @@ type Entry struct {
 	Name    api.Name       `json:"name,omitempty"` // masked
 	Branch  api.BranchCode `json:"branch"`
 	At      api.Instant    `json:"at"`
+	Boot    Boot           `json:"boot,omitempty"` // in which a doubtful time was guessed
 
 	Number  uint64          `json:"number"` // in the order of saving
 	State   State           `json:"state"`

@@ -26,17 +26,20 @@ const (
 	keepSettled = 35 * 24 * time.Hour
 )
 
-// The header is what the outbox knows of itself and of HQ's clock.
+// The header is what the outbox knows of itself and of HQ.
 type header struct {
 	Format  int           `json:"format"`
 	ID      string        `json:"id"`
 	Run     int64         `json:"run"`
-	Offset  time.Duration `json:"offset"` // HQ's clock less the desk's
+	Chain   api.ChainID   `json:"chain,omitempty"` // whose operations these are
+	Anchor  anchor        `json:"anchor"`
+	Offset  time.Duration `json:"offset"` // HQ's clock less the computer's, for a guess after a restart
 	Pulse   api.Pulse     `json:"pulse"`
 	Damaged string        `json:"damaged,omitempty"` // the file that was set aside, until HQ knows
 
 	Vouched  vouched     `json:"vouched"`
 	Restored api.Instant `json:"restored,omitempty"`
+	Heard    api.Edition `json:"heard,omitempty"` // the edition of the word that is kept
 }
 
 func (h header) refuseNewer() error {
@@ -74,7 +77,14 @@ func (o *Outbox) load() error {
 	if err := o.loadEnrolment(); err != nil {
 		return err
 	}
-	return o.changeHeader(func(h *header) { h.Format, h.ID, h.Run = format, cmp.Or(h.ID, uuid.NewString()), h.Run+1 })
+	o.loadCatalogue()
+	start := o.anchorAtStart()
+	return o.changeHeader(func(h *header) {
+		h.Format = format
+		h.ID = cmp.Or(h.ID, uuid.NewString())
+		h.Run++
+		h.Anchor = start
+	})
 }
 
 // rebuild keeps a copy of a damaged file, and replaces it with what can be read.
@@ -123,6 +133,9 @@ func (o *Outbox) changeHeader(change func(*header)) error {
 // store puts entries on disk together, and only then lets anyone see them. The
 // caller holds o.saving.
 func (o *Outbox) store(entries ...Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
 	records, last := map[string]Entry{}, o.vouched().UpTo // which may be past the entries that are left
 	if len(o.entries) > 0 {
 		last = max(last, o.entries[len(o.entries)-1].Number)

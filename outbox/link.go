@@ -3,7 +3,6 @@ package outbox
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -31,33 +30,32 @@ type Status struct {
 	Queued  int
 	Alarm   api.Alarm // what HQ has noticed about this outbox
 	Damaged string    // the damaged file that was set aside
-	Today   api.Day   // as HQ last said
+	Today   api.Day
 	Edition api.Edition
 
+	Recovering  bool        // HQ was restored, and gives no new verdicts until its desks have reported
 	Restored    api.Instant // when the desk last found that HQ's ledger had gone back
 	Refilling   int         // verdicts that HQ lost then, and has yet to take back
 	NotRefilled int         // confirmed entries of the last 35 days that it could not take back
 }
 
-// Reachable reports whether it is worth waiting for HQ.
-func (s Status) Reachable() bool { return s.Link == Online || s.Link == Connecting }
+// Connected reports whether it is worth calling HQ.
+func (s Status) Connected() bool { return s.Link == Online || s.Link == Connecting }
+
+// Reachable reports whether it is worth waiting for a verdict, or asking about a
+// member. An HQ that is recovering gives none, and may know less than the desk.
+func (s Status) Reachable() bool { return s.Connected() && !s.Recovering }
 
 // Status is the outbox's state now.
 func (o *Outbox) Status() Status {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	status := o.status
-	status.Today, status.Edition = o.header.Pulse.Today, o.header.Pulse.Edition
+	status.Today = o.header.today(o.header.timeAt(o.options.Uptime()))
+	status.Edition = o.header.Pulse.Edition
+	status.Recovering = status.Link == Online && o.header.Pulse.Recovering
 	status.Restored, status.Refilling = o.header.Restored, len(o.missing)
 	return status
-}
-
-// Now is the time by HQ's clock: the desk's own plus the last offset seen, and
-// never earlier than the last time that HQ gave.
-func (o *Outbox) Now() api.Instant {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return max(api.InstantOf(o.options.Clock().Add(o.header.Offset)), o.header.Pulse.Now)
 }
 
 // Together these notice a dead line within 2 seconds.
@@ -78,7 +76,9 @@ func (o *Outbox) watch(ctx context.Context) {
 		case <-time.After(wait):
 		case <-o.redial:
 		}
-		if wait = pause.NextBackOff(); o.Status().Link != NotEnrolled && o.pulse(ctx) {
+		_ = o.file.Keep() // if it cannot be put back, the next entry is not saved, and the cashier is told
+		wait = pause.NextBackOff()
+		if o.Status().Link != NotEnrolled && o.pulse(ctx) {
 			pause.Reset()
 			wait, checkedIn = pulseEvery, o.checkIn(ctx, checkedIn)
 		} else {
@@ -100,45 +100,6 @@ func patiently[Request, Result any](
 	defer stop()
 	defer time.AfterFunc(pulseLate, func() { o.setLink(hq, Offline) }).Stop()
 	return client.Ask(ctx, hq, call, request)
-}
-
-func (o *Outbox) pulse(ctx context.Context) (online bool) {
-	hq, asked, before := o.Client(), time.Now(), api.InstantOf(o.options.Clock())
-	pulse, err := patiently(ctx, o, hq, api.GetPulse, api.Nothing{})
-	if err != nil || pulse.Edition == "" { // a proxy may answer with JSON of its own
-		// Not for a pulse that is only late, or a slow line would never get past the roll call.
-		o.mu.Lock()
-		o.rollDue = true
-		o.mu.Unlock()
-		o.setLink(hq, linkAfter(err))
-		return false
-	}
-	after, took := o.options.Clock(), time.Since(asked)
-	if before.Apart(api.InstantOf(after)) > took+time.Second {
-		return o.pulse(ctx) // the machine slept, or its clock was set, so the answer is of unknown age
-	}
-	offset := pulse.Now.Time().Add(took / 2).Sub(after)
-	o.mu.Lock()
-	known := o.header
-	o.mu.Unlock()
-	if (offset-known.Offset).Abs() > time.Second || pulse.Now.Apart(known.Pulse.Now) > time.Minute ||
-		pulse.Today != known.Pulse.Today || pulse.Edition != known.Pulse.Edition {
-		// If the disk is full, memory still has them.
-		_ = errors.Join(o.changeHeader(func(h *header) { h.Offset, h.Pulse = offset, pulse }), o.prune(pulse.Now))
-		o.changed.Ring()
-	}
-	o.setLink(hq, Online)
-	return true
-}
-
-func linkAfter(err error) Link {
-	if problem, is := errors.AsType[*api.Problem](err); is && problem.Code == api.Unauthorized {
-		return Revoked
-	}
-	if errors.Is(err, client.ErrWrongCertificate) {
-		return Impostor
-	}
-	return Offline
 }
 
 // setLink ignores news from before the desk enrolled again.

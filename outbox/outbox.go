@@ -19,6 +19,7 @@ import (
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox/internal/bell"
+	"example.com/punchcard/outbox/internal/uptime"
 	"example.com/punchcard/outbox/internal/vault"
 )
 
@@ -31,8 +32,28 @@ const attendFor = 2 * time.Minute
 // Options are all optional.
 type Options struct {
 	Version   api.Name
-	Clock     func() time.Time                    // the desk's own, which may be wrong
 	Transport func(api.Address) http.RoundTripper // see [client.Transport]
+	// Clock is the computer's own, which may be wrong and may be set at any time.
+	Clock func() time.Time
+	// Uptime is the clock that cannot be set. If only Clock is given, it follows that.
+	Uptime func() Uptime
+}
+
+func (o Options) withDefaults() Options {
+	switch clock := o.Clock; {
+	case o.Uptime != nil:
+	case clock == nil:
+		o.Uptime = uptime.Read
+	default:
+		o.Uptime = func() Uptime { return Uptime{Boot: "clock", Elapsed: clock().Sub(time.UnixMilli(0))} }
+	}
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
+	if o.Transport == nil {
+		o.Transport = client.Transport
+	}
+	return o
 }
 
 // An Outbox is a desk's folder, open. It is safe for concurrent use, and none
@@ -46,12 +67,13 @@ type Outbox struct {
 	wake        bell.Bell // delivery has something to look at
 	redial      bell.Bell // the line should be tried now
 	changed     bell.Bell
-	reconnected bell.Bell // the line has changed, and so may HQ
+	reconnected bell.Bell // the line or the edition has changed, and so may the ledger
 
 	saving sync.Mutex // held from reading an entry or the header to storing its next state
 
 	mu        sync.Mutex
 	header    header
+	catalogue *api.Catalogue
 	entries   []*Entry // by number; a change replaces the entry
 	unsettled []*Entry // those of them that the courier has work on
 	byKey     map[api.Key]*Entry
@@ -68,17 +90,11 @@ type Outbox struct {
 // Open opens a desk's folder, making it if need be. A damaged outbox is set
 // aside and rebuilt from what can be read; [Status] then says so.
 func Open(dir string, options Options) (*Outbox, error) {
-	if options.Clock == nil {
-		options.Clock = time.Now
-	}
-	if options.Transport == nil {
-		options.Transport = client.Transport
-	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	o := &Outbox{
-		dir: dir, options: options, runID: uuid.NewString(),
+		dir: dir, options: options.withDefaults(), runID: uuid.NewString(),
 		wake: bell.New(), redial: bell.New(), changed: bell.New(), reconnected: bell.New(),
 		byKey: map[api.Key]*Entry{}, undone: map[api.Key]int{}, attended: map[api.Key]time.Time{},
 		lock: flock.New(filepath.Join(dir, "desk.lock")),
@@ -110,6 +126,7 @@ func (o *Outbox) Add(entry Entry, behind ...Entry) error {
 	all := append(slices.Clone(behind), entry)
 	for i := range all {
 		all[i].State, all[i].Branch, all[i].Name = Queued, o.enrolment.Branch, all[i].Name.Masked()
+		o.header.Anchor.doubt(&all[i])
 	}
 	o.attended[entry.Key] = time.Now().Add(attendFor)
 	o.mu.Unlock()
@@ -186,5 +203,5 @@ func (o *Outbox) after(number uint64) []*Entry {
 	return slices.Clone(o.entries[next:])
 }
 
-// Changed receives when an entry or the status has changed. It has one listener.
+// Changed receives when an entry, the status or the catalogue has changed. It has one listener.
 func (o *Outbox) Changed() <-chan struct{} { return o.changed }

@@ -35,15 +35,23 @@ func (o *Outbox) keepHQWhole(ctx context.Context) {
 			continue
 		}
 		hq := o.Client()
-		missing, awaited, err := o.callRoll(ctx, hq, tried)
+		// The word goes first, so that HQ has shut out whom it should before this desk lets it go on.
+		heard := o.exchangeWord(ctx, hq) == nil
+		missing, recovering, err := o.callRoll(ctx, hq, api.RollCall{Tried: heard && tried, Last: heard})
 		o.mu.Lock()
-		// If the roll call fails, the queue must still go.
-		if o.rollDue = false; err == nil {
+		o.rollDue = false // even if the roll call failed, the queue must go
+		if err == nil {
 			o.missing = slices.Clone(missing)
 		}
+		news := err == nil && recovering != o.header.Pulse.Recovering
 		o.mu.Unlock()
 		o.wake.Ring()
-		if tried, wait = err == nil && o.offer(ctx, hq, missing), rollEvery; awaited || len(missing) > 0 {
+		if news {
+			o.redial.Ring()
+		}
+		tried = err == nil && o.offer(ctx, hq, missing)
+		wait = rollEvery
+		if recovering || len(missing) > 0 {
 			wait = hurry.NextBackOff()
 		} else {
 			hurry.Reset()
@@ -51,19 +59,21 @@ func (o *Outbox) keepHQWhole(ctx context.Context) {
 	}
 }
 
-// callRoll asks after each verdict that no mark vouches for.
-func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, tried bool) (missing []*Entry, awaited bool, err error) {
+// callRoll asks after each verdict that no mark vouches for, a page at a time. What
+// the desk has to report goes with the first page, or with the last.
+func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, report api.RollCall) (missing []*Entry, recovering bool, err error) {
 	known := o.vouched()
 	rest, gapless := o.after(known.UpTo), true
 	for first := true; first || len(rest) > 0; first = false {
 		page := rest[:min(len(rest), api.MaxRoll)]
-		roll, err := askRoll(ctx, hq, api.RollCall{Since: known.Mark, Tried: tried && first}, page)
+		last := len(page) == len(rest) && len(missing) == 0
+		roll, err := askRoll(ctx, hq, api.RollCall{Since: known.Mark, Tried: report.Tried && first, Last: report.Last && last}, page)
 		if err != nil {
 			return nil, false, err
 		}
 		if roll.WentBack {
 			o.noteRestore(vouched{Mark: roll.Mark})
-			return o.callRoll(ctx, hq, false)
+			return o.callRoll(ctx, hq, api.RollCall{})
 		}
 		if len(roll.Missing) > 0 && o.Status().Refilling == 0 { // it went back to after the mark
 			o.noteRestore(known)
@@ -76,12 +86,14 @@ func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, tried bool) (m
 				known.UpTo = entry.Number
 			}
 		}
-		known.Mark, awaited, rest = roll.Mark, roll.Awaited, rest[len(page):]
+		known.Mark = roll.Mark
+		recovering = roll.Recovering
+		rest = rest[len(page):]
 		o.mu.Lock()
 		o.header.Vouched = known // it is saved with the next pulse; an older one only means more to ask
 		o.mu.Unlock()
 	}
-	return missing, awaited, nil
+	return missing, recovering, nil
 }
 
 func (o *Outbox) noteRestore(still vouched) {
@@ -158,7 +170,8 @@ func (o *Outbox) refill(ctx context.Context, hq *client.Client, entry *Entry) er
 }
 
 // revise stores an entry's new fate. One that was confirmed and now is not goes
-// to a manager, unless the desk has since joined another chain.
+// to a manager, unless its verdict is from another chain. So does a manager's own
+// answer to a review: money may have changed hands, and the review ended otherwise since.
 func (o *Outbox) revise(key api.Key, change func(*Entry)) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
@@ -168,7 +181,8 @@ func (o *Outbox) revise(key api.Key, change func(*Entry)) error {
 	}
 	confirmed := entry.State == Confirmed
 	if change(&entry); confirmed && entry.Failed() {
-		if entry.NotRefilled = true; entry.Problem.Code != api.WrongSeal && o.needsReview(entry) {
+		entry.NotRefilled = true
+		if entry.Problem.Code != api.WrongSeal && (entry.endsReview() || o.needsReview(entry)) {
 			entry.Review = ReviewPending
 		}
 	}

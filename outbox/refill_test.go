@@ -303,11 +303,11 @@ func TestADayClosedAtADeskComesBackWithItsFigures(t *testing.T) {
 
 func TestARestoreIsNoticedThoughTheLineNeverDropsAndTheDeskWorksOn(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		copied, err := cache.Open(m.b.dir, 10)
+		copied, err := cache.Open(m.b.dir, m.b.Outbox, 10)
 		Check(m, err)
 		defer copied.Close()
 		m.Member("lost")
-		Check(m, copied.Refresh(context.Background(), m.b.Outbox))
+		Check(m, copied.Refresh(context.Background()))
 		for _, d := range []*desk{m.a, m.b} { // a queue waits for a roll call, so each takes a mark that the backup lacks
 			d.cut()
 			add(d, api.Members, api.NewMember{Name: "A"}, api.Who{})
@@ -323,7 +323,7 @@ func TestARestoreIsNoticedThoughTheLineNeverDropsAndTheDeskWorksOn(t *testing.T)
 		Equal(m, []any{m.Left(card), m.a.Status().Restored != 0}, []any{api.Visits(9), true})
 
 		_, had := copied.Card("lost")
-		Check(m, copied.Refresh(context.Background(), m.b.Outbox))
+		Check(m, copied.Refresh(context.Background()))
 		_, has := copied.Card("lost")
 		Equal(m, []bool{had, has}, []bool{true, false})
 	})

@@ -1,6 +1,8 @@
 package outbox
 
 import (
+	"encoding/json"
+
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 )
@@ -10,8 +12,14 @@ import (
 // failed entry's corrections are in its own.
 func (o *Outbox) needsReview(failed Entry) bool {
 	target, _ := o.Entry(failed.Corrects())
-	return !target.Failed() && failed.Kind != api.Reviews.Kind && failed.Kind != api.ReviewCharges.Kind &&
-		failed.Kind != api.Resolutions.Kind
+	return !target.Failed() && failed.Kind != api.Reviews.Kind && !failed.endsReview()
+}
+
+// endsReview reports whether the entry is a manager's answer to a review.
+func (e Entry) endsReview() bool {
+	var request struct{ Review api.Key }
+	_ = json.Unmarshal([]byte(e.Body), &request) // it was made here
+	return request.Review != ""
 }
 
 // report queues the reviews of entries whose refusal nobody saw.

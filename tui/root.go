@@ -57,7 +57,7 @@ func Open(ctx context.Context, options Options) (*Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	copies, err := cache.Open(options.Dir, cache.DefaultLimit)
+	copies, err := cache.Open(options.Dir, box, cache.DefaultLimit)
 	if err != nil {
 		return nil, cmp.Or(err, box.Close())
 	}
@@ -65,7 +65,7 @@ func Open(ctx context.Context, options Options) (*Root, error) {
 	var background sync.WaitGroup
 	background.Go(func() { box.Run(ctx) })
 	background.Go(func() { tally.Run(ctx, box) })
-	background.Go(func() { copies.Run(ctx, box) })
+	background.Go(func() { copies.Run(ctx) })
 	copies.Wake()
 
 	settings := kit.LoadSettings(options.Dir)
@@ -103,7 +103,6 @@ func (r *Root) listen() {
 	r.Run(func() tea.Msg {
 		select {
 		case <-r.Outbox.Changed():
-		case <-r.Cache.Changed():
 		case <-r.Context.Done():
 			return nil
 		}

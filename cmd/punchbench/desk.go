@@ -83,11 +83,11 @@ func (d *counter) enrol(line string) error {
 
 // timeCopying fills a cache of its own, so that the real program still has its to fill.
 func (d *counter) timeCopying(box *outbox.Outbox) error {
-	copies, err := cache.Open(d.scratch, cache.DefaultLimit)
+	copies, err := cache.Open(d.scratch, box, cache.DefaultLimit)
 	if err != nil {
 		return err
 	}
-	refresh := func() error { return copies.Refresh(d.ctx, box) }
+	refresh := func() error { return copies.Refresh(d.ctx) }
 	first, noFirst := timed(1, refresh)
 	_, noMembers := d.newMembers(backlogCards)
 	next, noNext := timed(1, refresh)

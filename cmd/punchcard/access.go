@@ -147,8 +147,8 @@ func (listTokens) Run(o *owner) error {
 		return err
 	}
 	return list(
-		o.output, page.Items, "NAME\tKIND\tBRANCH\tSCOPES\tREVOKED",
-		func(t api.Token) []any { return []any{t.Name, t.Kind, t.Branch, t.Scopes, t.Revoked} },
+		o.output, page.Items, "NAME\tKIND\tBRANCH\tSCOPES\tREVOKED\tSUSPENDED",
+		func(t api.Token) []any { return []any{t.Name, t.Kind, t.Branch, t.Scopes, t.Revoked, t.Suspended} },
 	)
 }
 

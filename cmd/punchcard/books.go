@@ -176,10 +176,13 @@ func (*reconcileCommand) Run(o *owner) error {
 	if err != nil {
 		return err
 	}
-	if len(books.Differences) == 0 {
-		return o.say(books.Differences, "The books agree.")
-	}
 	var text strings.Builder
+	if books.Reviews > 0 {
+		fmt.Fprintf(&text, "New reviews for the managers, of possible double charges or uses of a blocked card: %d\n", books.Reviews)
+	}
+	if len(books.Differences) == 0 {
+		return o.say(books.Differences, "%sThe books agree.", text.String())
+	}
 	for _, d := range books.Differences {
 		fmt.Fprintf(&text, "%s, of %s: stored %d, computed %d\n", d.Figure, words.Plain(d.Subject), d.Stored, d.Computed)
 		for _, e := range d.Entries {

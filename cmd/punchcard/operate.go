@@ -4,15 +4,18 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strings"
 	"time"
 
 	hq "example.com/punchcard/hq-server"
+	"example.com/punchcard/hq-server/api"
 )
 
 type operatorCommands struct {
-	Backup  backupCommand  `cmd:"" group:"At HQ" help:"Write a checked copy of the ledger to a new file. HQ can go on serving."`
-	Restore restoreCommand `cmd:"" group:"At HQ" help:"Make a database of a backup. The desks then refill what it lacks."`
-	Move    moveCommand    `cmd:"" group:"At HQ" help:"Move a stopped chain from SQLite to PostgreSQL."`
+	Backup   backupCommand   `cmd:"" group:"At HQ" help:"Write a checked copy of the ledger to a new file. HQ can go on serving."`
+	Restore  restoreCommand  `cmd:"" group:"At HQ" help:"Make a database of a backup. The desks then refill what it lacks."`
+	Recovery recoveryCommand `cmd:"" group:"At HQ" help:"After a restore, see what HQ waits for, and end those waits."`
+	Move     moveCommand     `cmd:"" group:"At HQ" help:"Move a stopped chain from SQLite to PostgreSQL."`
 }
 
 type backupCommand struct {
@@ -55,15 +58,43 @@ func (o output) sayCopied(done string, contents hq.Contents, err error) error {
 	}
 	text := fmt.Sprintf("%s and checked %s: %d operations", done, cell(contents.Chain), contents.Operations)
 	if contents.Last != 0 {
-		text += ", the last at " + contents.Last.Time().Local().Format(time.DateTime+" MST")
+		text += ", the last at " + localTime(contents.Last)
 	}
-	if text += "."; contents.SetAside != "" {
+	text += "."
+	if contents.SetAside != "" {
 		text += "\nThe old database is kept as " + contents.SetAside
+	}
+	if contents.Restored != nil {
+		text += "\n\n" + describeRestore(*contents.Restored)
 	}
 	if err := o.say(contents, "%s", text); err != nil || contents.Differences == 0 {
 		return err
 	}
 	return fmt.Errorf("the copy was made, but its books have %d differences; `punchcard reconcile` lists them", contents.Differences)
+}
+
+func localTime(at api.Instant) string { return at.Time().Local().Format(time.DateTime + " MST") }
+
+const lostInARestore = `What was done after the backup's last operation, and does not come back by itself:
+  - integrations' operations and imports: have them sent again under the same keys
+  - changes to the catalogue, settings and webhooks, and new staff and tokens: make them again
+  - members' PINs that were set or changed: the wallet has its old PIN, or none, until one is set again`
+
+// describeRestore says what will happen, and what the restore cannot bring back.
+func describeRestore(restored hq.Restored) string {
+	paragraphs := []string{lostInARestore}
+	if carried := restored.Carried; carried != nil {
+		paragraphs = append(paragraphs, fmt.Sprintf(
+			"Revocations and other changes to access were read from the old database: %d tokens or desks, %d staff.",
+			len(carried.Tokens), len(carried.Staff)))
+	} else {
+		paragraphs = append(paragraphs, "Revocations, and changes to staff and their PINs, come back with the first desk that heard of them.\n"+
+			"Make again any that were made while every desk was off, a new owner's token included.")
+	}
+	if !restored.Recovery.Done() {
+		paragraphs = append(paragraphs, describeRecovery(restored.Recovery, localTime), "`punchcard recovery` shows how far it has got.")
+	}
+	return strings.Join(paragraphs, "\n\n")
 }
 
 type versionCommand struct{ output }

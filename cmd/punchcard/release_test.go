@@ -64,7 +64,10 @@ func TestStoreThisReleasesFiles(t *testing.T) {
 	_, err = hq.Backup(t.Context(), c.Database, filepath.Join(dir, "hq.db"))
 	Check(t, err)
 	postgres := Postgres(t)
-	_, err = hq.Restore(t.Context(), postgres, filepath.Join(dir, "hq.db"), false)
+	scratch := SQLite(t) // a restore would begin a recovery, and a move renames its file
+	_, err = hq.Backup(t.Context(), c.Database, scratch)
+	Check(t, err)
+	_, err = hq.Move(t.Context(), scratch, postgres)
 	Check(t, err)
 	dump, err := exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", postgres).Output()
 	Check(t, err)

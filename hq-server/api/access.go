@@ -94,6 +94,7 @@ type Token struct {
 	Scopes    []Scope    `json:"scopes,omitempty"`
 	ExpiresAt Instant    `json:"expires_at,omitempty"`
 	Revoked   bool       `json:"revoked,omitempty"`
+	Suspended bool       `json:"suspended,omitempty" doc:"HQ was restored, and the owner has yet to confirm the token."`
 }
 
 // NewToken asks for an integration's token.
@@ -118,7 +119,14 @@ type NewEnrolment struct {
 // Enrol trades an enrolment code, sent as the bearer token, for a desk's token.
 type Enrol struct {
 	QueuedAt BranchCode `json:"queued_at,omitempty" doc:"The branch of the operations that the desk still holds."`
+	Was      TokenName  `json:"was,omitempty" doc:"The desk's name until now, if it had one."`
+	Chain    ChainID    `json:"chain,omitempty" maxLength:"64" doc:"The chain whose operations the desk holds."`
+	Outbox   string     `json:"outbox,omitempty" format:"uuid" doc:"In place of the chain, if the desk was never told that."`
+	Settled  Key        `json:"settled,omitempty" doc:"With the outbox: an operation that the desk has a verdict for."`
 }
+
+// A ChainID tells one chain from all others, whatever their names. A restore keeps it.
+type ChainID string
 
 // Issued is a token with its secret.
 type Issued struct {
@@ -139,9 +147,12 @@ type SignIn struct {
 
 // Pulse is HQ's answer to "are you there?".
 type Pulse struct {
-	Now     Instant `json:"now"`
-	Today   Day     `json:"today"`
-	Edition Edition `json:"edition"`
+	Now        Instant `json:"now"`
+	Today      Day     `json:"today"`
+	DayEnds    Instant `json:"day_ends,omitempty"`
+	Edition    Edition `json:"edition"`
+	Chain      ChainID `json:"chain,omitempty"`
+	Recovering bool    `json:"recovering,omitempty" doc:"HQ was restored, and gives no new verdicts yet."`
 }
 
 // CheckIn is what a desk tells HQ of itself.

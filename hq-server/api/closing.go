@@ -77,6 +77,7 @@ type Summary struct {
 	Unclosed    []BranchCode `json:"unclosed" doc:"The branches that had business and have not closed the day."`
 	Records     []DeskDay    `json:"desk_records"`
 	Check       *BooksCheck  `json:"check,omitempty" doc:"HQ's latest check of its own books."`
+	Recovery    *Recovery    `json:"recovery,omitempty" doc:"What is left to do after a restore, if anything is."`
 }
 
 // CloseDay closes a branch's day, which may be today.

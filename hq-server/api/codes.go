@@ -115,6 +115,7 @@ var (
 	WrongPIN     = fault("wrong_pin", http.StatusForbidden, "The PIN is wrong.")
 	LockedOut    = fault("locked_out", http.StatusForbidden, "Too many wrong PINs: wait 15 minutes.")
 	WrongBranch  = fault("wrong_branch", http.StatusForbidden, "The desk still holds operations of another branch.")
+	WrongChain   = fault("wrong_chain", http.StatusForbidden, "The desk holds operations of another chain.")
 	NotFound     = fault("not_found", http.StatusNotFound, "There is no such route or thing.")
 	TooSlow      = fault("too_slow", http.StatusRequestTimeout, "The body did not arrive in time.")
 	TooLarge     = fault("too_large", http.StatusRequestEntityTooLarge, "The body is over 1 MiB.")

@@ -20,6 +20,7 @@ const MaxDifferences = 200
 type Reconciliation struct {
 	Differences []Difference `json:"differences"`
 	More        Count        `json:"more,omitempty" doc:"How many there are beyond those listed."`
+	Reviews     Count        `json:"reviews_opened,omitempty" doc:"For double charges that this check found. They are no fault in the books."`
 }
 
 // A Difference is one stored figure that its entries do not add up to.

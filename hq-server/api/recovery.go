@@ -1,66 +1,69 @@
 package api
 
-import "net/http"
-
-// Calls by which desks give a restored HQ back what it has lost.
-var (
-	RollCalls = Call[RollCall, Roll]{"POST", "/v1/roll-calls"}
-	Refills   = Call[Refill, Refilled]{"POST", "/v1/refills"}
+import (
+	"net/http"
+	"time"
 )
 
-// The codes of refills.
+// GetRecovery says what HQ still waits for after a restore.
+var GetRecovery = Call[Nothing, Recovery]{"GET", "/v1/recovery"}
+
+// RecoverySteps is how the owner ends those waits.
+var RecoverySteps = Route[RecoveryStep, Saved]{"recovery-steps"}
+
+// The faults of an HQ that has been restored.
 var (
-	NotRefilled   = refusal("not_refilled", "This was accepted before HQ was restored, and would not come to the same now.")
-	AwaitingDesks = fault(
-		"awaiting_desks", http.StatusTooEarly, "A refill depends on something that another desk may hold: send it again later.",
+	Recovering = fault(
+		"recovering", http.StatusServiceUnavailable, "HQ was restored, and is listening to its desks first: send the same request again.",
 	)
-	WrongSeal = fault("wrong_seal", http.StatusForbidden, "This chain's HQ never gave that verdict to that request.")
+	Suspended = fault(
+		"suspended", http.StatusServiceUnavailable, "HQ was restored, and the owner has yet to confirm this token: send the same request again.",
+	)
 )
 
-// A Seal is HQ's signature on one request and its verdict.
-type Seal string
+// The codes of the reviews that HQ opens when it audits its own ledger.
+const (
+	ChargedTwice    Code = "charged_twice"
+	UsedWhenBlocked Code = "used_when_blocked"
+)
 
-// SealHeader carries the seal of each verdict that is given to a desk.
-const SealHeader = "Punchcard-Seal"
+const (
+	// RecoverFor is the longest that HQ keeps new operations waiting after a restore.
+	RecoverFor = 2 * time.Hour
+	// RefillsWaitFor is the longest that a refill waits for what it depends on.
+	RefillsWaitFor = 3 * 24 * time.Hour
+)
 
-// A Mark is an operation as one history of the ledger has it. A ledger that
-// holds the mark holds everything that was before it.
-type Mark struct {
-	Position   Cursor  `json:"position"`
-	ID         Key     `json:"id"`
-	ReceivedAt Instant `json:"received_at"`
+// Recovery is what is left to do after a restore. It is empty if there is nothing.
+type Recovery struct {
+	Recovering bool          `json:"recovering" doc:"New operations on members and their value get no verdict."`
+	Until      Instant       `json:"until,omitempty" doc:"When HQ will go on by itself. The wait starts when HQ is first served."`
+	Awaited    []AwaitedDesk `json:"awaited" doc:"The desks that have not given their work back."`
+	Suspended  []TokenName   `json:"suspended" doc:"The integrations' tokens that the owner has yet to confirm."`
+	Waiting    Count         `json:"waiting_refills" doc:"Operations of desks that depend on something that has not come back."`
 }
 
-// MaxRoll is how many keys one roll call may name.
-const MaxRoll = 1000
+// Done reports that there is nothing left to do.
+func (r Recovery) Done() bool { return len(r.Awaited) == 0 && len(r.Suspended) == 0 && r.Waiting == 0 }
 
-// A RollCall asks whether HQ still has what it has told a desk.
-type RollCall struct {
-	Since *Mark `json:"since,omitempty" doc:"The last roll call's mark."`
-	Keys  []Key `json:"keys,omitempty" maxItems:"1000" doc:"Verdicts that this mark does not vouch for."`
-	Tried bool  `json:"tried,omitempty" doc:"Since the last roll call, the desk has offered all that HQ lacked."`
+// An AwaitedDesk may hold work that the ledger has lost.
+type AwaitedDesk struct {
+	Name    TokenName  `json:"name"`
+	Branch  BranchCode `json:"branch"`
+	Unknown bool       `json:"unknown,omitempty" doc:"It was enrolled after the backup, and needs a new enrolment code."`
 }
 
-// Roll is the answer to a [RollCall].
-type Roll struct {
-	Mark     *Mark `json:"mark,omitempty" doc:"Where the ledger ends."`
-	WentBack bool  `json:"went_back,omitempty" doc:"The ledger no longer holds the mark that was sent."`
-	Missing  []Key `json:"missing,omitempty"`
-	Awaited  bool  `json:"awaited,omitempty" doc:"Some refill waits for the desks: call again soon."`
+// A RecoveryStep is the owner's answer to what HQ waits for.
+type RecoveryStep struct {
+	Without []TokenName `json:"without,omitempty" maxItems:"1000" doc:"Go on without these desks. They can still refill later."`
+	Confirm []TokenName `json:"confirm,omitempty" maxItems:"1000" doc:"These tokens were not revoked or rotated since the backup."`
+	GiveUp  bool        `json:"give_up,omitempty" doc:"Nothing more will be sent again, so the waiting refills go to review."`
 }
 
-// A Refill is an operation, to the byte, with the verdict that it had.
-type Refill struct {
-	ID      Key    `json:"id"`
-	Kind    Kind   `json:"kind" maxLength:"64"`
-	Request string `json:"request"`
-	Verdict string `json:"verdict"`
-	Seal    Seal   `json:"seal" maxLength:"4096"`
-}
-
-// Refilled is the verdict that the operation has now.
-type Refilled struct {
-	Status  int    `json:"status"`
-	Verdict string `json:"verdict"`
-	Seal    Seal   `json:"seal"`
+// Check reports a step that says nothing.
+func (s RecoveryStep) Check() error {
+	if len(s.Without) == 0 && len(s.Confirm) == 0 && !s.GiveUp {
+		return BadField("without", "or confirm, or give_up, is required")
+	}
+	return nil
 }

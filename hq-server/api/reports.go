@@ -62,6 +62,7 @@ type DayRow struct {
 	Order      Order       `json:"order,omitempty"`
 	Performer  StaffCode   `json:"performer,omitempty"`
 	Late       bool        `json:"late,omitempty" doc:"It took over 10 minutes to reach HQ, or came after the day's close."`
+	Doubtful   bool        `json:"doubtful_time,omitempty" doc:"Its desk had restarted while cut off, and could not know the time."`
 	Repeated   bool        `json:"repeated,omitempty" doc:"A person chose to charge it in spite of an earlier one."`
 	Reversed   bool        `json:"reversed"`
 	ReversedBy *Actor      `json:"reversed_by,omitempty"`

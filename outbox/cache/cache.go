@@ -1,5 +1,5 @@
-// Package cache is a desk's copy of the catalogue and of the chain's members,
-// for when HQ is out of reach. It only advises: HQ decides everything, and a
+// Package cache is a desk's copy of the chain's members, for
+// when HQ is out of reach. It only advises: HQ decides everything, and a
 // cache that cannot be read is thrown away.
 package cache
 
@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
 	"example.com/punchcard/outbox/internal/bell"
 	"example.com/punchcard/outbox/internal/vault"
 )
@@ -21,23 +22,23 @@ import (
 const DefaultLimit = 50_000
 
 const (
-	layoutKey    = "layout/1"
-	stateKey     = "state"
+	layoutKey = "layout/1"
+	stateKey  = "state"
+	// catalogueKey is where release 0.1.0 kept the catalogue, which is now the outbox's.
 	catalogueKey = "catalogue"
 )
 
 // A Cache is safe for concurrent use.
 type Cache struct {
-	file    *vault.Vault
-	limit   int
-	cards   int // how many it holds
-	packer  *flate.Writer
-	wake    bell.Bell
-	changed bell.Bell
+	box    *outbox.Outbox
+	file   *vault.Vault
+	limit  int
+	cards  int // how many it holds
+	packer *flate.Writer
+	wake   bell.Bell
 
-	mu        sync.Mutex
-	catalogue *api.Catalogue
-	state     state
+	mu    sync.Mutex
+	state state
 }
 
 // state is how far the copy has got.
@@ -48,8 +49,8 @@ type state struct {
 	AsOf     api.Instant `json:"as_of"`
 }
 
-// Open opens the cache in a folder whose outbox is open.
-func Open(dir string, limit int) (*Cache, error) {
+// Open opens a cache in a folder, to be filled from an outbox's HQ.
+func Open(dir string, box *outbox.Outbox, limit int) (*Cache, error) {
 	path := filepath.Join(dir, "cache.db")
 	file, err := open(path)
 	if errors.Is(err, vault.ErrDamaged) {
@@ -62,8 +63,11 @@ func Open(dir string, limit int) (*Cache, error) {
 	}
 	// What does not parse, as after an upgrade, is copied again.
 	catalogue, _, _ := vault.Read[api.Catalogue](file, catalogueKey)
+	if catalogue.Edition != "" && box.Catalogue().Edition == "" {
+		_ = box.KeepCatalogue(catalogue) // it is still here for the next start
+	}
 	copied, _, _ := vault.Read[state](file, stateKey)
-	c := &Cache{file: file, limit: limit, wake: bell.New(), changed: bell.New(), catalogue: &catalogue, state: copied}
+	c := &Cache{box: box, file: file, limit: limit, wake: bell.New(), state: copied}
 	c.packer, _ = flate.NewWriter(nil, flate.DefaultCompression)                                    // only a wrong level fails
 	_ = vault.Each(file, shelfPrefix, func(_ string, s struct{ Cards int }) { c.cards += s.Cards }) // it has just been checked
 	return c, nil
@@ -84,15 +88,8 @@ func open(path string) (*vault.Vault, error) {
 // Close closes the cache, once [Cache.Run] has returned.
 func (c *Cache) Close() error { return c.file.Close() }
 
-// Catalogue is the last one seen. Its edition is empty if there has been none.
-func (c *Cache) Catalogue() *api.Catalogue {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.catalogue
-}
-
-// Changed receives when there is a new catalogue. It has one listener.
-func (c *Cache) Changed() <-chan struct{} { return c.changed }
+// Catalogue is the last one seen, which the cache refreshes and the outbox keeps.
+func (c *Cache) Catalogue() *api.Catalogue { return c.box.Catalogue() }
 
 // AsOf is a time before which every operation is in the copy.
 func (c *Cache) AsOf() api.Instant {

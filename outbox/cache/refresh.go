@@ -10,14 +10,13 @@ import (
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/outbox"
 	"example.com/punchcard/outbox/internal/vault"
 )
 
 const refreshEvery = 15 * time.Second
 
 // Run keeps the copy fresh until ctx ends.
-func (c *Cache) Run(ctx context.Context, box *outbox.Outbox) {
+func (c *Cache) Run(ctx context.Context) {
 	var refreshed time.Time
 	for ticks := time.Tick(time.Second); ; {
 		select {
@@ -27,9 +26,12 @@ func (c *Cache) Run(ctx context.Context, box *outbox.Outbox) {
 		case <-c.wake:
 			refreshed = time.Time{}
 		}
-		status := box.Status()
-		if status.Reachable() && (time.Since(refreshed) > refreshEvery || status.Edition != c.Catalogue().Edition) &&
-			c.Refresh(ctx, box) == nil {
+		status := c.box.Status()
+		due := time.Since(refreshed) > refreshEvery || status.Edition != c.Catalogue().Edition
+		if !status.Connected() || !due {
+			continue
+		}
+		if err := c.Refresh(ctx); err == nil {
 			refreshed = time.Now()
 		}
 	}
@@ -39,14 +41,20 @@ func (c *Cache) Run(ctx context.Context, box *outbox.Outbox) {
 func (c *Cache) Wake() { c.wake.Ring() }
 
 // Refresh brings the copy up to date. Only one may run at a time.
-func (c *Cache) Refresh(ctx context.Context, box *outbox.Outbox) error {
-	hq, began := box.Client(), box.Now()
+func (c *Cache) Refresh(ctx context.Context) error {
+	hq := c.box.Client()
+	began := c.box.Now()
+	status := c.box.Status()
 	// A new enrolment may be with another branch, or another chain. After a restore, positions mean other operations.
-	desk := string(box.Enrolment().Token.Derive(fmt.Sprint("cache", box.Status().Restored)))
-	if c.state.Desk != desk || box.Status().Edition != c.Catalogue().Edition {
+	desk := string(c.box.Enrolment().Token.Derive(fmt.Sprint("cache", status.Restored)))
+	if c.state.Desk != desk || status.Edition != c.Catalogue().Edition {
 		if err := c.copyCatalogue(ctx, hq); err != nil {
 			return err
 		}
+	}
+	// Until the desks have refilled it, HQ knows less of the members than this copy does.
+	if status.Recovering {
+		return nil
 	}
 	if c.state.Desk != desk {
 		if err := c.trim(0); err != nil {
@@ -92,11 +100,7 @@ func (c *Cache) copyCatalogue(ctx context.Context, hq *client.Client) error {
 	if err != nil {
 		return err
 	}
-	c.mu.Lock()
-	c.catalogue = &catalogue
-	c.mu.Unlock()
-	c.changed.Ring()
-	return vault.Write(c.file, map[string]api.Catalogue{catalogueKey: catalogue})
+	return c.box.KeepCatalogue(catalogue)
 }
 
 // keep stores copies before the state that says they are there.

@@ -37,8 +37,11 @@ func AddEnrolment(e catalogue.Edit, request api.NewEnrolment) (api.Issued, error
 	}
 	expiry := e.Op.Received.Add(time.Duration(cmp.Or(request.Hours, 24)) * time.Hour)
 	issued, err := issue(e, api.Token{Name: name, Kind: api.EnrolmentToken, Branch: request.Branch, ExpiresAt: expiry})
+	if err != nil {
+		return api.Issued{}, err
+	}
 	issued.Secret = api.Credentials{Address: address, Token: issued.Secret}.Code()
-	return issued, err
+	return issued, awaitEnrolled(e, api.AwaitedDesk{Name: name, Branch: request.Branch})
 }
 
 // Enrol turns the caller's enrolment code into a desk's token.
@@ -47,6 +50,9 @@ func Enrol(e catalogue.Edit, request api.Enrol) (api.Issued, error) {
 	code := e.Tokens.Get(e.Op.Token)
 	if code.Kind != api.EnrolmentToken || code.Revoked {
 		return api.Issued{}, api.NewProblem(api.Unauthorized, "this enrolment code has been used")
+	}
+	if err := refuseOtherChain(e, request); err != nil {
+		return api.Issued{}, err
 	}
 	if request.QueuedAt != "" && request.QueuedAt != code.Branch {
 		return api.Issued{}, api.NewProblem(
@@ -57,7 +63,28 @@ func Enrol(e catalogue.Edit, request api.Enrol) (api.Issued, error) {
 	if err := e.Tx.Exec(`DELETE FROM desks WHERE token_id = $1`, e.Op.Token); err != nil {
 		return api.Issued{}, err
 	}
+	if err := awaitReturning(e, request.Was, api.AwaitedDesk{Name: code.Name, Branch: code.Branch}); err != nil {
+		return api.Issued{}, err
+	}
 	return issue(e, api.Token{Name: code.Name, Kind: api.DeskToken, Branch: code.Branch})
+}
+
+// refuseOtherChain keeps one chain's operations from being sent to another. An outbox
+// that was never told its chain is ours if we have heard of it, or of its work.
+// After a restore we may have lost both, and must take its word.
+func refuseOtherChain(e catalogue.Edit, request api.Enrol) (err error) {
+	ours := true
+	switch restored := e.Recovery.Open || e.Recovery.Began != 0; {
+	case request.Chain != "":
+		ours = request.Chain == e.ID()
+	case request.Outbox != "" && !restored:
+		ours, err = e.Tx.Exists(`SELECT 1 FROM desks WHERE check_in LIKE $1 UNION ALL SELECT 1 FROM operations WHERE key = $2`,
+			"%"+request.Outbox+"%", request.Settled)
+	}
+	if err == nil && !ours {
+		return api.NewProblem(api.WrongChain, "this desk holds operations of another chain")
+	}
+	return err
 }
 
 type contact struct {

@@ -122,6 +122,9 @@ func (g *Guard) Authenticate(ctx context.Context, secret api.Secret, insist bool
 	if id == 0 || token.Revoked || (token.ExpiresAt != 0 && token.ExpiresAt < api.InstantOf(g.Now())) {
 		return Caller{}, api.NewProblem(api.Unauthorized, "this needs a valid token, as Authorization: Bearer TOKEN")
 	}
+	if token.Suspended {
+		return Caller{}, api.NewProblem(api.Suspended, "HQ was restored, and the owner has yet to confirm this token; send the same request again")
+	}
 	actor := ledger.Actor{Source: api.FromIntegration, Token: id, Rights: rightsOfToken(token), Home: d.Branches.ID(token.Branch)}
 	if actor.Home != 0 {
 		actor.Branches = []ledger.BranchID{actor.Home}
@@ -212,5 +215,10 @@ func (d *directory) empower(actor *ledger.Actor, id ledger.StaffID) {
 // Pulse answers from memory, so desks can ask often.
 func (g *Guard) Pulse(_ context.Context, desk Caller, _ api.Nothing) (api.Pulse, error) {
 	now := api.InstantOf(g.Now())
-	return api.Pulse{Now: now, Today: desk.known.Calendar.Day(now), Edition: desk.known.Edition}, nil
+	chain := desk.Catalogue()
+	today := chain.Calendar.Day(now)
+	return api.Pulse{
+		Now: now, Today: today, DayEnds: chain.Calendar.End(today),
+		Edition: chain.Edition, Chain: chain.ID(), Recovering: chain.Recovering(now),
+	}, nil
 }

@@ -26,7 +26,7 @@ func Found(tx *db.Tx) (api.Secret, error) {
 	)
 }
 
-const saveToken = `INSERT INTO tokens VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET fields = $3, hash = $4`
+const saveToken = `INSERT INTO tokens (id, code, fields, hash) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET fields = $3, hash = $4`
 
 // issue gives a token a new secret, which ends any that it had.
 func issue(e catalogue.Edit, token api.Token) (api.Issued, error) {
@@ -38,7 +38,10 @@ func issue(e catalogue.Edit, token api.Token) (api.Issued, error) {
 		id, before = known, db.JSON{Of: e.Tokens.Get(known)}
 	}
 	secret, after := api.Secret(rand.Text()), db.JSON{Of: token}
-	_, err := e.Change(before, after, saveToken, id, token.Name, after, hashOf(secret))
+	if _, err := e.Change(before, after, saveToken, id, token.Name, after, hashOf(secret)); err != nil {
+		return api.Issued{}, err
+	}
+	err := e.Tx.Run(stamp("tokens", int64(id), e.Op.Received))
 	return api.Issued{Verdict: e.Op.Verdict(), Token: token, Secret: secret}, err
 }
 
@@ -62,14 +65,20 @@ func Rotate(e catalogue.Edit, request api.NamedToken) (api.Issued, error) {
 		return api.Issued{}, api.NewProblem(api.UnknownToken, "%q is a desk: make it a new enrolment code instead", token.Name)
 	}
 	token.Revoked = false
+	token.Suspended = false
 	return issue(e, token)
 }
 
 // Revoke ends a token, a desk or an unused enrolment code.
 func Revoke(e catalogue.Edit, request api.NamedToken) (api.Saved, error) {
-	token := e.Tokens.Get(e.Tokens.ID(request.Name))
+	id := e.Tokens.ID(request.Name)
+	token := e.Tokens.Get(id)
 	token.Revoked = true
-	return catalogue.Replace(e, "tokens", &e.Tokens, request.Name, token)
+	saved, err := catalogue.Replace(e, "tokens", &e.Tokens, request.Name, token)
+	if err != nil {
+		return saved, err
+	}
+	return saved, e.Tx.Run(stamp("tokens", int64(id), e.Op.Received))
 }
 
 // Tokens lists the owner's and the integrations' tokens.

@@ -26,6 +26,8 @@ type Contents struct {
 	Last        api.Instant `json:"last,omitempty"` // when the last of them arrived
 	Differences int         `json:"differences"`    // in its books
 	SetAside    string      `json:"set_aside,omitempty"`
+	// Restored is set by a restore.
+	Restored *Restored `json:"restored,omitempty"`
 }
 
 // Make writes a snapshot of a ledger, which may be serving, to a new file. The
@@ -40,38 +42,6 @@ func Make(ctx context.Context, database, file string) (Contents, error) {
 	return withDraft(ctx, database, file, func(draft string) error { return publish(draft, file) })
 }
 
-// Restore makes a database of a backup. If replace is set, a SQLite database
-// that is in the way is renamed. One on PostgreSQL must be empty.
-func Restore(ctx context.Context, database, file string, replace bool) (Contents, error) {
-	if db.IsPostgres(file) {
-		return Contents{}, errors.New("a backup is a file that `punchcard backup` made")
-	}
-	if db.IsPostgres(database) {
-		return toPostgres(ctx, file, database, os.TempDir())
-	}
-	release, err := db.Seize(database)
-	if err != nil {
-		return Contents{}, err
-	}
-	defer release() //nolint:errcheck // the lock ends with the process in any case
-	var aside string
-	if exists(database) || exists(database+"-wal") {
-		if aside = asideName(database, "replaced"); !replace {
-			return Contents{}, fmt.Errorf("%s already exists; nothing was changed. --replace keeps it under another name", database)
-		}
-	}
-	contents, err := withDraft(ctx, file, database, func(draft string) error {
-		if aside != "" {
-			if err := db.Rename(database, aside); err != nil {
-				return err
-			}
-		}
-		return publish(draft, database)
-	})
-	contents.SetAside = aside
-	return contents, err
-}
-
 // Move copies a stopped SQLite ledger into an empty PostgreSQL database. It
 // then renames the file, so that the chain cannot come to have two ledgers.
 func Move(ctx context.Context, database, url string) (Contents, error) {
@@ -83,7 +53,7 @@ func Move(ctx context.Context, database, url string) (Contents, error) {
 		return Contents{}, err
 	}
 	defer release() //nolint:errcheck // the lock ends with the process in any case
-	contents, err := toPostgres(ctx, database, url, filepath.Dir(database))
+	contents, err := withDraft(ctx, database, database, func(draft string) error { return toPostgres(ctx, draft, url) })
 	if err != nil {
 		return contents, err
 	}
@@ -91,43 +61,47 @@ func Move(ctx context.Context, database, url string) (Contents, error) {
 	return contents, errors.Join(db.Rename(database, contents.SetAside), syncFolder(database))
 }
 
-// toPostgres works from a draft, since the file may need migrating and must not change.
-func toPostgres(ctx context.Context, file, url, scratch string) (Contents, error) {
-	return withDraft(ctx, file, filepath.Join(scratch, filepath.Base(file)), func(draft string) error {
-		target, err := db.Open(ctx, url, false)
-		if err != nil {
-			return err
-		}
-		defer target.Close()
-		source, err := db.OpenCopy(ctx, draft)
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		return db.Copy(ctx, source, target)
-	})
+// toPostgres copies a draft, since the file itself may need migrating and must not change.
+func toPostgres(ctx context.Context, draft, url string) error {
+	target, err := db.Open(ctx, url, false)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	source, err := db.OpenCopy(ctx, draft)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return db.Copy(ctx, source, target)
 }
 
 const draftMark = ".draft-"
 
 // withDraft snapshots a database beside a path, checks the snapshot, and hands it to use.
 func withDraft(ctx context.Context, database, beside string, use func(draft string) error) (Contents, error) {
-	draft, err := os.CreateTemp(filepath.Dir(beside), filepath.Base(beside)+draftMark)
+	draft, err := newDraft(beside)
 	if err != nil {
 		return Contents{}, err
 	}
-	defer os.Remove(draft.Name())
-	if err := draft.Close(); err != nil {
-		return Contents{}, err
-	}
-	if err := snapshot(ctx, database, draft.Name()); err != nil {
+	defer os.Remove(draft)
+	if err := snapshot(ctx, database, draft); err != nil {
 		return Contents{}, fmt.Errorf("could not copy the ledger: %w", err)
 	}
-	contents, err := inspect(ctx, draft.Name())
+	contents, err := inspect(ctx, draft)
 	if err != nil {
 		return contents, fmt.Errorf("the copy failed its check: %w", err)
 	}
-	return contents, use(draft.Name())
+	return contents, use(draft)
+}
+
+// newDraft makes an empty file beside a path, and returns its name.
+func newDraft(beside string) (string, error) {
+	draft, err := os.CreateTemp(filepath.Dir(beside), filepath.Base(beside)+draftMark)
+	if err != nil {
+		return "", err
+	}
+	return draft.Name(), draft.Close()
 }
 
 func snapshot(ctx context.Context, database, draft string) error {

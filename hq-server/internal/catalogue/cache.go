@@ -56,9 +56,9 @@ func load(tx *db.Tx) (*ledger.Catalogue, error) {
 		db.Query(func(row db.Row) error {
 			return row.Scan(
 				&c.Chain.Name, &c.Chain.Timezone, &c.Chain.Cutoff, &c.Chain.Currency, &db.JSON{Of: &c.Settings}, &c.Edition,
-				&c.Seed,
+				&c.Seed, &db.JSON{Of: &c.Recovery},
 			)
-		}, `SELECT name, timezone, cutoff, currency, settings, edition, seed FROM chain WHERE id = 1`),
+		}, `SELECT name, timezone, cutoff, currency, settings, edition, seed, recovery FROM chain WHERE id = 1`),
 		fill(&c.Branches, "branches"), fill(&c.Services, "services"), fill(&c.Products, "terms"),
 		fill(&c.Goods, "goods"), fill(&c.Batches, "batches"), fill(&c.Staff, "staff"), fill(&c.Tokens, "tokens"),
 	)

@@ -12,6 +12,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/calendar"
 	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
 )
 
 // CheckChain reports what is wrong with a chain that is about to be made.
@@ -35,6 +36,17 @@ func AddChain(tx *db.Tx, chain api.Chain) error {
 	if taken {
 		return errors.New("this database already holds a chain; nothing was changed")
 	}
-	return tx.Exec(`INSERT INTO chain VALUES (1, $1, $2, $3, $4, $5, $6, $7)`,
+	return tx.Exec(`INSERT INTO chain (id, name, timezone, cutoff, currency, settings, edition, seed) VALUES (1, $1, $2, $3, $4, $5, $6, $7)`,
 		chain.Name, chain.Timezone, chain.Cutoff, chain.Currency, db.JSON{Of: api.Settings{IdleLockMinutes: 15}}, rand.Text(), rand.Text())
+}
+
+// NewEdition is the step that has every HQ process and every desk read the catalogue again.
+func NewEdition() db.Step {
+	return db.Statement(`UPDATE chain SET edition = $1 WHERE id = 1`, rand.Text())
+}
+
+// SaveRecovery is the step that stores a recovery. It is part of the catalogue, and
+// so begins a new edition, because every operation must know of it at no cost.
+func SaveRecovery(state ledger.Recovery) db.Step {
+	return db.Statement(`UPDATE chain SET recovery = $1, edition = $2 WHERE id = 1`, db.JSON{Of: state}, rand.Text())
 }

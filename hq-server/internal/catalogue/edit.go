@@ -2,7 +2,6 @@ package catalogue
 
 import (
 	"cmp"
-	"crypto/rand"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
@@ -22,9 +21,7 @@ func (e Edit) Reading() Reading { return Reading{e.Catalogue, e.Tx, e.Op.Actor, 
 // Change runs a statement that changes something in the catalogue, adds it to
 // the audit trail, and begins a new edition.
 func (e Edit) Change(before, after db.JSON, sql string, args ...any) (api.Saved, error) {
-	return e.Op.Saved(), e.Tx.Run(
-		db.Statement(sql, args...), e.Audit(before, after), db.Statement(`UPDATE chain SET edition = $1 WHERE id = 1`, rand.Text()),
-	)
+	return e.Op.Saved(), e.Tx.Run(db.Statement(sql, args...), e.Audit(before, after), NewEdition())
 }
 
 // Audit is the step that adds the edit to the audit trail.

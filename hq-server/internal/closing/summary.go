@@ -12,6 +12,7 @@ import (
 	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/reconcile"
+	"example.com/punchcard/hq-server/internal/recovery"
 	"example.com/punchcard/hq-server/internal/reviews"
 	"example.com/punchcard/hq-server/internal/totals"
 )
@@ -42,12 +43,22 @@ func Summary(r catalogue.Reading, query api.SummaryQuery) (s api.Summary, err er
 			s.Duplicates += api.Count(sum.Count)
 		}
 	}
-	var failed [4]error
+	var failed [5]error
 	s.Loose, failed[0] = d.loose()
 	s.Records, failed[1] = reconcile.DeskDays(r, query.Day, branch)
 	s.Check, failed[2] = reconcile.CheckFor(r)
 	failed[3] = d.addCloses(&s)
+	s.Recovery, failed[4] = d.recovery()
 	return s, cmp.Or(d.Err, cmp.Or(failed[:]...))
+}
+
+// recovery is nil unless a restore has left something to do. Until then the figures may lack some desk's work.
+func (d day) recovery() (*api.Recovery, error) {
+	left, err := recovery.Of(d.Reading, api.Nothing{})
+	if err != nil || left.Done() {
+		return nil, err
+	}
+	return &left, nil
 }
 
 func (d day) figures() (f api.Figures) {

@@ -34,11 +34,23 @@ func (s *Server) report(ctx context.Context, caller access.Caller, query api.Rep
 		Fingerprint: []byte(exportKind),
 		Actor:       caller.Actor,
 		Needs:       ledger.MayReadReports,
+		Anytime:     true,
 		Edit: func(e catalogue.Edit) (journal.Result, error) {
 			return e.Op.Saved(), e.Tx.Run(e.Audit(db.JSON{}, db.JSON{Of: query}))
 		},
 	})
 	return table, err
+}
+
+// reconcile checks the books, and then the promise. A double charge is no fault in
+// the books, which add up all the same, so it opens a review and is not a difference.
+func (s *Server) reconcile(ctx context.Context, caller access.Caller, _ api.Nothing) (api.Reconciliation, error) {
+	books, err := onSnapshot(s, reconcile.Run)(ctx, caller, api.Nothing{})
+	if err != nil {
+		return books, err
+	}
+	books.Reviews, err = s.auditor.All(ctx)
+	return books, err
 }
 
 func (s *Server) deskRecord(ctx context.Context, desk access.Caller, record api.DeskRecord) (api.DeskDay, error) {

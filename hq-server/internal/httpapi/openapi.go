@@ -34,7 +34,7 @@ Unknown fields in a request are refused. A later release may add fields to an an
 )
 
 // Unconnected is the route table without a ledger. It can only be described.
-func Unconnected() *Server { return New(&access.Guard{}, nil, nil) }
+func Unconnected() *Server { return New(&access.Guard{}, nil, nil, nil) }
 
 // OpenAPI is the route table as an OpenAPI 3.1 document.
 func (s *Server) OpenAPI() ([]byte, error) { return json.MarshalIndent(s.describe(), "", "  ") }

@@ -47,6 +47,9 @@ func edit[Request, Result any, Verdict verdict[Result]](s *Server, route api.Rou
 // A commandMaker checks what was sent under a key, and makes it ready to run but for its actor.
 type commandMaker func(api.Key, fields) (journal.Command, error)
 
+// setUpRights are those of the operations that go on while HQ recovers, since refills may need them.
+const setUpRights = ledger.MayEditCatalogue | ledger.MayGrantAccess | ledger.MayEnrol
+
 // operation is the one place that handles keys and fingerprints.
 func operation[Request, Result any](
 	s *Server, route api.Route[Request, Result], right ledger.Rights, bind func(*journal.Command, Request),
@@ -54,7 +57,7 @@ func operation[Request, Result any](
 	kind, decode := route.Kind, decoder[Request](s.schemas)
 	s.needs[kind] = right
 	s.commands[kind] = func(key api.Key, sent fields) (journal.Command, error) {
-		command := journal.Command{Key: key, Kind: kind, Needs: right}
+		command := journal.Command{Key: key, Kind: kind, Needs: right, Anytime: right&setUpRights != 0}
 		request, err := decode(sent)
 		if err != nil {
 			return command, err
@@ -91,6 +94,11 @@ func (s *Server) operate(w http.ResponseWriter, r *http.Request, caller access.C
 	}
 	if caller.Home != 0 && command.Branch != "" && command.Branch != caller.Token.Branch {
 		return api.NewProblem(api.Forbidden, "this token is for branch %q only", caller.Token.Branch)
+	}
+	if caller.Source == api.FromDesk {
+		if err := correctTime(&command, r.Header); err != nil {
+			return err
+		}
 	}
 	digest := func() api.Digest { return api.DigestOf(kind, key, body) }
 	if command.Actor, err = s.actor(r, caller, command.At, digest); err != nil {

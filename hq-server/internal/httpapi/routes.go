@@ -19,6 +19,7 @@ import (
 	"example.com/punchcard/hq-server/internal/members"
 	"example.com/punchcard/hq-server/internal/performers"
 	"example.com/punchcard/hq-server/internal/reconcile"
+	"example.com/punchcard/hq-server/internal/recovery"
 	"example.com/punchcard/hq-server/internal/reports"
 	"example.com/punchcard/hq-server/internal/reviews"
 	"example.com/punchcard/hq-server/internal/statement"
@@ -31,6 +32,7 @@ func (s *Server) route() {
 	s.routeMembers()
 	s.routeBooks()
 	s.routeSetUp()
+	s.routeRecovery()
 	s.routeOtherSystems()
 }
 
@@ -94,7 +96,7 @@ func (s *Server) routeBooks() {
 	call(s, api.GetReport, ledger.MayReadReports, s.report)
 	read(s, api.GetEvents, ledger.MayAudit, feed.Events)
 	read(s, api.GetAudit, ledger.MayAudit, feed.Audit)
-	read(s, api.GetReconciliation, ledger.MayAudit, reconcile.Run)
+	call(s, api.GetReconciliation, ledger.MayAudit, s.reconcile)
 	edit(s, api.Repairs, ledger.MayResolve, reconcile.Repair)
 	read(s, api.GetOwnDay, ledger.MayRunDesk, reconcile.OwnDay)
 	call(s, api.DeskRecords, ledger.MayRunDesk, s.deskRecord)
@@ -127,8 +129,14 @@ func (s *Server) routeSetUp() {
 	call(s, api.GetPulse, ledger.MayRunDesk, s.guard.Pulse)
 	call(s, api.CheckIns, ledger.MayRunDesk, s.guard.CheckIn)
 	call(s, api.SignIns, ledger.MayRunDesk, s.guard.SignIn)
-	call(s, api.RollCalls, ledger.MayRunDesk, s.callRoll)
+}
+
+func (s *Server) routeRecovery() {
+	call(s, api.RollCalls, ledger.MayRunDesk, s.recovery.CallRoll)
 	call(s, api.Refills, ledger.MayRunDesk, s.refill)
+	call(s, api.WordExchanges, ledger.MayRunDesk, s.exchangeWord)
+	read(s, api.GetRecovery, ledger.MayReadReports, recovery.Of)
+	edit(s, api.RecoverySteps, ledger.MayGrantAccess, recovery.Step)
 }
 
 func (s *Server) routeOtherSystems() {

@@ -18,9 +18,11 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
+	"example.com/punchcard/hq-server/internal/audit"
 	"example.com/punchcard/hq-server/internal/feed"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/recovery"
 )
 
 // A Server answers HQ's routes.
@@ -31,6 +33,8 @@ type Server struct {
 
 	guard     *access.Guard
 	journal   *journal.Journal
+	recovery  recovery.Listener
+	auditor   *audit.Auditor
 	log       *slog.Logger
 	schemas   huma.Registry
 	needs     feed.Needs
@@ -48,9 +52,11 @@ type Route struct {
 }
 
 // New makes the handler.
-func New(guard *access.Guard, writer *journal.Journal, log *slog.Logger) *Server {
+func New(guard *access.Guard, writer *journal.Journal, auditor *audit.Auditor, log *slog.Logger) *Server {
 	s := &Server{
 		guard: guard, journal: writer, log: log, needs: feed.Needs{}, commands: map[api.Kind]commandMaker{},
+		recovery:  recovery.Listener{Guard: guard, Log: log},
+		auditor:   auditor,
 		schemas:   huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer),
 		badTokens: newStrikes[string](100, time.Second),
 		badCards:  newStrikes[ledger.TokenID](30, 5*time.Second),
@@ -106,7 +112,9 @@ func (s *Server) authenticate(r *http.Request) (access.Caller, error) {
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
 	struckOut := s.badTokens.out(address)
 	caller, err := s.guard.Authenticate(r.Context(), api.Secret(secret), !struckOut)
-	if _, turnedAway := errors.AsType[*api.Problem](err); turnedAway && struckOut {
+	problem, isProblem := errors.AsType[*api.Problem](err)
+	turnedAway := isProblem && problem.Code == api.Unauthorized
+	if turnedAway && struckOut {
 		err = api.NewProblem(api.RateLimited, "too many wrong tokens from this address")
 	} else if turnedAway {
 		s.badTokens.add(address)

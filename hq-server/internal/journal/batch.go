@@ -75,7 +75,9 @@ func (b *batch) run(requests []*request) error {
 	if err := b.decide(rules); err != nil {
 		return err
 	}
-	b.tx.Finally(append(proofs(b.view), stores(b.view)...)...)
+	b.tx.Finally(proofs(b.view)...)
+	b.tx.Finally(stores(b.view)...)
+	b.tx.Finally(suspects(b.view.Pending.Records)...)
 	return nil
 }
 
@@ -138,14 +140,22 @@ func (b *batch) try(r *request) (op ledger.Operation, result Result, effects led
 		draft := &ledger.Draft{View: b.view, Op: op}
 		result, err = r.Rule(draft)
 		effects = draft.Outcome(err)
+		r.member = draft.Effects.Member
 	}
 	return op, result, effects, err
 }
 
 func (b *batch) operation(r *request) (ledger.Operation, error) {
 	op := ledger.Operation{ID: b.head.last + 1, Key: r.Key, Kind: r.Kind, At: *cmp.Or(r.At, &b.now), Received: b.now, Actor: r.Actor}
-	if op.Day = b.view.Calendar.Day(op.At); r.Lost != nil {
+	if r.NotBefore != 0 {
+		op.NotBefore = min(r.NotBefore, b.now)
+		op.At = min(max(op.At, op.NotBefore), b.now)
+	}
+	op.Day = b.view.Calendar.Day(op.At)
+	if r.Lost != nil {
 		r.Lost.asItWas(&op)
+	} else if !r.Anytime && b.view.Recovering(b.now) {
+		return op, api.NewProblem(api.Recovering, "HQ was restored, and is listening to its desks first; send the same request again")
 	}
 	branch, err := b.view.Branches.Find(r.Branch)
 	op.Branch = cmp.Or(branch, r.Actor.Home)
@@ -180,7 +190,7 @@ func (b *batch) record(r *request, op ledger.Operation, result Result, effects l
 		return nil
 	}
 	if r.answer, err = verdictOf(op.Key, result, outcome); err == nil && r.Lost != nil {
-		err = b.refill(r, &effects)
+		err = b.refill(r, op, &effects)
 	}
 	if err != nil || r.fault != nil {
 		return err

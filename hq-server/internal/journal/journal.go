@@ -36,6 +36,10 @@ type Command struct {
 	Actor       ledger.Actor
 	Needs       ledger.Rights
 	Lost        *Lost // set for a refill
+	// NotBefore is set if the desk could not know the time: see [ledger.Operation].
+	NotBefore api.Instant
+	// Anytime lets the command run while HQ recovers. It must not touch members or their value.
+	Anytime bool
 
 	// Rule moves value. It is pure, and may be run many times.
 	Rule func(*ledger.Draft) (Result, error)
@@ -72,6 +76,7 @@ type Journal struct {
 
 type request struct {
 	Command
+	member ledger.MemberID // whom its rule found it to be about, even if that refused
 	answer Answer
 	fault  error
 	done   chan struct{}

@@ -54,7 +54,7 @@ func (l *Lost) asItWas(op *ledger.Operation) {
 
 // refill weighs what a command has just decided against its lost verdict. It
 // changes the answer and the effects to those to store, or gives the request a fault.
-func (b *batch) refill(r *request, effects *ledger.Effects) error {
+func (b *batch) refill(r *request, op ledger.Operation, effects *ledger.Effects) error {
 	lost, now := r.Lost, r.answer
 	was, is := outcomeOf(lost.Body), outcomeOf(now.Body)
 	asBefore := func() { r.answer.Status, r.answer.Body = lost.Status, lost.Body }
@@ -71,10 +71,10 @@ func (b *batch) refill(r *request, effects *ledger.Effects) error {
 	case now.Status == http.StatusOK, now.Status == http.StatusCreated && r.Edit != nil:
 		return b.tx.Run(refill.Progress)
 	}
-	wait, err := refill.MustWait(b.tx, b.view.Catalogue, r.Key, b.now)
+	wait, err := refill.MustWait(b.tx, b.view.Catalogue, refill.Mismatch{Key: r.Key, At: op.At, Member: r.member, Refusal: is.Code}, b.now)
 	switch {
 	case wait || err != nil:
-		r.answer, r.fault = Answer{}, api.NewProblem(api.AwaitingDesks, "this depends on something that another desk may hold")
+		r.answer, r.fault = Answer{}, api.NewProblem(api.AwaitingDesks, "this depends on something that has not come back yet")
 	case lost.Status == http.StatusOK:
 		asBefore()
 		*effects = ledger.Effects{}

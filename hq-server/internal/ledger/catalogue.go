@@ -11,6 +11,7 @@ type Catalogue struct {
 	Chain    api.Chain
 	Calendar calendar.Calendar
 	Settings api.Settings
+	Recovery Recovery
 	Edition  api.Edition
 	Seed     api.Secret // makes card numbers, coupon codes and consents unguessable, and yet the same each time
 	Branches Index[BranchID, api.BranchCode, api.Branch]
@@ -84,6 +85,9 @@ func (x *Index[ID, Code, Thing]) All() []Thing {
 	}
 	return all
 }
+
+// ID is what binds an outbox to this chain.
+func (c *Catalogue) ID() api.ChainID { return api.ChainID(c.Seed.Derive("chain")) }
 
 // ConsentTo is what a member's PIN is traded for.
 func (c *Catalogue) ConsentTo(operation api.Key, card api.CardNumber) api.Consent {

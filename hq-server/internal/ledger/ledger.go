@@ -34,6 +34,8 @@ type Operation struct {
 	Day      api.Day
 	Branch   BranchID
 	Refill   *Refill
+	// NotBefore is set if At is doubtful. The operation happened between this and Received.
+	NotBefore api.Instant
 	Actor
 }
 

@@ -72,7 +72,8 @@ func (d *Draft) Spendable(member Member, kind Kind, wanted Quantity, consent api
 	lots := d.LotsOf(member.ID, kind)
 	var refusal *api.Problem
 	switch has := Sum(lots); {
-	case member.Blocked != 0: // spending is never queued, so an earlier time is no excuse
+	// Spending is never queued, so an earlier time is no excuse, unless HQ itself sealed that time.
+	case member.Blocked != 0 && d.Op.Refill == nil:
 		refusal = api.NewProblem(api.CardBlocked, "this card is blocked")
 	case has < wanted && kind == Points:
 		refusal = api.NewProblem(api.NotEnoughPoints, "%d points are available", has)

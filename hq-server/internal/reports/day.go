@@ -28,7 +28,7 @@ type dayRow struct {
 func (r *dayRow) fields() []any {
 	return slices.Concat(
 		[]any{&r.position, &r.ID, &r.day, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Used, &r.Value, &r.Order, &r.performer},
-		[]any{&r.Repeated, &r.Late, &db.JSON{Of: &r.verdict}}, catalogue.ActorFields(&r.actor), catalogue.ActorFields(&r.reverser),
+		[]any{&r.Repeated, &r.Late, &r.Doubtful, &db.JSON{Of: &r.verdict}}, catalogue.ActorFields(&r.actor), catalogue.ActorFields(&r.reverser),
 	)
 }
 
@@ -49,7 +49,8 @@ const (
 
 	dayRows = `
 		SELECT r.operation_id, o.key, r.day, r.at, r.branch_id, r.card, m.name, r.service_id, r.visits, r.value, r.order_ref, r.performer_id,
-			r.repeated, ` + isLate + `, o.verdict, o.source, o.token_id, o.staff_id, o.approver_id, o.unverified,
+			r.repeated, ` + isLate + `, EXISTS (SELECT 1 FROM doubtful_times t WHERE t.operation_id = r.operation_id),
+			o.verdict, o.source, o.token_id, o.staff_id, o.approver_id, o.unverified,
 			COALESCE(undo.source, ''), COALESCE(undo.token_id, 0), COALESCE(undo.staff_id, 0), COALESCE(undo.approver_id, 0), COALESCE(undo.unverified, FALSE)
 		FROM redemptions r
 		LEFT JOIN operations o ON o.id = r.operation_id

@@ -5,6 +5,7 @@ package sweeper
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
@@ -38,6 +39,10 @@ func Sweep(ctx context.Context, database *db.DB, writer *journal.Journal, now ap
 				return d.Op.Saved(), nil
 			},
 		})
+		// While HQ recovers, what is due may yet be spent by a refill from before it ran out.
+		if problem, is := errors.AsType[*api.Problem](err); is && problem.Code == api.Recovering {
+			return nil
+		}
 		if err != nil || len(members) < membersPerSweep {
 			return err
 		}

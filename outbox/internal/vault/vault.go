@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -22,7 +23,12 @@ var ErrDamaged = errors.New("the file is damaged")
 var bucket = []byte("records")
 
 // A Vault is an open file. It is safe for concurrent use.
-type Vault struct{ db *bbolt.DB }
+type Vault struct {
+	path     string
+	swapping sync.RWMutex // held to write while [Vault.Keep] changes files
+	db       *bbolt.DB
+	identity fs.FileInfo
+}
 
 // Open checks every record, and makes the file if it is missing.
 func Open(path string) (*Vault, error) {
@@ -33,8 +39,22 @@ func Open(path string) (*Vault, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second})
-	return &Vault{db}, err
+	v := &Vault{path: path}
+	return v, v.open()
+}
+
+func (v *Vault) open() error {
+	db, err := bbolt.Open(v.path, 0o600, &bbolt.Options{Timeout: time.Second})
+	if err != nil {
+		return err
+	}
+	identity, err := os.Stat(v.path)
+	if err != nil {
+		return errors.Join(err, db.Close())
+	}
+	v.db = db
+	v.identity = identity
+	return nil
 }
 
 // Create puts a file with these records at path, whole or not at all.
@@ -44,7 +64,7 @@ func Create(path string, records map[string]json.RawMessage) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(Write(&Vault{db}, records), db.Close())
+		return errors.Join(write(db, records), db.Close())
 	})
 }
 
@@ -68,11 +88,30 @@ func Replace(path string, write func(draft string) error) error {
 }
 
 // Close waits for writes in hand.
-func (v *Vault) Close() error { return v.db.Close() }
+func (v *Vault) Close() error {
+	v.swapping.RLock()
+	defer v.swapping.RUnlock()
+	return v.db.Close()
+}
 
-// Write stores and deletes records in one transaction, and returns once it is on disk.
+// Write stores and deletes records in one transaction, and returns once it is on
+// disk, in a file that a restart would find.
 func Write[Record any](v *Vault, put map[string]Record, remove ...string) error {
-	return v.db.Update(func(tx *bbolt.Tx) error {
+	// Checking first keeps what is reported as not saved out of a file that may yet be put back.
+	if err := v.Keep(); err != nil {
+		return err
+	}
+	v.swapping.RLock()
+	err := write(v.db, put, remove...)
+	v.swapping.RUnlock()
+	if err != nil {
+		return err
+	}
+	return v.Keep()
+}
+
+func write[Record any](db *bbolt.DB, put map[string]Record, remove ...string) error {
+	return db.Update(func(tx *bbolt.Tx) error {
 		records, err := tx.CreateBucketIfNotExists(bucket)
 		if err != nil {
 			return err
@@ -104,6 +143,8 @@ func Write[Record any](v *Vault, put map[string]Record, remove ...string) error 
 
 // Read finds one record.
 func Read[Record any](v *Vault, key string) (record Record, found bool, err error) {
+	v.swapping.RLock()
+	defer v.swapping.RUnlock()
 	err = v.db.View(func(tx *bbolt.Tx) error {
 		value := tx.Bucket(bucket).Get([]byte(key))
 		if found = value != nil; !found {
@@ -116,6 +157,8 @@ func Read[Record any](v *Vault, key string) (record Record, found bool, err erro
 
 // Each visits the records whose keys have a prefix, in the order of their keys.
 func Each[Record any](v *Vault, prefix string, visit func(key string, record Record)) error {
+	v.swapping.RLock()
+	defer v.swapping.RUnlock()
 	return v.db.View(func(tx *bbolt.Tx) error {
 		cursor := tx.Bucket(bucket).Cursor()
 		for key, value := cursor.Seek([]byte(prefix)); len(key) >= len(prefix) && string(key[:len(prefix)]) == prefix; key, value = cursor.Next() {

@@ -1,0 +1,122 @@
+package audit
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// The queries below each list pairs of redemptions of one service for one member,
+// as `a` and `b`, of which at least one is after operation $1.
+var (
+	window = fmt.Sprint(api.RepeatWindow.Milliseconds())
+
+	// sameService names both kinds of order, so that the index can be searched by time.
+	sameService = `a.member_id = b.member_id AND a.service_id = b.service_id AND a.sure_order IN (FALSE, TRUE)`
+
+	// near is what the repeat guard would have stopped. It is explained if programs gave both
+	// their orders, or if a person chose to charge the one in spite of the other. After a
+	// restore the two may have come back in either order, but nobody can have seen a charge
+	// that was made after their own.
+	near = `
+		SELECT a.operation_id, b.operation_id FROM redemptions b CROSS JOIN redemptions a
+		WHERE b.operation_id > $1 AND ` + sameService + ` AND a.at BETWEEN b.at - ` + window + ` AND b.at + ` + window + `
+			AND a.operation_id < b.operation_id AND NOT (a.sure_order AND b.sure_order)
+			AND NOT (b.repeated AND (a.at <= b.at OR NOT EXISTS (SELECT 1 FROM refilled WHERE operation_id = b.operation_id)))
+			AND NOT (a.repeated AND a.at >= b.at)`
+
+	// doubtful may be near, since the time of b is not known. A desk's own swipes
+	// are left out: one clock timed them, so the guard could tell them apart.
+	doubtful = `
+		SELECT a.operation_id, b.operation_id
+		FROM doubtful_times d CROSS JOIN redemptions b CROSS JOIN operations ob CROSS JOIN redemptions a CROSS JOIN operations oa
+		WHERE b.operation_id = d.operation_id AND ob.id = d.operation_id AND oa.id = a.operation_id AND oa.token_id <> ob.token_id
+			AND ` + sameService + ` AND a.at BETWEEN d.earliest - ` + window + ` AND ob.received_at + ` + window + `
+			AND ABS(a.at - b.at) > ` + window + ` AND (a.operation_id > $1 OR b.operation_id > $1)`
+
+	// resent is a swipe that a restore lost, and a program's callback with no time of
+	// its own. If the callback was sent again after the restore, it is dated then,
+	// however long after the swipe that was, and the guard that stopped it before did not.
+	resent = `
+		SELECT a.operation_id, b.operation_id
+		FROM refilled f CROSS JOIN redemptions b CROSS JOIN operations ob CROSS JOIN redemptions a CROSS JOIN operations oa
+		WHERE b.operation_id = f.operation_id AND ob.id = f.operation_id AND oa.id = a.operation_id AND oa.at = oa.received_at
+			AND a.member_id = b.member_id AND a.service_id = b.service_id AND a.sure_order = TRUE AND NOT a.repeated
+			AND a.at > b.at + ` + window + ` AND a.at <= ob.received_at + ` + window + ` AND (a.operation_id > $1 OR b.operation_id > $1)`
+)
+
+// A charge is a redemption that may be half of a pair.
+type charge struct {
+	ledger.Redemption
+	staff    ledger.StaffID
+	madeFor  ledger.MemberID // before any merge
+	reversed bool
+}
+
+var charges = db.NewLookup(`
+	SELECT key, staff_id, o.member_id, r.at, r.branch_id, service_id, card, order_ref,
+		EXISTS (SELECT 1 FROM claims c WHERE c.kind = 'reversal' AND c.ref = o.key)
+	FROM redemptions r JOIN operations o ON o.id = r.operation_id WHERE r.operation_id = $1`,
+	func(id ledger.OperationID) []any { return []any{id} },
+	func(c *charge) []any {
+		return []any{&c.Key, &c.staff, &c.madeFor, &c.At, &c.Branch, &c.Service, &c.Card, &c.Order, &c.reversed}
+	})
+
+type pair struct{ a, b ledger.OperationID }
+
+// doubleCharges finds two standing charges of one service that nothing explains.
+func doubleCharges(tx *db.Tx, names *ledger.Catalogue, after ledger.OperationID) ([]finding, error) {
+	pairs, err := db.All(tx, func(p *pair) []any { return []any{&p.a, &p.b} },
+		near+` UNION `+doubtful+` UNION `+resent+` ORDER BY 2, 1`, after)
+	if err != nil {
+		return nil, err
+	}
+	var ids []ledger.OperationID
+	for _, p := range pairs {
+		ids = append(ids, p.a, p.b)
+	}
+	slices.Sort(ids)
+	found := map[ledger.OperationID]charge{}
+	err = tx.Run(charges.Of(slices.Compact(ids), func(id ledger.OperationID, c charge) { found[id] = c }))
+	if err != nil {
+		return nil, err
+	}
+	var findings []finding
+	for _, p := range pairs {
+		a := found[p.a]
+		b := found[p.b]
+		wereTwoMembers := a.madeFor != b.madeFor
+		switch {
+		case a.reversed || b.reversed || wereTwoMembers:
+		case p.a < p.b:
+			findings = append(findings, chargedTwice(names, a, b))
+		default:
+			findings = append(findings, chargedTwice(names, b, a))
+		}
+	}
+	return findings, nil
+}
+
+// chargedTwice is a review of the charge that reached the ledger second, which is
+// the one to give back. Of three charges of one service, the first is then never offered.
+func chargedTwice(names *ledger.Catalogue, first, second charge) finding {
+	swipe := api.Redeem{
+		Who: api.Who{Card: second.Card}, Where: api.Where{Branch: names.Branches.Get(second.Branch).Code},
+		When: api.When{At: &second.At}, Service: names.Services.Get(second.Service).Code, Order: second.Order,
+	}
+	request, _ := json.Marshal(swipe) // the api types always marshal
+	other := api.Earlier{ID: first.Key, At: first.At, Branch: names.Branches.Get(first.Branch).Code}
+	return finding{
+		about:  []api.Key{first.Key, second.Key},
+		branch: second.Branch,
+		Review: api.Review{
+			Operation: second.Key, Kind: api.Redemptions.Kind, Happened: second.At, Card: second.Card,
+			Staff: names.Staff.Get(second.staff).Code, Request: string(request),
+			Problem: *ledger.InTheWay(api.ChargedTwice, "this service may have been charged twice", []api.Earlier{other}),
+		},
+	}
+}

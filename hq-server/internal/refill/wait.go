@@ -1,0 +1,68 @@
+package refill
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// Waiting is the rows of the refills that have no verdict yet.
+const Waiting = `waiting_refills w WHERE NOT EXISTS (SELECT 1 FROM operations WHERE key = w.key)`
+
+// Progress voids the desks' reports: what one could not refill before, it may now.
+var Progress = db.Statement(`DELETE FROM refill_reports`)
+
+// A Mismatch is a refill that does not come out as it did before the restore.
+type Mismatch struct {
+	Key     api.Key
+	At      api.Instant
+	Member  ledger.MemberID // zero if it names nobody whom HQ knows
+	Refusal api.Code        // empty if it would be accepted, but differently
+}
+
+// MustWait says whether a refill may yet come out as it did. While HQ recovers,
+// any may, since another desk can hold anything. Afterwards one waits only if it
+// lacks something, which an integration or a late desk may still send.
+func MustWait(tx *db.Tx, c *ledger.Catalogue, refill Mismatch, now api.Instant) (bool, error) {
+	since := now
+	known, err := tx.Get([]any{&since}, `SELECT since FROM waiting_refills WHERE key = $1`, refill.Key)
+	if err != nil {
+		return false, err
+	}
+	if !known {
+		if err := tx.Exec(`INSERT INTO waiting_refills VALUES ($1, $2)`, refill.Key, now); err != nil {
+			return false, err
+		}
+	}
+	switch {
+	case c.Recovering(now):
+		return true, nil
+	case c.Recovery.GaveUp, now >= since.Add(api.RefillsWaitFor), !meansLack(refill.Refusal):
+		return false, nil
+	}
+	spent, err := spentSince(tx, refill)
+	return !spent, err
+}
+
+var shortages = []api.Code{api.NoVisitsLeft, api.NotEnoughMoney, api.NotEnoughPoints, api.SoldOut}
+
+func meansLack(refusal api.Code) bool {
+	return slices.Contains(shortages, refusal) || strings.HasPrefix(string(refusal), "unknown_")
+}
+
+// spentSince reports whether a new operation has taken from the member since the
+// lost one happened. Then the shortage is its doing, and nothing is on its way.
+func spentSince(tx *db.Tx, refill Mismatch) (bool, error) {
+	if refill.Member == 0 || !slices.Contains(shortages, refill.Refusal) {
+		return false, nil
+	}
+	return tx.Exists(`
+		SELECT 1 FROM lots l CROSS JOIN operations o CROSS JOIN entries e
+		WHERE l.member_id = $1 AND o.id = l.version AND o.received_at > $2
+			AND e.operation_id = o.id AND e.lot_id = l.id AND e.quantity < 0
+			AND NOT EXISTS (SELECT 1 FROM refilled f WHERE f.operation_id = o.id)
+		LIMIT 1`, refill.Member, refill.At)
+}

@@ -1,0 +1,71 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"go.etcd.io/bbolt"
+)
+
+// ErrReplaced means that the path now names another file than the one that is open.
+var ErrReplaced = errors.New("another file has been put in its place")
+
+// Keep sees that the open file is the one that a restart would find. Outside Windows
+// an open file can be deleted, and writing to it goes on succeeding. It is then put back.
+func (v *Vault) Keep() error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	v.swapping.RLock()
+	err := v.check()
+	v.swapping.RUnlock()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	v.swapping.Lock()
+	defer v.swapping.Unlock()
+	if err := v.check(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := v.putBack(); err != nil {
+		return fmt.Errorf("%s was deleted, and could not be put back: %w", v.path, err)
+	}
+	return nil
+}
+
+func (v *Vault) check() error {
+	found, err := os.Stat(v.path)
+	if err == nil && !os.SameFile(found, v.identity) {
+		return fmt.Errorf("%s: %w", v.path, ErrReplaced)
+	}
+	return err
+}
+
+func (v *Vault) putBack() error {
+	if err := os.MkdirAll(filepath.Dir(v.path), 0o700); err != nil {
+		return err
+	}
+	err := Replace(v.path, func(draft string) error {
+		file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		err = v.db.View(func(tx *bbolt.Tx) error {
+			_, err := tx.WriteTo(file)
+			return err
+		})
+		return errors.Join(err, file.Sync(), file.Close())
+	})
+	if err != nil {
+		return err
+	}
+	deleted := v.db
+	if err := v.open(); err != nil {
+		return err
+	}
+	return deleted.Close()
+}
