@@ -75,6 +75,7 @@ func TestARefusedEditStaysRefusedAndAResentOrderIsChargedOnce(t *testing.T) {
 	refusal := offer(block, send(c, till, block))
 
 	restored, till := afterRestore(c, file, credentials)
+	Do(restored, api.RecoverySteps, api.RecoveryStep{Without: []api.TokenName{"east-1"}})
 	Do(restored, api.Redemptions, Swipe(card, "1"))
 	for status, lost := range map[int]api.Refill{http.StatusOK: charged, http.StatusConflict: refusal} {
 		refilled, err := client.Ask(t.Context(), till, api.Refills, lost)
@@ -82,4 +83,22 @@ func TestARefusedEditStaysRefusedAndAResentOrderIsChargedOnce(t *testing.T) {
 		Equal(t, refilled.Status, status)
 	}
 	Equal(t, []any{restored.Left(card), Ask(restored, api.GetCard, api.CardQuery{Number: card}).Blocked}, []any{api.Visits(9), false})
+}
+
+func TestADeskCannotStopTheChainByMakingUpARestore(t *testing.T) {
+	withCard(t, func(c *Chain) {
+		till := desk(c, "east")
+		desk(c, "west")
+		roll, err := client.Ask(c.Context(), till, api.RollCalls, api.RollCall{})
+		Check(c, err)
+		roll.Mark.Position = "999"
+		roll, err = client.Ask(c.Context(), till, api.RollCalls, api.RollCall{Since: roll.Mark})
+		Check(c, err)
+		_, err = client.Ask(c.Context(), till, api.WordExchanges, api.Word{Locked: []byte(`{"tokens":{"owner":{"changed":"2030-01-01T00:00:00Z"}}}`)})
+		Check(c, err)
+		swipe := client.Prepare(api.Redemptions, Swipe(card, ""))
+		_, err = client.Ask(c.Context(), till, api.Refills, offer(swipe, send(c, till, swipe))) // which HQ still has
+		Check(c, err)
+		Equal(c, []bool{roll.WentBack, Ask(c, api.GetRecovery, api.Nothing{}).Done()}, []bool{true, true})
+	})
 }

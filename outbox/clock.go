@@ -13,6 +13,9 @@ type Uptime = uptime.Reading
 // A Boot names one start of the computer.
 type Boot = uptime.Boot
 
+// SystemUptime reads the computer's own [Uptime].
+func SystemUptime() Uptime { return uptime.Read() }
+
 // An anchor is HQ's time at one moment of the computer's uptime. The desk tells the
 // time from it, so that setting the computer's clock changes nothing.
 type anchor struct {

@@ -182,14 +182,15 @@ func TestASlowClockGivesTheRightDayAfterARestartOffline(t *testing.T) {
 		d.start()
 		d.swipe(card)
 		d.stop()
-		d.slow = 10000 * time.Hour // and now its battery has died
+		d.slow.Store(int64(10000 * time.Hour)) // and now its battery has died
+		d.boots++
 		d.start()
 		Equal(c, d.Now() >= c.Instant().Add(-time.Hour), true)
 		d.drain()
 		Equal(c, c.Redemptions(today)[0].At.Apart(c.Instant()) < time.Minute, true)
 		Eventually(c, "HQ lists the clock", func() bool {
 			listed := Ask(c, api.GetDesks, api.Nothing{}).Items[1]
-			return listed.ClockOffset == -d.slow.Milliseconds() && listed.Version == "v1" && listed.LastContact == c.Instant()
+			return listed.ClockOffset == -time.Duration(d.slow.Load()).Milliseconds() && listed.Version == "v1" && listed.LastContact == c.Instant()
 		})
 	})
 }

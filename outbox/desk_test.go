@@ -2,7 +2,9 @@ package outbox_test
 
 import (
 	"context"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,7 +27,8 @@ type desk struct {
 	*Line
 	chain *Chain
 	dir   string
-	slow  time.Duration // how far its clock is behind
+	slow  atomic.Int64 // how far its computer's clock is behind, in nanoseconds
+	boots int          // how often its computer has been restarted
 	stop  func()
 }
 
@@ -39,7 +42,8 @@ func withDesk(t *testing.T, test func(c *Chain, d *desk)) {
 }
 
 func newDesk(c *Chain, slow time.Duration) *desk {
-	d := &desk{Line: c.Line(), chain: c, dir: c.TempDir(), slow: slow}
+	d := &desk{Line: c.Line(), chain: c, dir: c.TempDir()}
+	d.slow.Store(int64(slow))
 	d.start()
 	c.Cleanup(func() { d.stop() })
 	Check(c, d.Enrol(c.Context(), d.Code("east")))
@@ -48,7 +52,12 @@ func newDesk(c *Chain, slow time.Duration) *desk {
 }
 
 func (d *desk) start() {
-	box, err := outbox.Open(d.dir, outbox.Options{Version: "v1", Clock: func() time.Time { return d.chain.Now().Add(-d.slow) }})
+	boot := outbox.Boot(fmt.Sprint("boot ", d.boots))
+	box, err := outbox.Open(d.dir, outbox.Options{
+		Version: "v1",
+		Clock:   func() time.Time { return d.chain.Now().Add(-time.Duration(d.slow.Load())) },
+		Uptime:  func() outbox.Uptime { return outbox.Uptime{Boot: boot, Elapsed: d.chain.Now().Sub(time.UnixMilli(0))} },
+	})
 	Check(d.chain, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -58,6 +67,14 @@ func (d *desk) start() {
 		running.Wait()
 		Check(d.chain, box.Close())
 	})
+}
+
+// reboot restarts the desk's computer, which is off for a while.
+func (d *desk) reboot(off time.Duration) {
+	d.stop()
+	d.chain.Pass(off)
+	d.boots++
+	d.start()
 }
 
 func (d *desk) await(link outbox.Link) {

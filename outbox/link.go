@@ -32,6 +32,7 @@ type Status struct {
 	Damaged string    // the damaged file that was set aside
 	Today   api.Day
 	Edition api.Edition
+	Heard   api.Edition // the edition of HQ's word on access that the desk keeps for it
 
 	Recovering  bool        // HQ was restored, and gives no new verdicts until its desks have reported
 	Restored    api.Instant // when the desk last found that HQ's ledger had gone back
@@ -53,6 +54,7 @@ func (o *Outbox) Status() Status {
 	status := o.status
 	status.Today = o.header.today(o.header.timeAt(o.options.Uptime()))
 	status.Edition = o.header.Pulse.Edition
+	status.Heard = o.header.Heard
 	status.Recovering = status.Link == Online && o.header.Pulse.Recovering
 	status.Restored, status.Refilling = o.header.Restored, len(o.missing)
 	return status

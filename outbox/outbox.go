@@ -19,7 +19,6 @@ import (
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox/internal/bell"
-	"example.com/punchcard/outbox/internal/uptime"
 	"example.com/punchcard/outbox/internal/vault"
 )
 
@@ -43,7 +42,7 @@ func (o Options) withDefaults() Options {
 	switch clock := o.Clock; {
 	case o.Uptime != nil:
 	case clock == nil:
-		o.Uptime = uptime.Read
+		o.Uptime = SystemUptime
 	default:
 		o.Uptime = func() Uptime { return Uptime{Boot: "clock", Elapsed: clock().Sub(time.UnixMilli(0))} }
 	}

@@ -34,6 +34,8 @@ func LoseReplies(w http.ResponseWriter, r *http.Request, hq http.Handler) {
 type Line struct {
 	// Operations counts the operations that have been sent down it.
 	Operations atomic.Int64
+	// Refills counts the lost verdicts that have been offered down it.
+	Refills atomic.Int64
 
 	chain *Chain
 	url   string
@@ -50,6 +52,9 @@ func (c *Chain) Line() *Line {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(api.KeyHeader) != "" && !strings.HasSuffix(r.URL.Path, api.Enrolments.Kind.Path()) {
 			l.Operations.Add(1)
+		}
+		if r.URL.Path == api.Refills.Path {
+			l.Refills.Add(1)
 		}
 		(*l.fault.Load())(w, r, hq)
 	}))
