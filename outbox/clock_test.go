@@ -123,6 +123,22 @@ func TestATimeThatTheDeskCannotKnowIsDoubtfulAndItsRepeatIsSeen(t *testing.T) {
 	}
 }
 
+func TestADoubtfulSwipeIsHeldAgainstItsOwnDesksLastSureOnes(t *testing.T) {
+	withDesk(t, func(c *Chain, d *desk) {
+		c.Member("regular", "ten")
+		d.cut()
+		d.swipe(card)
+		d.slow.Store(int64(-16 * time.Hour))
+		d.reboot(time.Minute)
+		repeat := d.swipe(card)
+		d.swipe("regular")
+		d.reboot(24 * time.Hour)
+		d.swipe("regular")
+		d.drain()
+		Equal(c, []any{Ask(c, api.GetReconciliation, api.Nothing{}).Reviews, underReview(c)}, []any{api.Count(1), []api.Key{repeat}})
+	})
+}
+
 func TestTheRealUptimeCarriesTheTimeAcrossARestartOfTheDesk(t *testing.T) {
 	t.Parallel()
 	c := New(t, SQLite(t), Shanghai)

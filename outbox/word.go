@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"example.com/punchcard/client"
@@ -25,6 +26,9 @@ func (o *Outbox) exchangeWord(ctx context.Context, hq *client.Client) error {
 	ctx, stop := context.WithTimeout(ctx, callLimit)
 	defer stop()
 	word, err := client.Ask(ctx, hq, api.WordExchanges, word)
+	if fault, fromHQ := errors.AsType[*api.Problem](err); fromHQ && fault.Code == api.TooLarge {
+		return nil // HQ can never hear it, and a recovery must not wait for that
+	}
 	if err != nil {
 		return fmt.Errorf("exchanging HQ's word: %w", err)
 	}

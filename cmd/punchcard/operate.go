@@ -75,7 +75,7 @@ func (o output) sayCopied(done string, contents hq.Contents, err error) error {
 
 func localTime(at api.Instant) string { return at.Time().Local().Format(time.DateTime + " MST") }
 
-const lostInARestore = `What was done after the backup's last operation, and does not come back by itself:
+const lostInARestore = `These do not come back by themselves, if they were done after the backup:
   - integrations' operations and imports: have them sent again under the same keys
   - changes to the catalogue, settings and webhooks, and new staff and tokens: make them again
   - members' PINs that were set or changed: the wallet has its old PIN, or none, until one is set again`

@@ -26,7 +26,7 @@ func (recoveryStatus) Run(o *owner) error {
 	if left.Done() {
 		return o.say(left, "HQ is not recovering, and waits for nothing.")
 	}
-	return o.say(left, "%s", describeRecovery(left, o.words().Stamp))
+	return o.say(left, "%s\n\n%s", describeRecovery(left, o.words().Stamp), lostInARestore)
 }
 
 type goOnWithout struct {

@@ -31,12 +31,12 @@ func stamp(table string, id int64, now api.Instant) db.Step {
 	return db.Statement(`UPDATE `+table+` SET changed = CASE WHEN changed < $2 THEN $2 ELSE changed + 1 END WHERE id = $1`, id, now)
 }
 
-// ReadRoster reads the tokens and the staff.
+// ReadRoster reads the tokens, and the staff who have a PIN.
 func ReadRoster(tx *db.Tx) (Roster, error) {
 	roster := Roster{Tokens: map[api.TokenName]rosterRow[api.Token]{}, Staff: map[api.StaffCode]rosterRow[api.Staff]{}}
 	err := tx.Run(
 		readRows(roster.Tokens, `SELECT code, fields, hash, changed FROM tokens`),
-		readRows(roster.Staff, `SELECT code, fields, pin_hash, changed FROM staff`),
+		readRows(roster.Staff, `SELECT code, fields, pin_hash, changed FROM staff WHERE pin_hash <> ''`),
 	)
 	return roster, err
 }

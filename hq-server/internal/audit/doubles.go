@@ -29,12 +29,14 @@ var (
 			AND NOT (b.repeated AND (a.at <= b.at OR NOT EXISTS (SELECT 1 FROM refilled WHERE operation_id = b.operation_id)))
 			AND NOT (a.repeated AND a.at >= b.at)`
 
-	// doubtful may be near, since the time of b is not known. A desk's own swipes
-	// are left out: one clock timed them, so the guard could tell them apart.
+	// doubtful may be near, since the time of b is not known. What b's own desk did
+	// after losing the time is left out. One clock timed both, and the cashier saw both;
+	// otherwise two days without a line would put every regular in review.
 	doubtful = `
 		SELECT a.operation_id, b.operation_id
 		FROM doubtful_times d CROSS JOIN redemptions b CROSS JOIN operations ob CROSS JOIN redemptions a CROSS JOIN operations oa
-		WHERE b.operation_id = d.operation_id AND ob.id = d.operation_id AND oa.id = a.operation_id AND oa.token_id <> ob.token_id
+		WHERE b.operation_id = d.operation_id AND ob.id = d.operation_id AND oa.id = a.operation_id
+			AND (oa.token_id <> ob.token_id OR a.at <= d.earliest)
 			AND ` + sameService + ` AND a.at BETWEEN d.earliest - ` + window + ` AND ob.received_at + ` + window + `
 			AND ABS(a.at - b.at) > ` + window + ` AND (a.operation_id > $1 OR b.operation_id > $1)`
 
