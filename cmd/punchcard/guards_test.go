@@ -13,7 +13,10 @@ import (
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
-var removeGuards = flag.Bool("faults.guards", false, "remove each guard in turn, and see that the fault run fails")
+var (
+	removeGuards = flag.Bool("faults.guards", false, "remove each guard in turn, and see that the fault run fails")
+	compileCuts  = flag.Bool("faults.compile", false, "remove each guard in turn, and see that the code still compiles")
+)
 
 // A cut replaces text that occurs once in a file.
 type cut struct{ file, from, to string }
@@ -56,6 +59,44 @@ var guards = []struct {
 			records[entryPrefix+string(entry.Key)] = entry
 		}`},
 	}},
+}
+
+// TestEveryGuardCanStillBeCut notices at once when the code has moved away from
+// a cut, which [TestTheFaultRunMissesNoGuard] would show only to whoever next ran it.
+func TestEveryGuardCanStillBeCut(t *testing.T) {
+	for _, guard := range guards {
+		t.Run(guard.name, func(t *testing.T) {
+			overlayOf(t, guard.cuts) // it fails unless each cut's text occurs exactly once
+		})
+	}
+}
+
+func TestTheCodeCompilesWithoutEachGuard(t *testing.T) {
+	if !*compileCuts {
+		t.Skip("it runs the compiler for each guard; give -faults.compile")
+	}
+	for _, guard := range guards {
+		t.Run(guard.name, func(t *testing.T) {
+			// Building only the packages that are cut saves linking the program for each guard.
+			arguments := []string{"build", "-o", os.DevNull, "-overlay", overlayOf(t, guard.cuts)}
+			arguments = append(arguments, packagesOf(guard.cuts)...)
+			output, err := exec.CommandContext(t.Context(), "go", arguments...).CombinedOutput()
+			if err != nil {
+				t.Fatalf("the cut code does not compile: %v\n%s", err, output)
+			}
+		})
+	}
+}
+
+// packagesOf lists the folders of the Go files that are cut.
+func packagesOf(cuts []cut) []string {
+	var folders []string
+	for _, c := range cuts {
+		if filepath.Ext(c.file) == ".go" {
+			folders = append(folders, filepath.Join("../..", filepath.Dir(c.file)))
+		}
+	}
+	return folders
 }
 
 // TestTheFaultRunMissesNoGuard shows that the fault run can fail. Go's overlay
