@@ -23,28 +23,13 @@ func Main(m *testing.M) {
 	if stopServer != nil {
 		stopServer()
 	}
-	if skipped.Load() {
-		announce(fmt.Sprintln("The PostgreSQL half was skipped:", errNotInstalled))
-	}
+	announceSkips()
 	os.Exit(code)
-}
-
-// announce goes around `go test ./...`, which hides what a passing package prints.
-func announce(text string) {
-	for _, path := range []string{fmt.Sprintf("/proc/%d/fd/2", os.Getppid()), "/dev/tty"} {
-		if seen, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
-			defer seen.Close()
-			_, _ = seen.WriteString(text)
-			return
-		}
-	}
-	fmt.Print(text)
 }
 
 var (
 	server     = sync.OnceValues(startServer)
 	stopServer func()
-	skipped    atomic.Bool
 	databases  atomic.Int64
 )
 
@@ -62,14 +47,13 @@ func Postgres(t testing.TB) string {
 func skipIfNotInstalled(t testing.TB, err error) {
 	t.Helper()
 	if errors.Is(err, errNotInstalled) && os.Getenv(RequirePostgres) == "" {
-		skipped.Store(true)
-		t.Skip(err)
+		SkipAloud(t, "The PostgreSQL half was skipped: "+err.Error())
 	}
 	Check(t, err)
 }
 
 func startServer() (*Cluster, error) {
-	c, err := newCluster(nil)
+	c, err := newCluster(os.TempDir(), nil)
 	if err == nil {
 		stopServer = c.remove
 	}
