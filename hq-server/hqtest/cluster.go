@@ -2,7 +2,6 @@ package hqtest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,13 +26,20 @@ type Cluster struct {
 // OwnPostgres starts a server that the test may stop, kill or replicate.
 func OwnPostgres(t testing.TB) *Cluster {
 	t.Helper()
-	return cleanedUp(t, nil)
+	return OwnPostgresIn(t, os.TempDir())
+}
+
+// OwnPostgresIn is [OwnPostgres] with its files under a folder that every user
+// can enter. The files that it starts with have not been synced.
+func OwnPostgresIn(t testing.TB, parent string) *Cluster {
+	t.Helper()
+	return cleanedUp(t, parent, nil)
 }
 
 // Standby starts a synchronous standby of the server.
 func (c *Cluster) Standby(t testing.TB) *Cluster {
 	t.Helper()
-	standby := cleanedUp(t, c)
+	standby := cleanedUp(t, os.TempDir(), c)
 	for _, sql := range []string{`ALTER SYSTEM SET synchronous_standby_names = '*'`, `SELECT pg_reload_conf()`} {
 		_, err := c.Ask(sql)
 		Check(t, err)
@@ -45,15 +51,15 @@ func (c *Cluster) Standby(t testing.TB) *Cluster {
 	return standby
 }
 
-func cleanedUp(t testing.TB, primary *Cluster) *Cluster {
+func cleanedUp(t testing.TB, parent string, primary *Cluster) *Cluster {
 	t.Helper()
-	c, err := newCluster(primary)
+	c, err := newCluster(parent, primary)
 	skipIfNotInstalled(t, err)
 	t.Cleanup(c.remove)
 	return c
 }
 
-func newCluster(primary *Cluster) (c *Cluster, err error) {
+func newCluster(parent string, primary *Cluster) (c *Cluster, err error) {
 	c = &Cluster{}
 	if c.programs, err = findPrograms(); err != nil {
 		return nil, err
@@ -61,7 +67,7 @@ func newCluster(primary *Cluster) (c *Cluster, err error) {
 	if c.Port, err = FreePort(); err != nil {
 		return nil, err
 	}
-	if c.dir, err = os.MkdirTemp("", "punchcard-postgres"); err != nil {
+	if c.dir, err = os.MkdirTemp(parent, "punchcard-postgres"); err != nil {
 		return nil, err
 	}
 	create := []string{"initdb", "--auth=trust", "--encoding=UTF8", "--locale=C"}
@@ -164,18 +170,39 @@ func (c *Cluster) Stop() {
 }
 
 // Kill is kill -9 of the server and of every process that it lists as its own.
-func (c *Cluster) Kill() error {
-	children, err := c.Ask(`SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()`)
-	err = errors.Join(err, c.server.Kill())
+func (c *Cluster) Kill() error { return c.KillAfter(func() {}) }
+
+// KillAfter is [Cluster.Kill] straight after a fault. The processes are listed
+// first, because the fault may leave the server unable to answer.
+func (c *Cluster) KillAfter(fault func()) error {
+	children, err := c.children()
+	fault()
+	_ = c.server.Kill() // the fault may have ended it
 	for _, child := range children {
-		pid, _ := strconv.Atoi(child)
-		if process, gone := os.FindProcess(pid); gone == nil && pid > 0 {
-			_ = process.Kill() // it may have seen its parent go
-			_ = process.Release()
-		}
+		_ = child.Kill() // it may have seen its parent go
+		_ = child.Release()
 	}
 	<-c.exited
 	return err
+}
+
+func (c *Cluster) children() ([]*os.Process, error) {
+	listed, err := c.Ask(`SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()`)
+	if err != nil {
+		return nil, fmt.Errorf("listing the server's processes: %w", err)
+	}
+	var children []*os.Process
+	for _, text := range listed {
+		pid, err := strconv.Atoi(text)
+		if err != nil {
+			return children, fmt.Errorf("reading a process's id: %w", err)
+		}
+		child, err := os.FindProcess(pid)
+		if err == nil { // on Windows, one that has ended is not found
+			children = append(children, child)
+		}
+	}
+	return children, nil
 }
 
 func (c *Cluster) remove() {
