@@ -31,6 +31,9 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
+	if folder := os.Getenv(beAnOutbox); folder != "" {
+		log.Fatal(runOutbox(folder))
+	}
 	if os.Getenv(beTheProgram) != "" {
 		main()
 		return
