@@ -36,6 +36,7 @@ type shopRun struct {
 	planned []planned
 	answer  shopAnswer // the one being judged
 	keys    []api.Key
+	sales   []plannedSale
 	packIDs []api.PackID
 	paused  []api.PackID
 	stakes  []api.Capture
@@ -46,6 +47,11 @@ type planned struct {
 	client.Operation
 	to   *client.Client
 	rule func(*deed)
+}
+
+type plannedSale struct {
+	key     api.Key
+	request api.Sell
 }
 
 type shopAnswer struct {
@@ -254,7 +260,7 @@ func TestARandomShopAgreesWithTheModel(t *testing.T) {
 				"check out": r.checkOut, "check out more": r.checkOut, "visit": r.visit, "undo": r.undo, "undo more": r.undo,
 				"undo yet more": r.undo, "top up": r.topUp, "points": r.movePoints, "hold": r.startHold, "end a hold": r.finishHold,
 				"supply": r.supply, "redate": r.redate, "give or take": r.giveOrTake, "give more": r.giveOrTake,
-				"refund": r.payBack, "wait": r.wait, "merge": r.merge,
+				"refund": r.payBack, "wait": r.wait, "merge": r.merge, "pay another way": r.payAnotherWay,
 			})
 			r.flush(t)
 			Check(c, r.sweeper.Sweep(c.Context()))

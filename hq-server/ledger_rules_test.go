@@ -3,6 +3,7 @@ package hq_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -50,6 +51,60 @@ func (d *deed) sell(request api.Sell, fromWallet, fromPoints int64) {
 			packs++
 			d.openPack(api.PackID(fmt.Sprint(d.key, ".", packs)), who, line.Product, paid)
 		}
+	}
+}
+
+// totalOf is what a line of a sale costs, after the coupon.
+func totalOf(request api.Sell, line int) int64 {
+	if request.Coupon != "" {
+		return listPrice(request.Lines[line]) / 2
+	}
+	return listPrice(request.Lines[line])
+}
+
+// modelsReplacement reports whether the model can say what replacing the sale
+// does. It stores no values, so it cannot change the price of a pack that has been used.
+func (d *deed) modelsReplacement(request api.Sell) bool {
+	stands := len(d.undone) > 0 && !slices.Contains(slices.Collect(maps.Values(d.undone)), true)
+	return stands && !slices.ContainsFunc(d.moves, func(m move) bool {
+		return m.kind == "visits" && m.per > 0 && m.left != packVisits && m.price != totalOf(request, m.line)
+	})
+}
+
+// replace gives back a sale's money and points, and takes over all else that it moved.
+func (d *deed) replace(original *deed, request api.Sell) {
+	giveBack := &deed{shopModel: d.shopModel, branch: d.branch, serves: true}
+	var kept []move
+	for _, m := range original.moves {
+		d.refuseIf(m.closed, api.PackClosed)
+		if m.kind == "money" || m.kind == "points" {
+			giveBack.moves = append(giveBack.moves, move{pot: m.pot, n: -m.n})
+		} else {
+			kept = append(kept, m)
+		}
+	}
+	earn := &deed{shopModel: d.shopModel, branch: d.branch}
+	earned := &pot{kind: "points", owner: request.Card, last: dayOf(d.at) + pointsLast - 1}
+	d.serves = true
+	d.undone = map[int]bool{}
+	for line := range request.Lines {
+		d.undone[line] = false
+		d.figure += totalOf(request, line)
+		earn.line = line
+		earn.fill(earned, totalOf(request, line)/pointPrice)
+	}
+	d.then = func() {
+		giveBack.commit()
+		earn.commit()
+		for _, m := range kept {
+			if m.kind == "visits" && m.per > 0 {
+				m.price = totalOf(request, m.line)
+			}
+		}
+		for line := range original.undone {
+			original.undone[line] = true
+		}
+		d.moves = append(kept, earn.moves...)
 	}
 }
 

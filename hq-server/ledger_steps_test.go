@@ -2,6 +2,7 @@ package hq_test
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"pgregory.net/rapid"
@@ -52,12 +53,27 @@ func (r *shopRun) checkOut(t *rapid.T) {
 		}
 	}
 	key, packs := plan(t, r, api.Sales, request, func(d *deed) { d.sell(request, wallet, points) }), 0
+	r.sales = append(r.sales, plannedSale{key, request})
 	for _, line := range request.Lines {
 		if line.Product != "" {
 			packs++
 			r.packIDs = append(r.packIDs, api.PackID(fmt.Sprint(key, ".", packs)))
 		}
 	}
+}
+
+// payAnotherWay replaces a sale that stands with one in cash.
+func (r *shopRun) payAnotherWay(t *rapid.T) {
+	r.flush(t)
+	sale := recent(t, r.sales)
+	original, request := r.model.deeds[sale.key], inCashInstead(sale.request, sale.key)
+	if !slices.Contains(r.members, request.Card) || !original.modelsReplacement(request) {
+		t.Skip()
+	}
+	request.When = r.when(t)
+	key := plan(t, r, api.Sales, request, func(d *deed) { d.replace(original, request) })
+	r.sales = append(r.sales, plannedSale{key, request})
+	r.flush(t)
 }
 
 func (r *shopRun) visit(t *rapid.T) {

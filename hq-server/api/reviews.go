@@ -1,11 +1,15 @@
 package api
 
-// Operations on reviews. A review ends once, by a charge or by a resolution.
+// Operations on reviews. A review ends once: by a charge, by a resolution, or by
+// a sale, top-up or reversal that names it.
 var (
 	Reviews       = Route[Review, Saved]{"reviews"}
 	ReviewCharges = Route[ChargeReview, Redemption]{"review-charges"}
 	Resolutions   = Route[Resolve, Resolution]{"review-resolutions"}
 )
+
+// NothingToComplete refuses a sale or a top-up that names a review which it cannot end.
+var NothingToComplete = refusal("nothing_to_complete", "That review is not of a sale or top-up that is still to be posted at this branch.")
 
 // GetReviews lists the open reviews, oldest first.
 var GetReviews = Call[ReviewQuery, Page[OpenReview]]{"GET", "/v1/reviews"}
@@ -46,6 +50,14 @@ type OpenReview struct {
 type ChargeReview struct {
 	Redeem
 	Review Key `json:"review"`
+}
+
+// checkCompletes keeps money that was taken days ago from counting in today's till by default.
+func (w When) checkCompletes(review Key) error {
+	if review != "" && w.At == nil {
+		return BadField("at", "is required to complete a review")
+	}
+	return nil
 }
 
 // Ending is how a review ended without a charge.

@@ -8,6 +8,9 @@ import (
 // Sales is the checkout.
 var Sales = Route[Sell, Sale]{"sales"}
 
+// DifferentSale refuses a sale that would change more of the one that it replaces than its payments.
+var DifferentSale = refusal("different_sale", "The sale that this replaces has another member, branch, order or lines.")
+
 const maxPacksInLine = 20
 
 // Sell is one checkout, all or nothing. Without a card it is a walk-in's.
@@ -24,6 +27,9 @@ type Sell struct {
 	Reason  Name       `json:"reason,omitempty" doc:"Why a price is below list."`
 	Consent Consent    `json:"consent,omitempty"`
 	Offline bool       `json:"offline,omitempty" doc:"A desk took the money while HQ was out of reach."`
+
+	Replaces Key `json:"replaces,omitempty" doc:"The same sale, paid another way. Its payments go back, and its packs stay as they are."`
+	Review   Key `json:"review,omitempty" doc:"The review of a refused sale, which this one completes and ends. It needs at."`
 }
 
 // A SaleLine is some of one product, service or good.
@@ -39,7 +45,7 @@ type SaleLine struct {
 // Units is how many the line sells.
 func (l SaleLine) Units() Count { return max(l.Count, 1) }
 
-// Check reports a line that does not name exactly one thing.
+// Check reports a line that does not name exactly one thing, or a review without a time.
 func (s Sell) Check() error {
 	for i, line := range s.Lines {
 		named := slices.DeleteFunc([]string{string(line.Product), string(line.Service), string(line.Goods)}, isEmpty)
@@ -50,7 +56,7 @@ func (s Sell) Check() error {
 			return BadField(fmt.Sprintf("lines[%d].count", i), "is over the limit of %d packs", maxPacksInLine)
 		}
 	}
-	return nil
+	return s.checkCompletes(s.Review)
 }
 
 func isEmpty(text string) bool { return text == "" }
@@ -111,6 +117,7 @@ type Sale struct {
 	Wallet      *Wallet    `json:"wallet,omitempty" doc:"What is left, if the wallet paid."`
 	Reason      Name       `json:"reason,omitempty"`
 	Unapproved  Money      `json:"unapproved_discount,omitempty" doc:"What a desk gave away offline without a manager."`
+	Replaces    Key        `json:"replaces,omitempty" doc:"The sale whose place this one took."`
 }
 
 // A SoldLine is a line and what it cost, after its share of the coupon.

@@ -58,6 +58,7 @@ type Reverse struct {
 	Operation Key   `json:"operation"`
 	Lines     []int `json:"lines,omitempty" maxItems:"50" uniqueItems:"true" doc:"Of a sale, counted from 1. The default is all that still stand."`
 	Reason    Name  `json:"reason"`
+	Review    Key   `json:"review,omitempty" doc:"A review that this reversal ends, such as that of a double charge."`
 }
 
 // Reversal is the result of [Reverse].

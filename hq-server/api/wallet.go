@@ -33,14 +33,18 @@ type TopUp struct {
 	Seller  StaffCode `json:"seller,omitempty"`
 	Reason  Name      `json:"reason,omitempty" doc:"Why the bonus is above the tier."`
 	Offline bool      `json:"offline,omitempty" doc:"A desk took the money while HQ was out of reach."`
+	Review  Key       `json:"review,omitempty" doc:"The review of a refused top-up, which this one completes and ends. It needs at."`
 }
 
-// Check reports a top-up that is paid from the ledger itself, or is too large.
+// Check reports a top-up that is paid from the ledger itself, is too large, or has a review without a time.
 func (t TopUp) Check() error {
 	if t.Bonus != nil && t.Cash+*t.Bonus > MaxMoney {
 		return BadField("bonus", "and cash come to more than %d minor units", MaxMoney)
 	}
 	if err := t.With.checkOutside("with"); err != nil {
+		return err
+	}
+	if err := t.checkCompletes(t.Review); err != nil {
 		return err
 	}
 	return t.Who.Check()

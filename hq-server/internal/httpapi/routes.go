@@ -8,14 +8,12 @@ import (
 	"example.com/punchcard/hq-server/internal/feed"
 	"example.com/punchcard/hq-server/internal/imports"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/ledger/checkout"
 	"example.com/punchcard/hq-server/internal/ledger/coupons"
 	"example.com/punchcard/hq-server/internal/ledger/holds"
 	"example.com/punchcard/hq-server/internal/ledger/packs"
 	"example.com/punchcard/hq-server/internal/ledger/points"
 	"example.com/punchcard/hq-server/internal/ledger/refunds"
 	"example.com/punchcard/hq-server/internal/ledger/stock"
-	"example.com/punchcard/hq-server/internal/ledger/wallet"
 	"example.com/punchcard/hq-server/internal/members"
 	"example.com/punchcard/hq-server/internal/performers"
 	"example.com/punchcard/hq-server/internal/reconcile"
@@ -36,8 +34,8 @@ func (s *Server) route() {
 
 func (s *Server) routeValue() {
 	rule(s, api.Redemptions, ledger.MayRedeem, packs.Redeem)
-	rule(s, api.Sales, ledger.MaySell, checkout.Sell)
-	rule(s, api.Reversals, ledger.MayUndo, ledger.Reverse)
+	rule(s, api.Sales, ledger.MaySell, reviews.Sell)
+	rule(s, api.Reversals, ledger.MayUndo, reviews.Reverse)
 	rule(s, api.ServiceChanges, ledger.MayCorrect, packs.ChangeService)
 	edit(s, api.Performers, ledger.MayCorrect, performers.Name)
 
@@ -46,7 +44,7 @@ func (s *Server) routeValue() {
 	rule(s, api.Resolutions, ledger.MayResolve, reviews.Resolve)
 	read(s, api.GetReviews, ledger.MayReadReports, reviews.List)
 
-	rule(s, api.TopUps, ledger.MaySell, wallet.TopUp)
+	rule(s, api.TopUps, ledger.MaySell, reviews.TopUp)
 	rule(s, api.Earnings, ledger.MayGive, points.Give)
 	rule(s, api.Spendings, ledger.MaySpend, points.Spend)
 	rule(s, api.Holds, ledger.MaySpend, holds.Hold)

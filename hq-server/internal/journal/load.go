@@ -117,12 +117,14 @@ var (
 	cardLots  = db.NewLookup(aLot+`member_id = (SELECT member_id FROM cards WHERE folded = $1)`+live, only[api.CardNumber], LotFields)
 )
 
-// What was a gift, or was reversed, is no purchase.
+// What was a gift, or was reversed, is no purchase. A sale that was paid another
+// way is reversed too, but its lots are not emptied, and they still count.
 var firstPurchases = db.NewLookup(`
 	SELECT COALESCE(MIN(o.id), 0) FROM lots l CROSS JOIN entries e CROSS JOIN operations o
 	WHERE l.member_id = $1 AND l.kind IN ('visits', 'pass', 'money') AND o.id = l.operation_id
 		AND e.operation_id = l.operation_id AND e.lot_id = l.id AND e.cause IN ('sold', 'imported')
-		AND NOT EXISTS (SELECT 1 FROM claims c WHERE c.kind = 'reversal' AND c.ref = o.key AND c.member_id = 0 AND c.part = e.line)`,
+		AND NOT (l.closed AND l.issued = 0 AND l.paid = 0
+			AND EXISTS (SELECT 1 FROM claims c WHERE c.kind = 'reversal' AND c.ref = o.key AND c.member_id = 0 AND c.part = e.line))`,
 	only[ledger.MemberID], func(id *ledger.OperationID) []any { return []any{id} })
 
 var entries = db.NewLookup(`SELECT line, lot_id, cause, quantity, value, last_day FROM entries WHERE operation_id = $1 ORDER BY number`,
@@ -169,5 +171,5 @@ var visits = db.NewLookup(`SELECT `+redemptionColumns+` FROM redemptions WHERE o
 		}
 	})
 
-var reviews = db.NewLookup(`SELECT id, r.branch_id FROM operations JOIN reviews r ON operation_id = id WHERE key = $1`,
-	only[api.Key], func(r *ledger.Review) []any { return []any{&r.Operation, &r.Branch} })
+var reviews = db.NewLookup(`SELECT id, r.branch_id, fields FROM operations JOIN reviews r ON operation_id = id WHERE key = $1`,
+	only[api.Key], func(r *ledger.Review) []any { return []any{&r.Operation, &r.Branch, &db.JSON{Of: &r.Details}} })

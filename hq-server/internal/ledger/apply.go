@@ -45,8 +45,8 @@ func (v *View) Apply(record Record, effects Effects) Record {
 	}
 	v.move(effects)
 	v.note(record, effects)
-	if effects.Cancels != "" {
-		record = cancellation(record.Operation, effects.Cancels)
+	for _, key := range effects.Cancels {
+		record = cancellation(record.Operation, key)
 		v.add(record)
 	}
 	return record
@@ -121,7 +121,7 @@ func (v *View) note(record Record, effects Effects) {
 	}
 }
 
-// cancellation is the verdict that waits for a key whose reversal came first.
+// cancellation is the verdict that waits for a key whose reversal or stand-in came first.
 func cancellation(reversal Operation, key api.Key) Record {
 	refusal := api.NewProblem(api.Cancelled, "this operation was cancelled before it arrived")
 	refusal.ID = key

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -28,6 +29,12 @@ func SaleClaim(order api.Order, walkInAt BranchID) ClaimKey {
 // ReversalClaim is had by the reversal of one line of an operation.
 func ReversalClaim(operation api.Key, line int) ClaimKey {
 	return ClaimKey{"reversal", string(operation), 0, int64(line)}
+}
+
+// StandInClaim is had by whatever took an operation's place: the sale that
+// replaced it, or the operation that completed its review.
+func StandInClaim(operation api.Key) ClaimKey {
+	return ClaimKey{Kind: "stand_in", Ref: string(operation)}
 }
 
 // ReviewClaim is had by whatever ended a review.
@@ -124,6 +131,14 @@ func (d *Draft) Duplicates(first Charge, again []api.Key) (bool, error) {
 	default:
 		return true, nil
 	}
+}
+
+// HeldBy is a refusal that lists the operation which has a claim. If that
+// happened at no branch, it is listed under the given one.
+func (d *Draft) HeldBy(claim Claim, branch BranchID, code api.Code, detail string) *api.Problem {
+	holder, _ := d.Record(claim.Holder)
+	earlier := api.Earlier{ID: claim.Holder, At: holder.At, Branch: d.Branches.Get(cmp.Or(holder.Branch, branch)).Code}
+	return InTheWay(code, detail, []api.Earlier{earlier})
 }
 
 // InTheWay is a refusal that lists earlier charges.

@@ -18,6 +18,12 @@ type Draft struct {
 	Line    int // the line that new entries, uses and takings belong to
 	Effects Effects
 
+	// Completing says that a manager is posting a refused sale or top-up from its
+	// review. The money is in the till, so what has changed since does not stop it.
+	Completing bool
+	// FirstCashier made the operation that this one stands in for.
+	FirstCashier StaffID
+
 	refusal *api.Problem
 }
 
@@ -26,7 +32,7 @@ type Effects struct {
 	Member      MemberID
 	Branch      BranchID // if the request did not name it
 	Reverses    OperationID
-	Cancels     api.Key // a key to refuse when it comes
+	Cancels     []api.Key // keys to refuse when they come
 	Members     []NewMember
 	Entries     []Entry
 	Uses        []Use
@@ -64,13 +70,21 @@ func (d *Draft) Serve(who api.Who) (Member, error) {
 		return member, err
 	}
 	d.Effects.Member = member.ID
-	return member, d.Op.CheckTime()
+	return member, d.CheckTime()
 }
 
-// Seller is who a request says made the sale, or else the cashier.
+// CheckTime is [Operation.CheckTime], but a review can be completed however long it has waited.
+func (d *Draft) CheckTime() error {
+	if d.Completing && d.Op.At <= d.Op.Received {
+		return nil
+	}
+	return d.Op.CheckTime()
+}
+
+// Seller is who a request says made the sale, or else the cashier who first rang it up.
 func (d *Draft) Seller(code api.StaffCode) (StaffID, error) {
 	seller, err := d.Staff.Find(code)
-	return cmp.Or(seller, d.Op.Staff), err
+	return cmp.Or(seller, d.FirstCashier, d.Op.Staff), err
 }
 
 // AddMember adds a member with one card, which must be free.

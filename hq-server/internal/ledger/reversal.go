@@ -27,7 +27,8 @@ func Reverse(d *Draft, request api.Reverse) (api.Reversal, error) {
 		return result, api.NewProblem(api.UnknownOperation, "only a whole operation can be cancelled before it arrives")
 	}
 	if !seen {
-		result.Cancelled, d.Effects.Cancels = true, request.Operation
+		result.Cancelled = true
+		d.Effects.Cancels = append(d.Effects.Cancels, request.Operation)
 		return result, nil
 	}
 	err := d.Undo(target, request.Lines...)
@@ -42,7 +43,7 @@ var undoable = []api.Kind{
 }
 
 func mayReverse(op Operation, target Record) error {
-	// A sale that is paid another way is undone as of its own time, by whoever is at its desk by then.
+	// A sale that is paid another way is replaced or undone as of its own time, by whoever is at its desk by then.
 	otherWay := target.Kind == api.Sales.Kind && target.Token == op.Token && target.At == op.At
 	own := target.Source == api.FromDesk && (target.Staff == op.Staff || otherWay) && target.Branch == op.Home
 	own = own && (slices.Contains(undoable, target.Kind) || target.Status == http.StatusConflict)
@@ -62,9 +63,17 @@ func opposite(line int) int { return -1 - line }
 
 // Undo reverses some lines of an operation, counted from 1, or else all that stand.
 func (d *Draft) Undo(target Record, numbers ...int) error {
-	entries := slices.DeleteFunc(slices.Clone(d.EntriesOf(target.ID)), func(e Entry) bool { return !e.Reversible() })
+	return d.undo(target, d.reversibleEntries(target), numbers)
+}
+
+func (d *Draft) reversibleEntries(target Record) []Entry {
+	return slices.DeleteFunc(slices.Clone(d.EntriesOf(target.ID)), func(e Entry) bool { return !e.Reversible() })
+}
+
+// undo reverses the lines' counter uses and takings, and those of the given entries that are on them.
+func (d *Draft) undo(target Record, entries []Entry, numbers []int) error {
 	uses, takings := d.usesOf(target.ID), d.takingsOf(target.ID)
-	lines, err := d.linesToUndo(target, linesOf(entries, takings), numbers)
+	lines, err := d.linesToUndo(target, linesOf(d.reversibleEntries(target), takings), numbers)
 	if err != nil {
 		return err
 	}
@@ -143,7 +152,9 @@ func (d *Draft) undoEntries(target Record, entries []Entry) error {
 		d.Post(entry.Lot, entry.Cause, -entry.Quantity, -entry.Value)
 	}
 	for _, lot := range moved {
-		if err := d.checkUndone(target, d.Lot(lot.ID)); err != nil {
+		// A sale that replaced another has sold that one's lots, though it did not open them.
+		sold := slices.ContainsFunc(entries, func(e Entry) bool { return e.Lot == lot.ID && e.Cause == Sold })
+		if err := d.checkUndone(target, d.Lot(lot.ID), sold); err != nil {
 			return err
 		}
 	}
@@ -202,9 +213,9 @@ func (d *Draft) refuseGifts(undone []Entry) (err error) {
 	return err
 }
 
-// checkUndone closes a lot that the target opened, which must be as it was then.
-func (d *Draft) checkUndone(target Record, lot Lot) error {
-	opened := lot.Operation == target.ID && lot.Kind != Stock
+// checkUndone closes a lot that the target opened or sold, which must be as it was then.
+func (d *Draft) checkUndone(target Record, lot Lot, sold bool) error {
+	opened := sold || (lot.Operation == target.ID && lot.Kind != Stock)
 	switch {
 	case lot.Kind == Points:
 		d.coverPoints(target, lot)

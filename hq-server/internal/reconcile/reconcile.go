@@ -81,11 +81,12 @@ func (f *findings) steps(checks []check) (steps []db.Step) {
 	return steps
 }
 
+// A sale that replaces another gives that one's money back on lines below zero, which are not its own.
 const moneyOfOperations = `
 	SELECT id, verdict, COALESCE(SUM(amount), 0), COALESCE(SUM(amount) FILTER (WHERE method = 'wallet'), 0),
 		(SELECT COALESCE(-SUM(quantity), 0) FROM entries e CROSS JOIN lots l
-			WHERE e.operation_id = o.id AND cause = 'used' AND l.id = lot_id AND l.kind = 'money')
-	FROM operations o LEFT JOIN takings ON operation_id = id
+			WHERE e.operation_id = o.id AND e.line >= 0 AND cause = 'used' AND l.id = lot_id AND l.kind = 'money')
+	FROM operations o LEFT JOIN takings ON operation_id = id AND line >= 0
 	WHERE status = 201 AND kind IN ('sales', 'top-ups', 'refunds') GROUP BY id ORDER BY id`
 
 // checkMoney holds what a verdict said was paid against the takings and the wallet.

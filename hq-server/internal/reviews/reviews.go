@@ -43,7 +43,7 @@ func end(d *ledger.Draft, key api.Key) error {
 		return api.NewProblem(api.UnknownOperation, "there is no such review at your branches")
 	}
 	if claim.Turn > 0 {
-		return api.NewProblem(api.ReviewEnded, "a manager has already dealt with this review")
+		return d.HeldBy(claim, review.Branch, api.ReviewEnded, "a manager has already dealt with this review")
 	}
 	d.Take(claim)
 	return nil

@@ -17,6 +17,7 @@ type history struct {
 	lapsed   map[ledger.LotID]bool
 	captures map[ledger.OperationID]bool
 	setAside map[ledger.LotID]bool             // some of it is in an open hold
+	resold   map[posting]bool                  // a sale took the lot over from the one that it replaced
 	holds    map[ledger.OperationID]ledger.Lot // a held lot of each, by the operation that made it
 }
 
@@ -38,7 +39,7 @@ func historyOf(r catalogue.Reading, lots []ledger.Lot, entries []ledger.Entry) h
 	h := history{
 		Reading: r, lots: map[ledger.LotID]ledger.Lot{}, balances: map[balance]int64{},
 		lapsed: map[ledger.LotID]bool{}, setAside: map[ledger.LotID]bool{},
-		captures: map[ledger.OperationID]bool{}, holds: map[ledger.OperationID]ledger.Lot{},
+		captures: map[ledger.OperationID]bool{}, holds: map[ledger.OperationID]ledger.Lot{}, resold: map[posting]bool{},
 	}
 	for _, lot := range lots {
 		h.lots[lot.ID] = lot
@@ -49,6 +50,9 @@ func historyOf(r catalogue.Reading, lots []ledger.Lot, entries []ledger.Entry) h
 	for _, entry := range entries {
 		h.lapsed[entry.Lot] = h.lapsed[entry.Lot] || entry.Cause == ledger.Expired
 		h.captures[entry.Operation] = h.captures[entry.Operation] || entry.Cause == ledger.Captured
+		if entry.Cause == ledger.Sold && entry.Line >= 0 && entry.Operation != h.lots[entry.Lot].Operation {
+			h.resold[posting{entry.Operation, entry.Lot}] = true
+		}
 	}
 	return h
 }
@@ -56,13 +60,28 @@ func historyOf(r catalogue.Reading, lots []ledger.Lot, entries []ledger.Entry) h
 type row struct {
 	ledger.Entry
 	api.Movement
+	kept bool // it sold a pack that the member kept, even if the sale was paid another way
+}
+
+// A posting is one operation's dealings with one lot.
+type posting struct {
+	operation ledger.OperationID
+	lot       ledger.LotID
 }
 
 // rows takes entries newest first. It leaves out the other side of a hold or a
 // shortfall, and shows a change of dates as one row that moves nothing.
 func (h history) rows(entries []ledger.Entry) (rows []row) {
+	unsold := map[ledger.LotID]bool{}
 	for i, entry := range entries {
 		lot := h.lots[entry.Lot]
+		if h.onlyRevalues(entry) {
+			continue
+		}
+		soldPack := entry.Cause == ledger.Sold && lot.InPack()
+		if soldPack && entry.Line < 0 {
+			unsold[lot.ID] = true
+		}
 		m := api.Movement{
 			Account: accounts[lot.Kind], Type: string(entry.Cause), Of: string(lot.Ref), Name: h.nameOf(lot, entry.Cause),
 			Change: int64(entry.Quantity), Reversal: entry.Line < 0 && !entry.Lasting(), State: h.stateOf(entry, lot),
@@ -88,10 +107,17 @@ func (h history) rows(entries []ledger.Entry) (rows []row) {
 		case last >= 0 && h.sameMovement(rows[last].Entry, entry):
 			rows[last].Change += m.Change
 		default:
-			rows = append(rows, row{entry, m})
+			rows = append(rows, row{Entry: entry, Movement: m, kept: soldPack && !unsold[lot.ID]})
 		}
 	}
 	return rows
+}
+
+// onlyRevalues reports an entry that was written because a pack's sale was paid
+// another way. Such entries change what the visits are worth, and not how many there are.
+func (h history) onlyRevalues(entry ledger.Entry) bool {
+	movesNoVisit := entry.Cause == ledger.Used && entry.Quantity == 0
+	return movesNoVisit || h.resold[posting{entry.Operation, entry.Lot}]
 }
 
 // sameMovement joins an item's paid visits and its free ones.

@@ -125,7 +125,8 @@ func explain(r catalogue.Reading, operations []ledger.OperationID, rows []row) (
 		m.ID, m.At, m.Branch, m.Actor = s.Key, s.At, r.Branches.Get(s.Branch).Code, r.Describe(s.Actor)
 		m.Service, m.Card, m.Performer = r.Services.Get(s.visit.Service).Code, s.visit.Card, r.Staff.Get(s.visit.Performer).Code
 		m.Order, m.Reason, m.Late = cmp.Or(s.visit.Order, said.Order), said.Reason, s.Received > s.At.Add(api.LateAfter)
-		if m.Reversed = row.Reversible() && slices.Contains(s.reversed, row.Line); m.Reversed && m.State != "" {
+		m.Reversed = row.Reversible() && !row.kept && slices.Contains(s.reversed, row.Line)
+		if m.Reversed && m.State != "" {
 			m.State = api.TakenBack
 		}
 		movements[i] = m

@@ -23,6 +23,9 @@ type till struct {
 	seller  ledger.StaffID
 	lines   []line
 	sale    api.Sale
+
+	packKey  api.Key   // what the ids of new packs begin with
+	original *original // the sale that this one replaces, if that stands
 }
 
 type line struct {
@@ -36,11 +39,21 @@ type line struct {
 
 // Sell rings up a sale, unless its order has been rung up already.
 func Sell(d *ledger.Draft, request api.Sell) (api.Sale, error) {
-	t := &till{Draft: d, request: request, sale: api.Sale{
+	t := &till{Draft: d, request: request, packKey: d.Op.Key, sale: api.Sale{
 		Verdict: d.Op.Verdict(), Branch: request.Branch, At: d.Op.At, BusinessDay: d.Op.Day,
-		Order: request.Order, Reason: request.Reason, Pay: []api.Payment{}, Packs: []api.Pack{},
+		Order: request.Order, Reason: request.Reason, Pay: []api.Payment{}, Packs: []api.Pack{}, Replaces: request.Replaces,
 	}}
-	for _, step := range []func() error{t.identify, t.claimOrder, d.Op.CheckTime, t.price, t.useCoupon, t.takeGoods, t.pay, t.deliver} {
+	if err := t.identify(); err != nil {
+		return t.sale, err
+	}
+	if err := t.findOriginal(); err != nil {
+		return t.sale, err
+	}
+	steps := []func() error{t.claimOrder, t.CheckTime, t.price, t.useCoupon, t.takeGoods, t.pay, t.openPacks, t.finish}
+	if t.original != nil {
+		steps = []func() error{t.undoOriginal, t.claimOrder, t.CheckTime, t.priceAsBefore, t.pay, t.keepPacks, t.finish}
+	}
+	for _, step := range steps {
 		if err := step(); err != nil || t.sale.Duplicate {
 			return t.sale, err
 		}
@@ -96,20 +109,42 @@ func (t *till) takeGoods() (err error) {
 	return err
 }
 
-// deliver gives the member their packs and points, for the real money paid. So a
-// refund can never turn a bonus or points into cash.
-func (t *till) deliver() error {
+// openPacks gives the member their packs, for the real money paid. So a refund
+// can never turn a bonus or points into cash.
+func (t *till) openPacks() error {
+	for i, line := range t.lines {
+		t.Line = i
+		for _, paid := range line.paidForPacks() {
+			ref := ledger.Ref(fmt.Sprintf("%s.%d", t.packKey, len(t.sale.Packs)+1))
+			pack := ledger.Lot{Member: t.member.ID, Terms: line.terms, Ref: ref, Seller: t.seller}
+			t.sale.Packs = append(t.sale.Packs, packs.Open(t.Draft, pack, paid))
+		}
+	}
+	return nil
+}
+
+// paidForPacks shares a line's real money among its packs, if it has any.
+func (l line) paidForPacks() (shares []api.Money) {
+	if l.Product == "" {
+		return nil
+	}
+	rest := l.paid
+	for left := l.Units(); left > 0; left-- {
+		share := rest / api.Money(left)
+		shares = append(shares, share)
+		rest -= share
+	}
+	return shares
+}
+
+// finish lists the lines, and gives the member points for the real money paid.
+func (t *till) finish() error {
 	var paid api.Money
 	var weights []api.Money
-	for i, line := range t.lines {
+	for _, line := range t.lines {
 		t.sale.Lines = append(t.sale.Lines, api.SoldLine{SaleLine: line.SaleLine, Total: line.total})
-		t.Line, paid, weights = i, paid+line.paid, append(weights, line.paid)
-		for left := line.Units(); line.terms != 0 && left > 0; left-- {
-			price := line.paid / api.Money(left)
-			ref := ledger.Ref(fmt.Sprintf("%s.%d", t.Op.Key, len(t.sale.Packs)+1))
-			pack := ledger.Lot{Member: t.member.ID, Terms: line.terms, Ref: ref, Seller: t.seller}
-			t.sale.Packs, line.paid = append(t.sale.Packs, packs.Open(t.Draft, pack, price)), line.paid-price
-		}
+		paid += line.paid
+		weights = append(weights, line.paid)
 	}
 	if t.member.ID != 0 && t.Settings.PointsPer > 0 {
 		t.sale.Earned = api.Points(paid / t.Settings.PointsPer)

@@ -46,16 +46,18 @@ func (t *till) sameOrder(claim ledger.Claim) error {
 	for i := range first.Lines {
 		charge.Reversed = t.Reversed(first.ID, i) && charge.Reversed
 	}
-	charge.Same = slices.EqualFunc(first.Lines, t.request.Lines, func(a api.SoldLine, b api.SaleLine) bool {
-		return a.Product == b.Product && a.Service == b.Service && a.Goods == b.Goods && a.Units() == b.Units()
-	})
-	// A sale that was to replace the first has taken money, and must not pass for its duplicate.
-	charge.Same = charge.Same && !slices.Contains(t.request.Again, first.ID)
+	// A sale that was to replace another has taken money, and must not pass for a duplicate.
+	replacing := t.request.Replaces != "" || slices.Contains(t.request.Again, first.ID)
+	charge.Same = !replacing && slices.EqualFunc(first.Lines, t.request.Lines, sameThings)
 	duplicate, err := t.Duplicates(charge, t.request.Again)
 	if duplicate {
 		t.sale, t.sale.Verdict = first, api.Verdict{ID: t.Op.Key, Duplicate: true, Original: first.ID}
 	}
 	return err
+}
+
+func sameThings(a api.SoldLine, b api.SaleLine) bool {
+	return a.Product == b.Product && a.Service == b.Service && a.Goods == b.Goods && a.Units() == b.Units()
 }
 
 // claimService refuses a service that a pack has paid for. A tie is only a

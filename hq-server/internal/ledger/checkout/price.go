@@ -23,7 +23,7 @@ func (t *till) price() error {
 	switch {
 	case t.sale.Total > api.MaxMoney || discount > api.MaxMoney:
 		return api.BadField("lines", "come to more than %d minor units", api.MaxMoney)
-	case discount == 0, t.Op.May(ledger.MayDiscount) && t.request.Reason != "":
+	case discount == 0, t.Completing, t.Op.May(ledger.MayDiscount) && t.request.Reason != "":
 		return nil
 	case t.request.Offline && t.Op.Source == api.FromDesk && !t.request.NeedsHQ(): // the money is in the till already
 		doubt := api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
@@ -36,19 +36,28 @@ func (t *till) price() error {
 }
 
 func (t *till) lookUp(sold api.SaleLine) (found line, price api.Money, err error) {
-	switch found.SaleLine = sold; {
+	found = line{SaleLine: sold, purpose: purposeOf(sold)}
+	switch {
 	case sold.Service != "":
 		service, err := t.Services.Find(sold.Service)
-		found.purpose = ledger.ForService
 		return found, t.Services.Get(service).Price, err
 	case sold.Goods != "":
-		found.purpose = ledger.ForGoods
 		found.goods, err = t.Goods.Find(sold.Goods)
 		return found, t.Goods.Get(found.goods).Price, err
 	default:
-		found.purpose = ledger.ForPack
 		found.terms, err = t.termsOf(sold)
 		return found, t.Products.Get(found.terms).Price, cmp.Or(err, t.needMember("a pack"))
+	}
+}
+
+func purposeOf(sold api.SaleLine) ledger.Purpose {
+	switch {
+	case sold.Service != "":
+		return ledger.ForService
+	case sold.Goods != "":
+		return ledger.ForGoods
+	default:
+		return ledger.ForPack
 	}
 }
 
@@ -64,6 +73,10 @@ func (t *till) termsOf(sold api.SaleLine) (ledger.TermsID, error) {
 		terms = latest // the restore lost that version; the journal sees whether these come to the same
 	}
 	switch product := t.Products.Get(terms); {
+	case t.Completing && product.Code == sold.Product:
+		return terms, nil
+	case t.Completing: // a restore lost that version
+		return latest, nil
 	case product.Code != sold.Product || product.Retired || (terms != latest && t.Op.Source != api.FromDesk):
 		return 0, api.NewProblem(api.ProductRetired, "%q is not on sale on these terms", sold.Product)
 	case terms != latest:

@@ -58,7 +58,11 @@ func Use(d *ledger.Draft, member ledger.MemberID, sale api.Sell, totals []api.Mo
 		}
 	}
 	var refusal *api.Problem
-	switch today := d.Today(); {
+	today := d.Today()
+	if d.Completing { // the coupon may have run out while the review waited
+		today = d.Op.Day
+	}
+	switch {
 	case coupon.Member != member:
 		refusal = api.NewProblem(api.NotYourCoupon, "this coupon is another member's")
 	case coupon.Remaining == 0:

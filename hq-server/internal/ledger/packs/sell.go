@@ -16,7 +16,7 @@ func Open(d *ledger.Draft, pack ledger.Lot, paid api.Money) api.Pack {
 	prices, weights := make([]api.Money, len(product.Items)), make([]api.Money, len(product.Items))
 	for i, item := range product.Items {
 		prices[i] = ListPrice(d.Catalogue, item)
-		weights[i] = api.Money(max(item.Visits, 1)) * max(prices[i], 1) // a pass counts as one visit
+		weights[i] = weightOf(ledger.Quantity(item.Visits), prices[i])
 	}
 	var lots []ledger.Lot
 	for i, share := range ledger.Split(paid, weights) {
@@ -30,6 +30,36 @@ func Open(d *ledger.Draft, pack ledger.Lot, paid api.Money) api.Pack {
 		}
 	}
 	return describe(d.Catalogue, lots, pack.Member)[0]
+}
+
+// weightOf is an item's list value. A pass counts as one visit.
+func weightOf(visits ledger.Quantity, listPrice api.Money) api.Money {
+	return api.Money(max(visits, 1)) * max(listPrice, 1)
+}
+
+// SellAgain shares a new payment among the items of a pack, as [Open] shared the
+// first. The entries are those that [ledger.Draft.UndoPayments] returned.
+func SellAgain(d *ledger.Draft, entries []ledger.Entry, pack api.PackID, paid api.Money) error {
+	var sold []ledger.Entry
+	var weights []api.Money
+	for _, entry := range entries {
+		lot := d.Lot(entry.Lot)
+		if entry.Cause != ledger.Sold || lot.Ref != ledger.Ref(pack) {
+			continue
+		}
+		weight := weightOf(entry.Quantity, lot.ListPrice)
+		if lot.Free {
+			weight = 0
+		}
+		sold = append(sold, entry)
+		weights = append(weights, weight)
+	}
+	for i, share := range ledger.Split(paid, weights) {
+		if err := d.Revalue(entries, sold[i], share); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ListPrice is the most that one of an item's visits can buy.

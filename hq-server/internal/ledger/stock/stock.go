@@ -48,7 +48,7 @@ func move(d *ledger.Draft, lot ledger.Lot, cause ledger.Cause, to api.CountStock
 func Sell(d *ledger.Draft, member ledger.Member, id ledger.GoodsID, count api.Count) error {
 	goods := d.Goods.Get(id)
 	switch {
-	case !goods.OnSale(d.Op.Received):
+	case !goods.OnSale(d.Op.Received) && !d.Completing:
 		return api.NewProblem(api.NotOnSale, "%q is not on sale now", goods.Code)
 	case goods.PerMember > 0 && member.ID == 0:
 		return api.NewProblem(api.NeedsMember, "%q is only for members", goods.Code)

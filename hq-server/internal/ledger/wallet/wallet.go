@@ -20,7 +20,8 @@ func TopUp(d *ledger.Draft, request api.TopUp) (api.ToppedUp, error) {
 		return result, err
 	}
 	d.Settle(member.ID)
-	if doubt := doubtOf(d, member.ID, request, result.Bonus-tier); doubt != nil {
+	doubt := doubtOf(d, member.ID, request, result.Bonus-tier)
+	if doubt != nil && !d.Completing {
 		if !request.Offline || d.Op.Source != api.FromDesk {
 			return result, doubt
 		}

@@ -1,0 +1,127 @@
+package ledger
+
+import (
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+)
+
+// StandIn makes the operation the only one that ever takes another's place. If
+// HQ has not seen the other, it will refuse it when it comes.
+func (d *Draft) StandIn(key api.Key) error {
+	claim := d.Claim(StandInClaim(key))
+	if claim.Holder == d.Op.Key {
+		return nil
+	}
+	if claim.Turn > 0 {
+		return d.HeldBy(claim, d.Op.Branch, api.AlreadyReversed, "another operation has taken that one's place already")
+	}
+	d.Take(claim)
+	_, seen := d.Record(key)
+	if !seen {
+		d.Effects.Cancels = append(d.Effects.Cancels, key)
+	}
+	return nil
+}
+
+// MayReplace refuses an operation that has no right to replace a sale. The
+// record is zero if HQ has not seen the sale.
+func (op Operation) MayReplace(sale Record) error {
+	neverCame := sale.ID == 0 || sale.Kind == api.Kind(api.Cancelled)
+	switch {
+	case neverCame && op.Source == api.FromDesk: // nothing says whose it was, and the new payment is in the till
+		return nil
+	case neverCame, sale.Kind == api.Sales.Kind:
+		return mayReverse(op, sale)
+	default:
+		return api.NewProblem(api.UnknownOperation, "that operation is not a sale")
+	}
+}
+
+// UndoPayments reverses a sale for the one that replaces it. Its goods, and its
+// coupon if that is the given one, are written out and in again, so that they
+// now belong to this operation. Its packs are left to [Draft.Revalue], which
+// takes the entries that are returned.
+func (d *Draft) UndoPayments(sale Record, coupon Ref) (ofPacks []Entry, err error) {
+	var kept, undone []Entry
+	for _, entry := range d.reversibleEntries(sale) {
+		lot := d.Lot(entry.Lot)
+		switch {
+		case lot.InPack() && lot.Closed:
+			return nil, api.NewProblem(api.PackClosed, "%s is closed", lot.Ref)
+		case lot.InPack():
+			ofPacks = append(ofPacks, entry)
+		case lot.Kind == Stock, lot.Kind == Coupon && lot.Ref == coupon:
+			kept = append(kept, entry)
+		default:
+			undone = append(undone, entry)
+		}
+	}
+	if err := d.undo(sale, undone, nil); err != nil {
+		return nil, err
+	}
+	for _, entry := range kept {
+		d.postOpposite(entry)
+		d.Line = entry.Line
+		d.Post(entry.Lot, entry.Cause, entry.Quantity, entry.Value)
+	}
+	for _, use := range d.usesOf(sale.ID) {
+		if use.Line >= 0 {
+			d.Line = use.Line
+			// The limit was met when the goods were handed over, and may have been lowered since.
+			d.Count(use.Window, use.Quantity, d.Counter(use.Window).Used+use.Quantity)
+		}
+	}
+	return ofPacks, nil
+}
+
+func (d *Draft) postOpposite(entry Entry) {
+	d.Line = opposite(entry.Line)
+	d.Post(entry.Lot, entry.Cause, -entry.Quantity, -entry.Value)
+}
+
+// Revalue takes a replaced sale's entries off one lot of a pack, and sells the
+// lot again for another amount. The visits that were used stay used, and take
+// their share of the difference. That share is on the sale's line, so the lot
+// comes to nothing if those visits and then the sale are reversed.
+func (d *Draft) Revalue(ofPacks []Entry, sold Entry, paid api.Money) error {
+	before := d.Lot(sold.Lot)
+	value := before.Value
+	switch {
+	case paid == sold.Value:
+	case before.Issued != sold.Quantity || before.Paid != sold.Value:
+		return api.NewProblem(api.PackInUse, "visits of %s have been given or taken away at the old price; reverse that first", before.Ref)
+	case before.Kind == Pass:
+		value = paid
+	default:
+		value = Portion(paid, before.Remaining, before.Issued)
+	}
+	for _, entry := range ofPacks {
+		if entry.Lot == sold.Lot {
+			d.postOpposite(entry)
+		}
+	}
+	d.Line = sold.Line
+	lot := d.Post(sold.Lot, Sold, sold.Quantity, paid)
+	if lot.Value != value {
+		d.Post(sold.Lot, Used, 0, value-lot.Value)
+	}
+	return nil
+}
+
+// UsedCoupon reports whether a sale spent this coupon.
+func (d *Draft) UsedCoupon(sale Record, coupon Ref) bool {
+	return slices.ContainsFunc(d.reversibleEntries(sale), func(entry Entry) bool {
+		lot := d.Lot(entry.Lot)
+		return lot.Kind == Coupon && lot.Ref == coupon
+	})
+}
+
+// SellerOf is whom a sale counted for, or its cashier if it took nothing.
+func (d *Draft) SellerOf(sale Record) StaffID {
+	takings := d.takingsOf(sale.ID)
+	if len(takings) == 0 {
+		return sale.Staff
+	}
+	return takings[len(takings)-1].Seller
+}
