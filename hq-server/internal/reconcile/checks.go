@@ -88,7 +88,7 @@ var checks = []check{
 			'holds/{id}/release', 'coupons', 'stock-receipts', 'stock-counts', 'refunds', 'pack-pauses', 'pack-resumptions', 'pack-extensions',
 			'pack-adjustments', 'pack-transfers', 'pack-shares'
 		) AND NOT EXISTS (SELECT 1 FROM entries WHERE operation_id = id) ORDER BY id`},
-	{[]string{"units given back", "value given back", "money given back"}, `
+	{[]string{"units given back", "value given back", "money given back", "uses given back to counters"}, `
 		SELECT * FROM (
 			SELECT 0 AS lot, id, '' AS subject,
 				(SELECT COALESCE(SUM(quantity), 0) FROM entries e WHERE e.operation_id = id AND e.line = -1 - part AND ` + undoable + `) AS a,
@@ -96,9 +96,11 @@ var checks = []check{
 				(SELECT COALESCE(SUM(value), 0) FROM entries e WHERE e.operation_id = id AND e.line = -1 - part AND ` + undoable + `) AS c,
 				(SELECT COALESCE(-SUM(value), 0) FROM entries e WHERE e.operation_id = reverses AND e.line = part AND ` + undoable + `) AS d,
 				(SELECT COALESCE(SUM(amount), 0) FROM takings t WHERE t.operation_id = id AND t.line = -1 - part) AS e,
-				(SELECT COALESCE(-SUM(amount), 0) FROM takings t WHERE t.operation_id = reverses AND t.line = part) AS f
+				(SELECT COALESCE(-SUM(amount), 0) FROM takings t WHERE t.operation_id = reverses AND t.line = part) AS f,
+				(SELECT COALESCE(-SUM(quantity), 0) FROM counters u WHERE u.operation_id = id AND u.line = -1 - part) AS g,
+				(SELECT COALESCE(SUM(quantity), 0) FROM counters u WHERE u.operation_id = reverses AND u.line = part) AS h
 			FROM claims CROSS JOIN operations WHERE claims.kind = 'reversal' AND id = claims.operation_id
-		) AS sums WHERE (a, c, e) <> (b, d, f) ORDER BY 2`},
+		) AS sums WHERE (a, c, e, g) <> (b, d, f, h) ORDER BY 2`},
 }
 
 const undoable = `cause NOT IN ('expired', 'released', 'timed_out', 'offset', 'redated')`

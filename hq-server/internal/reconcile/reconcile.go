@@ -41,6 +41,7 @@ func (f *findings) add(found finding) {
 func Run(r catalogue.Reading, _ api.Nothing) (api.Reconciliation, error) {
 	var f findings
 	err := r.Tx.Run(append(f.steps(checks), db.Query(f.checkMoney, moneyOfOperations))...)
+	err = cmp.Or(err, f.checkLimits(r))
 	// Damage to any other row upsets the totals too, and is the thing to name.
 	if len(f.listed) == 0 {
 		err = cmp.Or(err, r.Tx.Run(f.steps(checksOfTotals)...))
