@@ -278,3 +278,21 @@ func TestOneServiceHasOneReviewAsTheCashierLastMeantIt(t *testing.T) {
 		Equal(c, got, map[api.Key][2]bool{changed: {true, false}, undone: {false, true}})
 	})
 }
+
+func TestASaleThatWasPaidAnotherWayHasOneReviewAtMost(t *testing.T) {
+	withDesk(t, func(c *Chain, d *desk) {
+		d.cut()
+		payAnotherWay := func(number api.CardNumber) api.Key {
+			sold := sale(number, api.SaleLine{Product: "ten"})
+			sold.At = new(d.Now())
+			sold.Pay = []api.Payment{{With: api.WithWallet, Amount: 1000_00}}
+			sold.Replaces = add(d, api.Sales, sold, sold.Who)
+			sold.Pay = []api.Payment{{With: api.Cash, Amount: 1000_00}}
+			return add(d, api.Sales, sold, sold.Who)
+		}
+		posted := payAnotherWay(card)
+		refused := payAnotherWay("unknown")
+		d.drain()
+		Equal(c, []any{d.fate(posted), c.Left(card), underReview(c)}, []any{[]string{"confirmed"}, api.Visits(20), []api.Key{refused}})
+	})
+}

@@ -96,11 +96,12 @@ func Read[Request, Result any](e Entry, route api.Route[Request, Result]) (reque
 	return request, result, true
 }
 
-// Corrects is the operation that an entry undoes, changes or annotates, if any.
+// Corrects is the operation that an entry undoes, replaces, changes or annotates, if any.
 func (e Entry) Corrects() api.Key {
-	var request struct{ Operation api.Key }
-	if e.Kind == api.Reversals.Kind || e.Kind == api.ServiceChanges.Kind || e.Kind == api.Performers.Kind {
+	var request struct{ Operation, Replaces api.Key }
+	switch e.Kind {
+	case api.Reversals.Kind, api.ServiceChanges.Kind, api.Performers.Kind, api.Sales.Kind:
 		_ = json.Unmarshal([]byte(e.Body), &request) // it was made here
 	}
-	return request.Operation
+	return cmp.Or(request.Operation, request.Replaces)
 }

@@ -2,17 +2,28 @@ package outbox
 
 import (
 	"encoding/json"
+	"slices"
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 )
 
-// needsReview keeps one service from having two reviews, each of which a
-// manager could charge. What failed to end a review leaves that one open, and a
-// failed entry's corrections are in its own.
+// needsReview keeps one service from having two reviews, each of which a manager
+// could charge. What failed to end a review leaves that one open, and a failed
+// entry's corrections are in its own. But a sale that was paid another way hands
+// its review on to the one that replaces it, since that has the money.
 func (o *Outbox) needsReview(failed Entry) bool {
 	target, _ := o.Entry(failed.Corrects())
-	return !target.Failed() && failed.Kind != api.Reviews.Kind && !failed.endsReview()
+	switch {
+	case failed.Kind == api.Reviews.Kind, failed.endsReview():
+		return false
+	case failed.Kind == api.Sales.Kind:
+		return !slices.ContainsFunc(o.after(failed.Number), func(later *Entry) bool {
+			return later.Kind == api.Sales.Kind && later.Corrects() == failed.Key && !later.Failed()
+		})
+	default:
+		return !target.Failed()
+	}
 }
 
 // endsReview reports whether the entry is a manager's answer to a review.

@@ -122,5 +122,5 @@ type Redemption struct {
 type Review struct {
 	Operation OperationID
 	Branch    BranchID
-	Details   *api.Review // only a new one has them loaded
+	Details   *api.Review
 }

@@ -88,7 +88,7 @@ func (t *till) useCoupon() error {
 	if t.request.Coupon == "" {
 		return nil
 	}
-	if t.member.Blocked != 0 {
+	if t.member.Blocked != 0 && t.Op.Refill == nil { // as in [ledger.Draft.Spendable]
 		return api.NewProblem(api.CardBlocked, "this card is blocked")
 	}
 	t.Line = ledger.WholeSale
