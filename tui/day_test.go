@@ -61,11 +61,12 @@ func TestTheDayIsOneScreenAndOneKeyAndWhatComesLaterIsAnAddition(t *testing.T) {
 	p.see("Closed at 10:42 by meg.")
 	p.lacks("F7")
 	Do(p.hq, api.Redemptions, Swipe(card, "SO-3"))
-	p.until("the day is read again", func() bool {
-		p.hands.Pass(10 * time.Millisecond)
-		return strings.Contains(p.screen(), "More came later")
+	// The figures and the rows are separate answers, and may be a refresh apart. The rows
+	// are read again only as the hands' clock moves, so it must run until both have come.
+	p.until("the figures and the rows are read again", func() bool {
+		p.wait(10 * time.Millisecond)
+		return p.shows("More came later", "3 in all")
 	})
-	p.see("3 in all")
 	p.lacks("All in order")
 	p.press(tea.KeyF5)
 	p.see("Since the close: Redeemed 1 (100.00)")

@@ -3,6 +3,7 @@ package tui_test
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -36,6 +37,7 @@ type person struct {
 	hands    Clock // times the keys
 	messages chan tea.Msg
 	bells    int
+	quit     bool
 }
 
 // newDesk's chain has one member with 10 facials, the cashier amy and the manager meg.
@@ -119,6 +121,8 @@ func (p *person) send(message tea.Msg) {
 		}
 	case tea.RawMsg:
 		p.bells++
+	case tea.QuitMsg:
+		p.quit = true
 	default:
 		_, command := p.Update(message)
 		p.run(command)
@@ -126,29 +130,58 @@ func (p *person) send(message tea.Msg) {
 	}
 }
 
+// readingTime is long enough to read any screen, a refusal included.
+const readingTime = 1300 * time.Millisecond
+
+// wait lets time pass while the desk runs. To move the hands' clock without it is a stall.
+func (p *person) wait(span time.Duration) {
+	const step = 50 * time.Millisecond
+	for ; span > 0; span -= step {
+		p.hands.Pass(min(span, step))
+		_, command := p.Update(nil)
+		p.run(command)
+	}
+}
+
+// keyOf is a character as a terminal delivers it.
+func keyOf(letter rune) tea.KeyPressMsg {
+	switch {
+	case letter == 0:
+		return tea.KeyPressMsg{Code: space, Mod: tea.ModCtrl}
+	case letter == '\n':
+		return tea.KeyPressMsg{Code: 'j', Mod: tea.ModCtrl}
+	case letter >= ' ' && letter < tea.KeyExtended && letter != tea.KeyBackspace:
+		return tea.KeyPressMsg{Code: letter, Text: string(letter)}
+	default:
+		return tea.KeyPressMsg{Code: letter}
+	}
+}
+
+// keys reads the screen, and then types.
 func (p *person) keys(text string, pace time.Duration) {
-	p.hands.Pass(time.Second)
+	p.wait(readingTime)
+	p.keysAtOnce(text, pace)
+}
+
+func (p *person) keysAtOnce(text string, pace time.Duration) {
 	for _, letter := range text {
-		key := tea.KeyPressMsg{Code: letter}
-		if letter == '\n' {
-			key = tea.KeyPressMsg{Code: 'j', Mod: tea.ModCtrl}
-		} else if letter >= ' ' && letter < tea.KeyExtended {
-			key.Text = string(letter)
-		}
-		p.send(key)
-		p.hands.Pass(pace)
+		p.send(keyOf(letter))
+		p.wait(pace)
 	}
 }
 
 func (p *person) press(keys ...rune) {
 	for _, key := range keys {
-		p.hands.Pass(time.Second)
+		p.wait(readingTime)
 		p.send(tea.KeyPressMsg{Code: key})
 	}
 }
 
 // say types text as a person does, and then Enter.
-func (p *person) say(text string) { p.keys(text+"\r", 120*time.Millisecond) }
+func (p *person) say(text string) {
+	p.keys(text+"\r", 120*time.Millisecond)
+	p.wait(100 * time.Millisecond) // after two Enters the desk waits to see whether the key is held
+}
 
 func (p *person) choose(nth int) {
 	for range nth {
@@ -200,6 +233,16 @@ func (p *person) holds(number api.CardNumber) api.Card {
 	return Ask(p.hq, api.GetCard, api.CardQuery{Number: number})
 }
 
+// quiet waits until the screen has all that it asked for.
+func (p *person) quiet() {
+	p.until("nothing is on its way", func() bool { return !p.shows(p.T("asking")) && !p.shows(p.T("state.sending")) })
+}
+
+func (p *person) shows(texts ...string) bool {
+	screen := p.screen()
+	return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(screen, text) })
+}
+
 func (p *person) lacks(texts ...string) {
 	p.hq.Helper()
 	for _, text := range texts {
@@ -212,7 +255,7 @@ func (p *person) lacks(texts ...string) {
 // swipe sends a reader's burst, and waits until the desk has acted on it.
 func (p *person) swipe(burst string) {
 	p.keys(burst, 8*time.Millisecond)
-	p.send(tea.PasteMsg{}) // anything but a key ends a burst, without waiting for the reader's timer
+	p.wait(50 * time.Millisecond) // the desk waits to see whether the burst goes on
 	p.answered()
 }
 
@@ -228,7 +271,7 @@ func (p *person) screen() string { return ansi.Strip(p.View().Content) }
 
 func (p *person) until(what string, happened func() bool) {
 	p.hq.Helper()
-	for giveUp := time.After(30 * time.Second); !happened(); {
+	for giveUp := time.After(6 * time.Second); !happened(); {
 		select {
 		case message := <-p.messages:
 			p.send(message)

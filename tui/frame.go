@@ -16,10 +16,12 @@ const (
 	maxPage             = 120 // wider lines are hard to follow
 )
 
+func (r *Root) tooSmall() bool { return r.width < minWidth || r.height < minHeight }
+
 // View puts the top screen between the desk's name and its keys and status.
 func (r *Root) View() tea.View {
 	view := tea.View{AltScreen: true, WindowTitle: "Punchcard"}
-	if r.width < minWidth || r.height < minHeight {
+	if r.tooSmall() {
 		small := kit.Page{Width: max(r.width, 2)}
 		small.Line(r.T("too_small"))
 		view.Content = strings.Join(small.Lines, "\n")

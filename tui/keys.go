@@ -1,162 +1,159 @@
 package tui
 
+// This file sorts what comes from the keyboard into swipes, text and presses.
+
 import (
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/counter"
 	"example.com/punchcard/tui/kit"
-	"example.com/punchcard/tui/manager"
-	"example.com/punchcard/tui/owner"
 	"example.com/punchcard/tui/reader"
 )
 
 // The keys that end a reader's burst. Its LF arrives as ctrl+j.
 var endings = map[string]string{"enter": "\r", "ctrl+j": "\n", "tab": "\t"}
 
-// sift gives the reader every key that a reader could have sent.
-func (r *Root) sift(key tea.KeyPressMsg) {
-	text := key.Text + endings[key.String()]
-	if key.Mod == tea.ModAlt && key.Code < tea.KeyExtended && key.Code > ' ' && key.Code != tea.KeyBackspace { // Esc, then a swipe at once
-		r.sift(tea.KeyPressMsg{Code: tea.KeyEscape})
-		text = string(key.Code)
-	}
-	if text == "" {
-		r.deliver(r.reader.Flush())
-		r.press(key)
-		return
-	}
-	idle := r.reader.Due().IsZero()
-	for _, letter := range text {
-		r.deliver(r.reader.Key(letter, r.Clock()))
-	}
-	if idle {
-		r.awaitReader()
+// isModifier reports a key that only goes with another, and so must not cut a
+// reader's burst in two. Windows 10's console sends Shift as NUL, which arrives as ctrl+space.
+func isModifier(key tea.KeyPressMsg) bool {
+	switch key.Code {
+	case tea.KeyCapsLock, tea.KeyNumLock:
+		return true
+	default:
+		return key.String() == "ctrl+space" || (key.Code >= tea.KeyLeftShift && key.Code <= tea.KeyIsoLevel5Shift)
 	}
 }
 
-// awaitReader looks often, because the next key may bring the reader's time forward.
-func (r *Root) awaitReader() {
-	if !r.reader.Due().IsZero() {
-		r.After(reader.Poll, func() {
-			r.deliver(r.reader.Tick(r.Clock()))
-			r.awaitReader()
-		})
+// isEscapeThenText reports Esc with a swipe close behind it, which a terminal joins into one key.
+func isEscapeThenText(key tea.KeyPressMsg) bool {
+	return key.Mod == tea.ModAlt && key.Code < tea.KeyExtended && key.Code > ' ' && key.Code != tea.KeyBackspace
+}
+
+// sift gives the reader every key that a reader could have sent.
+func (r *Root) sift(key tea.KeyPressMsg) {
+	if isModifier(key) {
+		return
 	}
+	if isEscapeThenText(key) {
+		r.sift(tea.KeyPressMsg{Code: tea.KeyEscape})
+		key = tea.KeyPressMsg{Code: key.Code, Text: string(key.Code)}
+	}
+	if key.Text != "" {
+		r.actOnWaiting() // it may open the screen that this text is for
+	}
+	text := key.Text + endings[key.String()]
+	switch {
+	case text == "", key.IsRepeat && key.Code == tea.KeyEnter:
+		r.deliver(r.reader.Flush())
+		r.press(key)
+	case r.page().Takes == kit.Secrets:
+		// A quick PIN looks like a swipe, and a swipe is shown and looked up.
+		r.deliver(r.reader.Flush())
+		r.typeIn(reader.Event{Typed: strings.ReplaceAll(text, "\n", "")})
+	default:
+		for _, letter := range text {
+			r.deliver(r.reader.Key(letter, r.awake.Now()))
+		}
+	}
+}
+
+func (r *Root) paste(text string) {
+	r.actOnWaiting()
+	r.deliver(r.reader.Flush())
+	event := reader.Pasted(text, r.awake.Now())
+	if event.Swipe != nil && r.page().Takes == kit.Secrets {
+		return
+	}
+	r.deliver([]reader.Event{event})
+	r.line = reader.Line{} // the terminal vouches that no reader typed this
 }
 
 func (r *Root) deliver(events []reader.Event) {
 	for _, event := range events {
-		if event.Swipe != nil {
+		switch {
+		case event.Swipe != nil && event.EndedAt.IsZero():
+			r.swipedWithoutEnter(*event.Swipe)
+		case event.Swipe != nil:
+			r.guard.Swiped(event.EndedAt)
 			r.swiped(*event.Swipe)
-		}
-		// Text where none is taken is a reader that is slow or has stalled, and its Enter is on the way.
-		if strings.Trim(event.Typed, "\r\t ") != "" && !r.takesText() {
-			if event.Doubtful {
-				r.swiped(reader.Decode(event.Typed))
-			}
-			r.PauseFor(time.Second)
-			continue
-		}
-		for _, letter := range event.Typed {
-			if letter == '\r' || letter == '\t' {
-				r.press(tea.KeyPressMsg{Code: letter})
-			} else {
-				r.press(tea.KeyPressMsg{Code: letter, Text: string(letter)})
-			}
+		case event.Doubtful && r.page().Cursor == nil:
+			// A burst where no text is taken can only be a reader's.
+			r.swipedWithoutEnter(reader.Decode(event.Typed))
+		default:
+			r.typeIn(event)
 		}
 	}
 }
 
-func (r *Root) takesText() bool {
+// page is the top screen as drawn, to learn what text it takes. A window that is too small takes none.
+func (r *Root) page() kit.Page {
 	r.startTop()
 	page := kit.Page{Width: minWidth, Height: minHeight}
-	r.Top().Draw(&page)
-	return page.Cursor != nil
+	if !r.tooSmall() {
+		r.Top().Draw(&page)
+	}
+	return page
+}
+
+func (r *Root) typeIn(event reader.Event) {
+	for _, letter := range event.Typed {
+		key := tea.KeyPressMsg{Code: letter, Text: string(letter)}
+		switch {
+		case letter == '\r' && r.line.IsTrack():
+			r.guard.Swiped(r.awake.Now())
+			r.swiped(reader.Decode(r.line.Text()))
+		case letter == '\r' || letter == '\t':
+			r.press(tea.KeyPressMsg{Code: letter})
+		case letter == ' ' && r.page().Cursor == nil:
+			r.press(key)
+		default:
+			r.typeLetter(key, event)
+		}
+	}
+}
+
+func (r *Root) typeLetter(key tea.KeyPressMsg, of reader.Event) {
+	if r.page().Cursor == nil {
+		// This may be the next member's card, from a slow reader. It goes on into the first screen's search.
+		counter.CloseMember(r.Desk)
+	}
+	page := r.page()
+	if page.Takes != kit.Secrets {
+		r.line.Add(key.Code, of)
+	}
+	if page.Cursor == nil {
+		r.guard.Owe(r.awake.Now())
+		return
+	}
+	r.guard.Typed(r.awake.Now())
+	r.obey(func() { r.Top().Input(key) })
+}
+
+func (r *Root) swipedWithoutEnter(swipe reader.Swipe) {
+	r.guard.Owe(r.awake.Now())
+	r.swiped(swipe)
 }
 
 func (r *Root) swiped(swipe reader.Swipe) {
-	switch r.Notice = ""; {
-	case r.Top().Swiped(swipe):
+	r.Notice = ""
+	r.line = reader.Line{}
+	r.askAnew()
+	if r.tooSmall() {
+		counter.CloseMember(r.Desk)
+		return
+	}
+	taken := r.Top().Swiped(swipe)
+	switch {
+	case taken:
 	case r.gate == open || swipe.Fault != "":
 		counter.Swiped(r.Desk, swipe)
+	case swipe.IsMagnetic() || r.KnowsCard(swipe.Card):
+		r.heldSwipe = &swipe
+		r.Notice = r.T("sign_in.card_waits")
 	default:
-		r.heldSwipe, r.Notice = &swipe, r.T("sign_in.card_waits")
+		// It may be a PIN that was typed too early, which must never be shown or looked up.
+		r.Notice = r.T("sign_in.first")
 	}
-}
-
-func (r *Root) press(key tea.KeyPressMsg) {
-	r.startTop()
-	name := key.String()
-	if name == "enter" && r.Paused() {
-		return
-	}
-	if r.Notice = ""; r.Top() == r.menuShown && key.Code >= tea.KeyF3 && key.Code <= tea.KeyF9 {
-		r.Back() // the menu shows these keys, so they work there
-	}
-	for _, action := range append(r.Top().Actions(), r.everywhere()...) {
-		if action.Key == name && action.Do != nil {
-			action.Do()
-			return
-		}
-	}
-	r.Top().Input(key)
-}
-
-// everywhere is the actions that every screen has. Esc opens the menu where it
-// has nothing else to do, for keyboards without function keys.
-func (r *Root) everywhere() []kit.Action {
-	actions := []kit.Action{{Key: "f2", Label: r.T("key.menu"), Do: r.menu}, {Key: "ctrl+o", Do: r.menu}, {Key: "esc", Do: r.menu}}
-	if r.options.Keys != nil {
-		actions = append(actions, r.options.Keys(r.Words)...)
-	}
-	return append(actions,
-		kit.Action{Key: "f9", Label: r.T("key.language"), Do: func() {
-			r.Settings.Language = r.Settings.Language.Other()
-			r.SaveSettings()
-		}},
-		kit.Action{Label: r.T("key.quit"), Do: func() { r.Run(tea.Quit) }},
-		kit.Action{Key: "ctrl+c", Do: func() { r.Run(tea.Quit) }})
-}
-
-func (r *Root) homeActions() []kit.Action {
-	actions := []kit.Action{{Key: "f6", Label: r.T("day.title"), Do: func() { manager.Day(r.Desk) }}}
-	if r.Session.Staff.Code != "" {
-		actions = append(actions, kit.Action{Key: "f7", Label: r.T("sign_in.switch"), Do: func() { r.Session = api.Session{} }})
-	}
-	actions = append(actions, kit.Action{Label: r.T("review.title"), Do: func() { manager.Reviews(r.Desk, r.Here().Branch) }},
-		kit.Action{Label: r.T("reports.title"), Do: func() { manager.Reports(r.Desk) }})
-	if r.IsManager() && len(r.Cache.Catalogue().Goods) > 0 {
-		actions = append(actions, kit.Action{Label: r.T("stock.title"), Do: func() { manager.Stock(r.Desk) }})
-	}
-	if r.IsOwner() {
-		actions = append(actions, kit.Action{Label: r.T("owner.title"), Do: func() { owner.Open(r.Desk) }})
-	}
-	return append(actions, kit.Action{Label: r.T("enrol.again"), Do: func() { r.Open(counter.NewEnrol(r.Desk)) }})
-}
-
-// menu lists all that a function key does here, and what has no key.
-func (r *Root) menu() {
-	if r.Top() == r.menuShown {
-		r.Back()
-		return
-	}
-	var options []kit.Option
-	for _, action := range append(r.Top().Actions(), r.everywhere()[1:]...) {
-		if action.Do != nil && action.Label != "" && (action.Key == "" || action.Key == "tab" || strings.HasPrefix(action.Key, "f")) {
-			options = append(options, kit.Option{Cells: []string{action.Label, keyName(action.Key)}, Do: action.Do})
-		}
-	}
-	r.Choose(r.T("key.menu"), nil, options...)
-	r.menuShown = r.Top()
-}
-
-func keyName(key string) string {
-	if key == "" || key[0] < 'a' || key[0] > 'z' {
-		return key
-	}
-	return strings.ToUpper(key[:1]) + key[1:]
 }

@@ -62,8 +62,7 @@ func TestEveryWayToEndAReview(t *testing.T) {
 			p.choose(2)
 			p.swipe("0012345\r")
 			p.press(enter)
-			p.see("> 10 facials")
-			p.press(enter)
+			p.pick("10 facials")
 		},
 		"903": func() { p.choose(3); p.say("150\r") },
 		"904": func() { p.choose(4); p.say(""); p.see("Type a reason"); p.say("goodwill") },

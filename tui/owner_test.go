@@ -108,7 +108,7 @@ func TestTheOwnerAddsGoodsAndCoupons(t *testing.T) {
 	p.press(tea.KeyF3)
 	p.say("mask\rMask\r9.9")
 	p.swipe(barcode + "\r")
-	p.press(enter, right)
+	p.press(right)
 	p.say("\r1")
 	p.press(right)
 	p.say("\r2027-01-16 10:00\r")

@@ -15,6 +15,7 @@ import (
 	"example.com/punchcard/outbox/cache"
 	"example.com/punchcard/outbox/tally"
 	"example.com/punchcard/tui/counter"
+	"example.com/punchcard/tui/intent"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/reader"
 	"example.com/punchcard/tui/words"
@@ -44,11 +45,18 @@ type Root struct {
 	started   kit.Screen
 	menuShown kit.Screen
 	chain     api.Chain
+	news      news
 
 	reader    reader.Reader
+	line      reader.Line
 	lastKey   time.Time
 	heldSwipe *reader.Swipe // came while the desk was locked
-	news      news
+
+	awake   intent.Clock
+	beating bool
+	guard   intent.Guard
+	asked   question
+	waiting waitingPress
 }
 
 // Open opens a desk's folder, and starts delivering its queue.
@@ -94,6 +102,7 @@ const tickEvery = 3 * time.Second
 
 // Init implements [tea.Model].
 func (r *Root) Init() tea.Cmd {
+	r.awake.Advance(r.Clock())
 	r.listen()
 	r.tick()
 	return r.settle()
@@ -124,6 +133,7 @@ func (r *Root) tick() {
 // Update implements [tea.Model].
 func (r *Root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	r.lockIfIdle()
+	r.catchUp()
 	switch message := message.(type) {
 	case kit.Then:
 		message()
@@ -131,9 +141,11 @@ func (r *Root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		r.width, r.height = message.Width, message.Height
 	case tea.KeyPressMsg:
 		r.lastKey = r.Clock()
+		r.awake.Wind()
 		r.sift(message)
 	case tea.PasteMsg:
-		r.deliver(append(r.reader.Flush(), reader.Pasted(message.Content)))
+		r.awake.Wind()
+		r.paste(message.Content)
 	}
 	return r, r.settle()
 }
@@ -145,6 +157,8 @@ func (r *Root) settle() tea.Cmd {
 	}
 	r.passGate()
 	r.startTop()
+	r.watchQuestion()
+	r.keepBeating()
 	r.fetchNews()
 	return tea.Batch(r.Commands()...)
 }
@@ -194,7 +208,6 @@ func (r *Root) passGate() {
 		if r.startTop(); r.heldSwipe != nil {
 			counter.Swiped(r.Desk, *r.heldSwipe)
 			r.heldSwipe = nil
-			r.Pause()
 		}
 	}
 }

@@ -107,6 +107,7 @@ func (t *tour) serve() {
 	t.look("reason", t.T("sell.discount"))
 	t.say("生日")
 	t.look("approval", t.T("approve.title"))
+	t.press(esc)
 }
 
 func (t *tour) offlineAndAfter() {

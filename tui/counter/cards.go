@@ -22,7 +22,7 @@ func (m member) cards() {
 		}
 		options = append(options, kit.Answer(m.T("cards.replace", "Card", card.Number), m.online(func() { one.addCard(true) })))
 	}
-	m.Choose(m.T("cards.title"), m.heading(), append(options, kit.Answer(m.T("cards.add"), m.online(func() { m.addCard(false) })))...)
+	m.Browse(m.T("cards.title"), m.heading(), append(options, kit.Answer(m.T("cards.add"), m.online(func() { m.addCard(false) })))...)
 }
 
 func (m member) block() {

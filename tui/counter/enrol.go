@@ -19,7 +19,7 @@ type Enrol struct {
 
 // NewEnrol makes the screen.
 func NewEnrol(d *kit.Desk) *Enrol {
-	code := kit.Text("", 1000)
+	code := kit.Text("", 1000).Numeric()
 	s := &Enrol{d.NewForm("", "", code), code}
 	s.Submit = func() {
 		text := code.Value()

@@ -38,15 +38,15 @@ func (s *Home) Input(key tea.KeyPressMsg) { s.search.Input(key) }
 // Actions implements [kit.Screen].
 func (s *Home) Actions() (actions []kit.Action) {
 	if text := s.search.All[0].Value(); text != "" {
-		actions = []kit.Action{{Key: "enter", Label: s.T("home.search"), Do: func() { find(s.Desk, text) }}, {Key: "esc", Do: s.Start}}
+		actions = []kit.Action{kit.Harmless("enter", s.T("home.search"), func() { find(s.Desk, text) }), kit.Harmless("esc", "", s.Start)}
 	}
-	actions = append(actions, kit.Action{Key: "f3", Label: s.T("member.new"), Do: func() { newMember(s.Desk, "") }})
+	actions = append(actions, kit.Harmless("f3", s.T("member.new"), func() { newMember(s.Desk, "") }))
 	if last := shown(s.Desk); len(last) > 0 && flow.Undoable(s.Desk, *last[0]) {
-		actions = append(actions, kit.Action{Key: "f4", Label: s.T("home.undo"), Do: func() { flow.Undo(s.Desk, *last[0], last[0].Name) }})
+		actions = append(actions, kit.Harmless("f4", s.T("home.undo"), func() { flow.Undo(s.Desk, *last[0], last[0].Name) }))
 	}
-	actions = append(actions, kit.Action{Key: "f5", Label: s.T("outbox.title"), Do: func() { s.Open(&outboxScreen{Base: s.Base}) }})
+	actions = append(actions, kit.Harmless("f5", s.T("outbox.title"), func() { s.Open(&outboxScreen{Base: s.Base}) }))
 	if hasTill(s.Desk, api.Card{}) && s.search.All[0].Value() == "" { // a slow reader may end with Tab
-		actions = append(actions, kit.Action{Key: "tab", Label: s.T("till.for_walk_in"), Do: func() { member{Desk: s.Desk}.checkOut() }})
+		actions = append(actions, kit.Harmless("tab", s.T("till.for_walk_in"), func() { member{Desk: s.Desk}.checkOut() }))
 	}
 	return append(append(actions, s.more()...),
 		kit.Action{Label: s.T("reader.title"), Do: func() { s.Open(&readerTest{Base: s.Base}) }},
@@ -130,7 +130,7 @@ func showMatches(d *kit.Desk, matches []api.Card, typed api.CardNumber, offline 
 		d.Notice = kit.Join(append([]string{d.T("find.none")}, lines...)...)
 		return
 	}
-	d.Choose(d.T("find.title"), lines, options...)
+	d.Browse(d.T("find.title"), lines, options...)
 }
 
 // shown is the entries that a cashier made, newest first.

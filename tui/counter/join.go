@@ -13,7 +13,7 @@ import (
 
 // newMember ends on the new member's page, where their first pack is sold.
 func newMember(d *kit.Desk, number api.CardNumber) {
-	name, phone := kit.Text(d.T("field.name"), api.MaxName/2), kit.Text(d.T("field.phone"), 24)
+	name, phone := kit.Text(d.T("field.name"), api.MaxName/2), kit.Text(d.T("field.phone"), 24).Numeric()
 	card := kit.Text(d.T("field.card"), api.MaxNumber)
 	card.Suggest(string(number)).TakesCard = true
 	form := d.NewForm(d.T("member.new"), d.T("member.add"), name, phone, card)
@@ -50,7 +50,8 @@ func newMember(d *kit.Desk, number api.CardNumber) {
 func join(d *kit.Desk, member api.NewMember) {
 	draft := flow.Draft(d, api.Members, member, api.Who{Card: member.Card}, member.Name)
 	draft.Member = draft.Key
-	openMember(d, api.Card{Member: draft.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
+	page := openMember(d, api.Card{Member: draft.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
+	page.arrivals = 1 // it is first seen on the way back from the result
 	flow.Submit(d, draft)
 }
 

@@ -33,6 +33,7 @@ type memberScreen struct {
 	balance   balance
 	offers    []offer
 	unsettled bool
+	arrivals  int // how often the page has come to the top
 
 	services            kit.List
 	visits, order, done *kit.Field
@@ -43,7 +44,15 @@ type memberScreen struct {
 // LookUp opens a card's member.
 func LookUp(d *kit.Desk, number api.CardNumber) { openMember(d, api.Card{Number: number}) }
 
-func openMember(d *kit.Desk, card api.Card) {
+// CloseMember closes a member's page, if one is showing. It is for when another
+// card may have been swiped, and the cashier's next Enter is meant for that one.
+func CloseMember(d *kit.Desk) {
+	if _, showing := d.Top().(*memberScreen); showing {
+		d.Back()
+	}
+}
+
+func openMember(d *kit.Desk, card api.Card) *memberScreen {
 	s := &memberScreen{Base: kit.Base{Desk: d}, card: card, performers: d.Staff(api.Performer)}
 	s.visits, s.order, s.done = kit.Text("", 3).Suggest("1"), kit.Text("", api.MaxNumber), &kit.Field{Choices: []string{"-"}}
 	s.fields = kit.Fields{All: []*kit.Field{s.visits, s.order}, Focus: -1}
@@ -54,10 +63,12 @@ func openMember(d *kit.Desk, card api.Card) {
 		s.fields.All = append(s.fields.All, s.done)
 	}
 	d.Open(s)
+	return s
 }
 
 func (s *memberScreen) Start() {
 	s.source = lookingUp
+	s.arrivals++
 	// A member made at this desk has a number only once HQ has issued it.
 	if made, here := s.Outbox.Entry(s.card.Member); here && made.Failed() {
 		s.Back()
@@ -114,7 +125,9 @@ func (s *memberScreen) show(card api.Card, from source, asOf api.Instant, family
 	if s.card.Blocked {
 		s.offers = nil
 	}
-	if s.services.At = -1; fitting == 1 || len(s.offers) == 1 {
+	// On the way back from another screen nothing is chosen, so that one Enter too many there redeems nothing here.
+	s.services.At = -1
+	if s.arrivals == 1 && (fitting == 1 || len(s.offers) == 1) {
 		s.services.At = 0
 	}
 	_, s.unsettled = s.member().unsettled()
@@ -154,7 +167,7 @@ func (s *memberScreen) Actions() (actions []kit.Action) {
 		label := s.T("redeem.verb", "Service", s.ServiceName(chosen.service), "N", s.visits.Value())
 		actions = append(actions, kit.Action{Key: "enter", Label: label, Do: func() { s.redeem(chosen) }})
 	}
-	if len(s.offers) > 1 {
+	if len(s.offers) > 1 || (len(s.offers) == 1 && s.services.At < 0) {
 		actions = append(actions, kit.Action{Key: s.UpDown().Key, Label: s.T("field.service")})
 	}
 	if len(s.offers) > 0 {

@@ -20,7 +20,7 @@ type member struct {
 func (m member) actions() (actions []kit.Action) {
 	add := func(offered bool, key, label string, do func()) {
 		if offered {
-			actions = append(actions, kit.Action{Key: key, Label: label, Do: do})
+			actions = append(actions, kit.Harmless(key, label, do))
 		}
 	}
 	served, issued := !m.card.Blocked, m.card.Number != ""

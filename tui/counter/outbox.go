@@ -30,9 +30,9 @@ func (s *outboxScreen) Input(key tea.KeyPressMsg) { s.list.Move(key, len(s.entri
 
 func (s *outboxScreen) Actions() (actions []kit.Action) {
 	if entry, chosen := kit.Chosen(s.list, s.entries); chosen {
-		actions = append(actions, s.UpDown(), kit.Action{Key: "enter", Label: s.T("key.open"), Do: func() { flow.Show(s.Desk, *entry) }})
+		actions = append(actions, s.UpDown(), kit.Harmless("enter", s.T("key.open"), func() { flow.Show(s.Desk, *entry) }))
 	}
-	return append(actions, kit.Action{Key: "f3", Label: s.T("outbox.send"), Do: s.Outbox.SendNow}, s.BackAction())
+	return append(actions, kit.Harmless("f3", s.T("outbox.send"), s.Outbox.SendNow), s.BackAction())
 }
 
 func (s *outboxScreen) Draw(p *kit.Page) {

@@ -23,7 +23,7 @@ func (m member) choosePack() {
 	case 1:
 		heldPack{m, own[0]}.menu()
 	default:
-		m.Choose(m.T("pack.which"), m.heading(), kit.Each(own, func(pack api.Pack) kit.Option {
+		m.Browse(m.T("pack.which"), m.heading(), kit.Each(own, func(pack api.Pack) kit.Option {
 			return kit.Option{Cells: packCells(m.Desk, pack), Do: heldPack{m, pack}.menu}
 		})...)
 	}
@@ -54,7 +54,7 @@ func (h heldPack) menu() {
 		add(true, h.T("entry.unshare", "Card", card), func() { h.unshare(card) })
 	}
 	add(true, h.T("refund.title"), func() { h.refund(h.pack) })
-	h.Choose(h.T("pack.title"), h.heading(h.summary()), options...)
+	h.Browse(h.T("pack.title"), h.heading(h.summary()), options...)
 }
 
 // change asks for some fields and a reason, and submits what they make for a manager.

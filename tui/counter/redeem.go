@@ -45,7 +45,7 @@ func (s *memberScreen) redeem(chosen offer) {
 	case len(doubts) == 0:
 		record()
 	case len(repeats.Earlier) > 0:
-		s.Choose(s.T("repeat.question"), doubts, kit.Answer(s.T("repeat.no"), s.Home), kit.Answer(s.T("repeat.yes"), record))
+		s.Choose(s.T("repeat.question"), doubts, kit.Decline(s.T("repeat.no"), s.Home), kit.Answer(s.T("repeat.yes"), record))
 	default:
 		s.Choose(s.T("redeem.anyway_question"), doubts, kit.Answer(s.T("repeat.no"), nil), kit.Answer(s.T("redeem.anyway"), record))
 	}

@@ -12,7 +12,7 @@ import (
 // refund pays a pack back, or with the zero pack the whole wallet.
 func (m member) refund(pack api.Pack) {
 	what := cmp.Or(string(pack.Name), m.T("wallet.total", "Amount", m.Money(m.card.Wallet.Total())))
-	m.Choose(m.T("refund.why"), m.heading(what), kit.Each(api.Causes, func(cause api.Cause) kit.Option {
+	m.Browse(m.T("refund.why"), m.heading(what), kit.Each(api.Causes, func(cause api.Cause) kit.Option {
 		return kit.Answer(m.T("cause."+string(cause)), func() {
 			m.quote(api.Refund{Who: whoIs(m.card), Where: m.Here(), Pack: pack.ID, Cause: cause}, what)
 		})
@@ -47,6 +47,8 @@ func (m member) quote(request api.Refund, what string) {
 func (m member) confirmRefund(request api.Refund, what string, quote *api.Quote) {
 	request.Amount = new(api.Money)
 	lines, amount := []string{m.T("code.price_unknown")}, m.MoneyField(m.T("refund.amount"), request.Amount, 0, api.MaxMoney)
+	// Nothing bounds the refund of a pack that came without its price.
+	amount.Doubt(func() string { return m.T("doubt.refund", "Amount", m.Money(*request.Amount)) })
 	if quote != nil {
 		request.Quoted, lines = &quote.Amount, flow.Arithmetic(m.Desk, *quote)
 		amount = m.MoneyField(amount.Label, request.Amount, 0, quote.Paid).Suggest(m.Money(quote.Amount))

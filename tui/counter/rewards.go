@@ -27,7 +27,7 @@ func couponCells(d *kit.Desk, coupon api.Coupon) []string {
 
 // listCoupons leads from an unused one to the till.
 func (m member) listCoupons() {
-	m.Choose(m.T("coupon.list"), m.heading(), kit.Each(m.card.Coupons, func(coupon api.Coupon) kit.Option {
+	m.Browse(m.T("coupon.list"), m.heading(), kit.Each(m.card.Coupons, func(coupon api.Coupon) kit.Option {
 		option := kit.Option{Cells: append(couponCells(m.Desk, coupon), m.T("lot."+string(coupon.State)))}
 		if coupon.State == api.Unused && !m.card.Blocked {
 			option.Do = func() { scanned(m.Desk, api.CardNumber(coupon.Code)) }

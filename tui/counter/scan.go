@@ -13,6 +13,7 @@ import (
 // up; a barcode or a coupon goes to the till.
 func Swiped(d *kit.Desk, swipe reader.Swipe) {
 	if swipe.Fault != "" {
+		CloseMember(d)
 		complain(d, d.T("reader."+string(swipe.Fault)))
 		return
 	}

@@ -31,7 +31,7 @@ func (m member) sell() {
 }
 
 func (m member) pick(title string, things []line, then func(line)) {
-	m.Choose(title, m.heading(), kit.Each(things, func(thing line) kit.Option {
+	m.Browse(title, m.heading(), kit.Each(things, func(thing line) kit.Option {
 		return kit.Option{Cells: []string{m.LineName(thing.SaleLine), kit.Right(m.Money(thing.price))}, Do: func() { then(thing) }}
 	})...)
 }

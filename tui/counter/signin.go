@@ -19,11 +19,11 @@ func (s *SignIn) Input(key tea.KeyPressMsg) { s.list.Move(key, len(s.Staff(api.C
 
 // Actions implements [kit.Screen].
 func (s *SignIn) Actions() []kit.Action {
-	return []kit.Action{s.UpDown(), {Key: "enter", Label: s.T("key.choose"), Do: func() {
+	return []kit.Action{s.UpDown(), kit.Harmless("enter", s.T("key.choose"), func() {
 		if person, chosen := kit.Chosen(s.list, s.Staff(api.Cashier)); chosen {
 			s.askPIN(person)
 		}
-	}}}
+	})}
 }
 
 // askPIN takes a name on trust while HQ is out of reach: no desk holds anything
@@ -31,7 +31,7 @@ func (s *SignIn) Actions() []kit.Action {
 func (s *SignIn) askPIN(person api.Staff) {
 	if !s.Reachable() {
 		// The extra step also swallows a PIN typed from habit.
-		s.Choose(
+		s.Browse(
 			string(person.Name), []string{s.T("sign_in.offline")},
 			kit.Answer(s.T("sign_in.without_pin"), func() { s.Session = api.Session{Staff: person} }),
 		)

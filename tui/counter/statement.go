@@ -164,7 +164,7 @@ func (s *statementScreen) save() {
 	if s.IsManager() {
 		options = append(flow.Sheets(s.Desk, api.ReportQuery{Name: api.StatementReport, Card: number}), options...)
 	}
-	s.Choose(s.T("file.save"), s.holder.heading(), options...)
+	s.Browse(s.T("file.save"), s.holder.heading(), options...)
 }
 
 func (s *statementScreen) slip(latest int) receipt.Slip {

@@ -71,11 +71,11 @@ func (t *till) put(thing line) {
 
 func (t *till) Actions() (actions []kit.Action) {
 	if len(t.lines) > 0 {
-		actions = append(actions, kit.Action{Key: "enter", Label: t.T("till.pay"), Do: t.pay}, t.LeftRight(t.T("field.count")))
+		actions = append(actions, kit.Harmless("enter", t.T("till.pay"), t.pay), t.LeftRight(t.T("field.count")))
 	}
 	shelf := func(key, label string, things []line) {
 		if len(things) > 0 {
-			actions = append(actions, kit.Action{Key: key, Label: label, Do: func() { t.buyer.pick(label, things, t.put) }})
+			actions = append(actions, kit.Harmless(key, label, func() { t.buyer.pick(label, things, t.put) }))
 		}
 	}
 	shelf("f3", t.T("field.service"), serviceLines(t.Desk))
@@ -84,12 +84,12 @@ func (t *till) Actions() (actions []kit.Action) {
 		shelf("f5", t.T("field.pack"), packLines(t.Desk))
 	}
 	if len(unusedCoupons(t.buyer.card)) > 0 {
-		actions = append(actions, kit.Action{Key: "f6", Label: t.T("field.coupon"), Do: t.chooseCoupon})
+		actions = append(actions, kit.Harmless("f6", t.T("field.coupon"), t.chooseCoupon))
 	}
 	if len(t.lines) > 0 {
-		actions = append(actions, kit.Action{Key: "f7", Label: t.T("till.price"), Do: t.reprice})
+		actions = append(actions, kit.Harmless("f7", t.T("till.price"), t.reprice))
 	}
-	return append(actions, kit.Action{Key: "esc", Label: t.T("key.back"), Do: t.abandon})
+	return append(actions, kit.Harmless("esc", t.T("key.back"), t.abandon))
 }
 
 func (t *till) abandon() {
@@ -105,7 +105,7 @@ func (t *till) chooseCoupon() {
 		return kit.Option{Cells: couponCells(t.Desk, coupon), Do: func() { t.coupon = coupon }}
 	})
 	none := kit.Option{Cells: []string{t.T("coupon.none"), "", ""}, Do: func() { t.coupon = api.Coupon{} }}
-	t.Choose(t.T("field.coupon"), t.buyer.heading(), append(options, none)...)
+	t.Browse(t.T("field.coupon"), t.buyer.heading(), append(options, none)...)
 }
 
 func (t *till) reprice() {

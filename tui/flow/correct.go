@@ -10,11 +10,11 @@ func corrections(d *kit.Desk, entry outbox.Entry, name api.Name) []kit.Action {
 	if !Undoable(d, entry) {
 		return nil
 	}
-	actions := []kit.Action{{Key: "f4", Label: d.T("undo.title"), Do: func() { Undo(d, entry, name) }}}
+	actions := []kit.Action{kit.Harmless("f4", d.T("undo.title"), func() { Undo(d, entry, name) })}
 	if _, redeems := redemptionOf(entry); redeems {
-		actions = append(actions, kit.Action{Key: "f5", Label: d.T("change.title"), Do: func() { changeService(d, entry, name) }})
+		actions = append(actions, kit.Harmless("f5", d.T("change.title"), func() { changeService(d, entry, name) }))
 		if len(d.Staff(api.Performer)) > 0 {
-			actions = append(actions, kit.Action{Key: "f6", Label: d.T("field.performer"), Do: func() { namePerformer(d, entry, name) }})
+			actions = append(actions, kit.Harmless("f6", d.T("field.performer"), func() { namePerformer(d, entry, name) }))
 		}
 	}
 	return actions

@@ -7,6 +7,7 @@ import (
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/intent"
 	"example.com/punchcard/tui/kit"
 )
 
@@ -54,7 +55,6 @@ func (s *Outcome) Refresh() {
 	s.Cache.Wake()
 	if entry.Failed() {
 		s.Bell()
-		s.Pause()
 	}
 	if s.phase == sending || s.phase == waiting {
 		s.phase = watched
@@ -96,23 +96,27 @@ func (s *Outcome) done() {
 		)
 	}
 	s.Back()
-	s.Pause()
 }
 
 // Actions implements [kit.Screen].
 func (s *Outcome) Actions() []kit.Action {
-	actions := []kit.Action{{Key: "enter", Label: s.T("key.done"), Do: s.done}, {Key: "esc", Do: s.done}}
+	actions := []kit.Action{{Key: "enter", Label: s.T("key.done"), Do: s.done}, kit.Harmless("esc", "", s.done)}
+	if s.answerable() || s.phase == notSaved {
+		// No manager will hear of this once the screen is closed, whichever key closes it.
+		actions[0].Care = intent.Acknowledges
+		actions[1].Care = intent.Acknowledges
+	}
 	switch {
 	case s.phase == saving || s.phase == sending:
 		return nil
 	case s.answerable() && s.offersAgain():
 		actions[0].Label = s.T("repeat.no")
-		return append(actions, kit.Action{Key: "f3", Label: s.T("repeat.yes"), Do: func() {
+		return append(actions, kit.Action{Key: "f3", Label: s.T("repeat.yes"), Care: intent.Acknowledges, Do: func() {
 			s.done()
 			again(s.Desk, s.entry, s.name)
 		}})
 	case s.answerable() && s.entry.Problem.Code == api.NeedsManager:
-		return append(actions, kit.Action{Key: "f3", Label: s.T("approve.title"), Do: func() {
+		return append(actions, kit.Action{Key: "f3", Label: s.T("approve.title"), Care: intent.Acknowledges, Do: func() {
 			s.done()
 			op := client.Operation{Key: client.NewKey(), Kind: s.entry.Kind, Body: s.entry.Body}
 			approveDraft(s.Desk, outbox.Entry{Operation: op, Who: s.entry.Who, Name: s.name, At: s.entry.At}, nil)
@@ -126,7 +130,7 @@ func (s *Outcome) Actions() []kit.Action {
 			{Key: "esc", Label: s.T("key.back"), Do: s.done},
 		}
 	}
-	actions = append(actions, kit.Action{Key: "f3", Label: s.T("receipt.title"), Do: func() { showReceipt(s.Desk, s.entry.Key) }})
+	actions = append(actions, kit.Harmless("f3", s.T("receipt.title"), func() { showReceipt(s.Desk, s.entry.Key) }))
 	return append(actions, corrections(s.Desk, s.entry, s.name)...)
 }
 

@@ -27,7 +27,6 @@ func Submit(d *kit.Desk, draft outbox.Entry, behind ...outbox.Entry) {
 	draft.Staff = d.Session.Sign(draft.Digest())
 	s := &Outcome{Base: kit.Base{Desk: d}, entry: draft, name: draft.Name, phase: saving}
 	d.Open(s)
-	d.Pause()
 	save := func(context.Context) (struct{}, error) { return struct{}{}, d.Outbox.Add(draft, behind...) }
 	kit.Background(d, save, func(_ struct{}, err error) {
 		if err != nil {

@@ -39,11 +39,12 @@ func SeveralField[Value comparable, Values ~[]Value](d *Desk, label string, into
 func (c *checklist) Input(key tea.KeyPressMsg) { c.list.Move(key, len(c.rows)) }
 
 func (c *checklist) Actions() []Action {
-	return []Action{c.UpDown(), {"space", c.T("key.tick"), func() {
+	toggle := func() {
 		if row, chosen := Chosen(c.list, c.rows); chosen {
 			row.on = !row.on
 		}
-	}}, {"enter", c.T("key.done"), c.Back}, {"esc", "", c.Back}}
+	}
+	return []Action{c.UpDown(), Harmless("space", c.T("key.tick"), toggle), Harmless("enter", c.T("key.done"), c.Back), Harmless("esc", "", c.Back)}
 }
 
 func (c *checklist) Draw(p *Page) {

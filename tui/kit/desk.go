@@ -13,6 +13,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/outbox/cache"
+	"example.com/punchcard/tui/intent"
 	"example.com/punchcard/tui/reader"
 	"example.com/punchcard/tui/words"
 )
@@ -50,6 +51,13 @@ type Action struct {
 	Key   string // never a plain letter or digit, which a reader could type
 	Label string
 	Do    func()
+	Care  intent.Care // unless it is set, the key must be pressed deliberately
+}
+
+// Harmless is an action that takes nothing and hides nothing, such as opening a
+// form. A brisk cashier may press its key before the screen could be read.
+func Harmless(key, label string, do func()) Action {
+	return Action{Key: key, Label: label, Do: do, Care: intent.Harmless}
 }
 
 // A Desk is what all screens share. It belongs to the UI loop: work that waits
@@ -66,9 +74,8 @@ type Desk struct {
 	Session api.Session
 	Notice  string // shown until the next key
 
-	stack     []Screen
-	commands  []tea.Cmd
-	deafUntil time.Time
+	stack    []Screen
+	commands []tea.Cmd
 }
 
 // Top is the screen that is showing.
@@ -86,7 +93,7 @@ func (d *Desk) Back() {
 }
 
 // BackAction is Esc.
-func (d *Desk) BackAction() Action { return Action{"esc", d.T("key.back"), d.Back} }
+func (d *Desk) BackAction() Action { return Harmless("esc", d.T("key.back"), d.Back) }
 
 // Home closes all screens but the first.
 func (d *Desk) Home() {
@@ -119,16 +126,6 @@ func BackTo[Kind Screen](d *Desk) (screen Kind, found bool) {
 	}
 	return screen, found
 }
-
-// Pause ignores Enter for a moment, so that a double press cannot answer a
-// screen that nobody has read.
-func (d *Desk) Pause() { d.PauseFor(300 * time.Millisecond) }
-
-// PauseFor ignores Enter for longer.
-func (d *Desk) PauseFor(wait time.Duration) { d.deafUntil = d.Clock().Add(wait) }
-
-// Paused reports whether Enter is being ignored.
-func (d *Desk) Paused() bool { return d.Clock().Before(d.deafUntil) }
 
 // Then is a message that the root runs on the UI loop.
 type Then func()

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
@@ -13,12 +15,14 @@ type Field struct {
 	Choices   []string
 	Chosen    int
 	TakesCard bool // while it has the focus, a swipe fills it
+	kind      TextKind
 	input     textinput.Model
 	suggested bool // the first key replaces the text
 
 	// A typed field keeps a variable up to date: see typed.go.
 	read  func() (problem string)
 	clear func()
+	doubt func() string
 
 	optional, aside bool
 	shown           func() bool
@@ -40,7 +44,21 @@ func Text(label string, limit int) *Field {
 // Secret makes a field that shows stars.
 func Secret(label string, limit int) *Field {
 	f := Text(label, limit)
+	f.kind = Secrets
 	f.input.EchoMode = textinput.EchoPassword
+	return f
+}
+
+// Numeric says that a long number is expected here, and is no sign of a slow reader.
+func (f *Field) Numeric() *Field {
+	f.kind = Numbers
+	return f
+}
+
+// Doubt has the form ask before it submits what was typed here, if why gives a
+// reason. It replaces the field's own doubts, and nil leaves it none.
+func (f *Field) Doubt(why func() string) *Field {
+	f.doubt = why
 	return f
 }
 
@@ -157,6 +175,7 @@ func (f *Fields) Draw(p *Page) {
 			shown, labels = append(shown, field), max(labels, Width(words.Plain(field.Label)))
 		}
 	}
+	p.Takes = textKind(shown, focus)
 	first, last := window(focus, len(shown), p.Room())
 	for i := first; i < last; i++ {
 		margin := "  "
@@ -165,6 +184,20 @@ func (f *Fields) Draw(p *Page) {
 		}
 		shown[i].draw(p, margin+Fit(shown[i].Label, min(labels, p.Width/2))+"  ", i == focus)
 	}
+}
+
+// textKind expects a secret even while a choice beside it has the focus, since people type a PIN too early.
+func textKind(shown []*Field, focus int) TextKind {
+	if focus >= 0 && shown[focus].Choices == nil {
+		if shown[focus].TakesCard {
+			return Numbers
+		}
+		return shown[focus].kind
+	}
+	if slices.ContainsFunc(shown, func(field *Field) bool { return field.kind == Secrets }) {
+		return Secrets
+	}
+	return Prose
 }
 
 func (f *Field) draw(p *Page, label string, focused bool) {

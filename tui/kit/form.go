@@ -107,11 +107,16 @@ func (f *Form) Input(key tea.KeyPressMsg) {
 
 // Swiped implements [Screen].
 func (f *Form) Swiped(swipe reader.Swipe) bool {
-	takes := f.focused().TakesCard && swipe.Card != ""
-	if takes {
-		f.focused().Suggest(string(swipe.Card))
+	if !f.focused().TakesCard || swipe.Card == "" {
+		return false
 	}
-	return takes
+	f.focused().Suggest(string(swipe.Card))
+	f.store()
+	// The focus moves on, or else whatever is typed next would replace the card.
+	if next := f.next(); next >= 0 {
+		f.Fields.Focus = next
+	}
+	return true
 }
 
 // next is the field that Enter leads to, or -1 if it submits.
@@ -134,8 +139,25 @@ func (f *Form) enter() {
 	case next >= 0:
 		f.problem, f.Fields.Focus = "", next
 	default:
-		f.Submit()
+		f.submitUnlessDoubted(f.Fields.All)
 	}
+}
+
+// submitUnlessDoubted first asks about each of some fields that may hold a slip.
+func (f *Form) submitUnlessDoubted(fields []*Field) {
+	for i, field := range fields {
+		if field.doubt == nil || field.hidden() || field.suggested {
+			continue
+		}
+		doubt := field.doubt()
+		if doubt == "" {
+			continue
+		}
+		retype := func() { f.Reject(field.Suggest(""), "") }
+		f.Question(doubt, retype, func() { f.submitUnlessDoubted(fields[i+1:]) })
+		return
+	}
+	f.Submit()
 }
 
 // Actions implements [Screen].
@@ -143,12 +165,12 @@ func (f *Form) Actions() (actions []Action) {
 	switch {
 	case f.waiting:
 	case f.next() >= 0:
-		actions = append(actions, Action{"enter", f.T("key.next"), f.enter})
+		actions = append(actions, Harmless("enter", f.T("key.next"), f.enter))
 	default:
-		actions = append(actions, Action{"enter", f.Verb, f.enter})
+		actions = append(actions, Action{Key: "enter", Label: f.Verb, Do: f.enter})
 	}
 	if field := f.focused(); field.ticks != nil {
-		actions = append(actions, Action{"space", f.T("key.choose"), func() { f.Open(field.ticks) }})
+		actions = append(actions, Harmless("space", f.T("key.choose"), func() { f.Open(field.ticks) }))
 	} else if field.Choices != nil {
 		actions = append(actions, f.LeftRight(f.T("key.change")))
 	}

@@ -92,50 +92,5 @@ func Columns(rows [][]string, width int) (lines []string) {
 	return lines
 }
 
-// An Option is one answer in a [Dialog].
-type Option struct {
-	Cells []string
-	Do    func()
-}
-
-// Answer is an option with one cell.
-func Answer(label string, do func()) Option { return Option{[]string{label}, do} }
-
-// A Dialog asks for one of some options. The first should be the safe one.
-type Dialog struct {
-	Base
-	title   string
-	lines   []string
-	options []Option
-	list    List
-}
-
-// Choose opens a dialog. It closes before the chosen option runs.
-func (d *Desk) Choose(title string, lines []string, options ...Option) {
-	d.Open(&Dialog{Base: Base{d}, title: title, lines: lines, options: options})
-}
-
-// Input implements [Screen].
-func (g *Dialog) Input(key tea.KeyPressMsg) { g.list.Move(key, len(g.options)) }
-
-// Actions implements [Screen].
-func (g *Dialog) Actions() []Action {
-	return []Action{g.UpDown(), {"enter", g.T("key.choose"), func() {
-		g.Back()
-		if option, chosen := Chosen(g.list, g.options); chosen && option.Do != nil {
-			option.Do()
-		}
-	}}, g.BackAction()}
-}
-
-// Draw implements [Screen].
-func (g *Dialog) Draw(p *Page) {
-	p.Title(g.title)
-	if p.Line(g.lines...); len(g.lines) > 0 {
-		p.Gap()
-	}
-	Table(p, g.list, p.Room(), nil, g.options, func(o Option) []string { return o.Cells })
-}
-
 // UpDown is the help for a list's keys.
 func (d *Desk) UpDown() Action { return Action{Key: d.T("key.up_down"), Label: d.T("key.move")} }

@@ -28,8 +28,21 @@ var (
 type Page struct {
 	Width, Height int
 	Lines         []string
-	Cursor        *tea.Cursor
+	Cursor        *tea.Cursor // nil unless the screen takes text
+	Takes         TextKind
 }
+
+// A TextKind is what a screen expects to be typed, which decides how text is told from a swipe.
+type TextKind int
+
+const (
+	// Prose is free text, in which a long number may be a slow reader's.
+	Prose TextKind = iota
+	// Numbers are expected to be long: an amount, a date, a phone or a card.
+	Numbers
+	// Secrets are never taken for a swipe, however quickly they are typed.
+	Secrets
+)
 
 // Room is how many lines are left.
 func (p *Page) Room() int { return p.Height - len(p.Lines) }

@@ -115,7 +115,7 @@ func (s *Listing[Item]) Refresh() {}
 // Actions implements [Screen].
 func (s *Listing[Item]) Actions() (actions []Action) {
 	if s.Add != nil {
-		actions = append(actions, Action{"f3", s.T("key.add"), s.Add})
+		actions = append(actions, Harmless("f3", s.T("key.add"), s.Add))
 	}
 	if item, chosen := s.Chosen(); chosen {
 		actions = append(append(actions, s.Keys(item)...), s.UpDown())

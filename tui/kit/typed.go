@@ -64,7 +64,7 @@ func (d *Desk) CardField(label string, into *api.CardNumber) *Field {
 
 // PhoneField takes a phone number.
 func (d *Desk) PhoneField(into *api.Phone) *Field {
-	return typed(Text(d.T("field.phone"), 24), into, string(*into), d.T("error.phone"), func(text string) (api.Phone, bool) {
+	return typed(Text(d.T("field.phone"), 24).Numeric(), into, string(*into), d.T("error.phone"), func(text string) (api.Phone, bool) {
 		return api.Phone(text), text != "" && api.Phone(text).Valid()
 	})
 }
@@ -76,7 +76,7 @@ func (d *Desk) PINField(label string, into *api.PIN) *Field {
 	})
 }
 
-// MoneyField takes an amount within bounds.
+// MoneyField takes an amount within bounds. The form questions one that looks like a swipe or a slip.
 func (d *Desk) MoneyField(label string, into *api.Money, least, most api.Money) *Field {
 	problem := d.T("error.amount")
 	if most < api.MaxMoney {
@@ -84,7 +84,9 @@ func (d *Desk) MoneyField(label string, into *api.Money, least, most api.Money) 
 	} else if least > 0 {
 		problem = d.T("error.above_zero")
 	}
-	return typed(Text(label, 14), into, d.Money(*into), problem, func(text string) (api.Money, bool) {
+	f := Text(label, 14).Numeric()
+	f.Doubt(func() string { return d.amountDoubt(f.Value(), *into, most < api.MaxMoney) })
+	return typed(f, into, d.Money(*into), problem, func(text string) (api.Money, bool) {
 		amount, valid := d.ParseMoney(text)
 		return amount, valid && least <= amount && amount <= most
 	})
@@ -101,12 +103,12 @@ func CountField[N ~int | ~int64](d *Desk, label string, into *N, least, most N) 
 
 // DayField takes a date.
 func (d *Desk) DayField(label string, into *api.Day) *Field {
-	return typed(Text(label, 10), into, string(*into), d.T("error.day", "Day", d.Today()), words.ParseDay)
+	return typed(Text(label, 10).Numeric(), into, string(*into), d.T("error.day", "Day", d.Today()), words.ParseDay)
 }
 
 // TimeField takes a date and a time of day, in the chain's zone.
 func (d *Desk) TimeField(label string, into *api.Instant) *Field {
-	return typed(Text(label, 16), into, d.Stamp(*into), d.T("error.time", "Time", d.Stamp(d.Outbox.Now())), d.ParseStamp)
+	return typed(Text(label, 16).Numeric(), into, d.Stamp(*into), d.T("error.time", "Time", d.Stamp(d.Outbox.Now())), d.ParseStamp)
 }
 
 // ChoiceField takes one of some values. It starts on the variable's, or else the first.

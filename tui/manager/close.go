@@ -15,6 +15,7 @@ import (
 func closeDay(d *kit.Desk, day api.Day, s api.Summary) {
 	request := api.CloseDay{Where: d.Here(), Day: day}
 	counted := d.MoneyField(d.T("close.counted"), &request.Counted, 0, api.MaxMoney)
+	counted.Doubt(nil) // a day's cash is far above any one price, and the form says how far off it is
 	form := d.NewForm(kit.Join(d.T("close.title"), d.BranchName(request.Branch), string(day)), d.T("close.verb"),
 		counted, d.NameField(d.T("close.note"), &request.Note).Optional())
 	form.Lines = []string{kit.Join(figures(d, s.Figures)...), kit.Join(takings(d, s.Figures)...)}
@@ -25,7 +26,7 @@ func closeDay(d *kit.Desk, day api.Day, s api.Summary) {
 	form.Note = func() string { return kit.When(counted.Value() != "", cashVerdict(d, request.Counted-s.Cash())) }
 	form.Submit = func() {
 		flow.Direct(d, client.Prepare(api.DayCloses, request), flow.Await(form, func(closed api.DayClose) {
-			if d.Pause(); d.Settings.Printer.Target != "" {
+			if d.Settings.Printer.Target != "" {
 				printClose(d, closed)
 			}
 		}))

@@ -23,15 +23,15 @@ func Reports(d *kit.Desk) {
 	if d.IsOwner() {
 		options = append(options, kit.Option{Cells: []string{d.T("file.export"), d.T("file.export_about")}, Do: func() { exports(d) }})
 	}
-	d.Choose(d.T("reports.title"), nil, options...)
+	d.Browse(d.T("reports.title"), nil, options...)
 }
 
 func reportName(d *kit.Desk, name api.ReportName) string { return d.T("report." + string(name)) }
 
 func exports(d *kit.Desk) {
-	d.Choose(d.T("file.export"), nil, kit.Each(api.Exports, func(name api.ReportName) kit.Option {
+	d.Browse(d.T("file.export"), nil, kit.Each(api.Exports, func(name api.ReportName) kit.Option {
 		title := reportName(d, name)
-		return kit.Answer(title, func() { d.Choose(title, nil, flow.Sheets(d, api.ReportQuery{Name: name})...) })
+		return kit.Answer(title, func() { d.Browse(title, nil, flow.Sheets(d, api.ReportQuery{Name: name})...) })
 	})...)
 }
 
@@ -109,7 +109,7 @@ func (s *reportScreen) Actions() []kit.Action {
 		{Key: "f3", Label: s.T("reports.days"), Do: s.chooseDays},
 		{Key: "f4", Label: s.T("file.save"), Do: func() {
 			query := api.ReportQuery{Name: s.query.Name, From: s.table.From, To: s.table.To, Branch: s.branch}
-			s.Choose(s.T("file.save"), nil, flow.Sheets(s.Desk, query)...)
+			s.Browse(s.T("file.save"), nil, flow.Sheets(s.Desk, query)...)
 		}},
 	}
 	return append(actions, s.branchActions()...)

@@ -27,6 +27,9 @@ type Swipe struct {
 	Fault Fault
 }
 
+// IsMagnetic reports whether the swipe has a magnetic track's marks, which no PIN has.
+func (s Swipe) IsMagnetic() bool { return framed(s.Raw) }
+
 var (
 	// A payment card's number and its field separator, which a Chinese input method turns into dots.
 	bankCard   = regexp.MustCompile(`\d[\d ]{12,22}(=\d{4}|\^|\.\.)`)

@@ -16,13 +16,12 @@ const (
 	stalled = time.Second            // a burst that has not ended by now never will
 )
 
-// Poll is how often to call [Reader.Tick] while keys are held.
-const Poll = 15 * time.Millisecond
-
 // An Event is a swipe, or else keys that a person typed.
 type Event struct {
 	Swipe *Swipe
-	Typed string // Enter is \r and Tab is \t
+	// EndedAt is when the swipe's Enter or Tab came. It is zero if none has come yet.
+	EndedAt time.Time
+	Typed   string // Enter is \r and Tab is \t
 	// Doubtful keys came at a reader's pace, but so does a paste or an input method's text.
 	Doubtful bool
 }
@@ -103,25 +102,32 @@ func (r *Reader) Flush() []Event {
 	swipe := Decode(raw)
 	// An input method also sends a name all at once, but never with Enter behind it.
 	ended := strings.ContainsFunc(raw, isEnd) && utf8.RuneCountInString(strings.TrimSpace(raw)) > 1
+	// Its first keys may have been passed on as a person's, and the rest would be another card.
+	partial := r.first.Before(r.partUntil) && !framed(raw)
 	if swipe.Fault != BankCard && (!machine || (!ended && !framed(raw))) {
 		doubtful := machine && !strings.ContainsFunc(raw, isHan)
 		if r.partUntil = r.last.Add(hiccup); doubtful {
 			r.partUntil = r.last.Add(stalled)
 		}
-		return []Event{{Typed: strings.ReplaceAll(raw, "\n", ""), Doubtful: doubtful}}
+		return []Event{{Typed: strings.ReplaceAll(raw, "\n", ""), Doubtful: doubtful && !partial}}
 	}
-	// Its first keys may have been passed on as a person's, and the rest would be another card.
-	if swipe.Card != "" && r.first.Before(r.partUntil) && !framed(raw) {
+	if swipe.Card != "" && partial {
 		swipe.Card, swipe.Fault = "", Unreadable
 	}
 	r.swipeEnded = r.last
-	return []Event{{Swipe: &swipe}}
+	event := Event{Swipe: &swipe}
+	// An Enter between two tracks does not count: the last track's may still come.
+	lastKey, _ := utf8.DecodeLastRuneInString(raw)
+	if isEnd(lastKey) {
+		event.EndedAt = r.last
+	}
+	return []Event{event}
 }
 
 // Pasted is a paste, which is a swipe only if it holds magnetic tracks.
-func Pasted(text string) Event {
+func Pasted(text string, now time.Time) Event {
 	if swipe := Decode(text); framed(text) || swipe.Fault == BankCard {
-		return Event{Swipe: &swipe}
+		return Event{Swipe: &swipe, EndedAt: now}
 	}
 	return Event{Typed: strings.Join(strings.Fields(text), " ")}
 }

@@ -1,0 +1,165 @@
+package tui
+
+// This file is the only way from a key to an action, so that every screen is guarded alike.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"example.com/punchcard/tui/intent"
+	"example.com/punchcard/tui/kit"
+	"example.com/punchcard/tui/reader"
+)
+
+// A question is what a press would be the answer to. When it changes, the cashier needs time to read again.
+type question struct {
+	screen        kit.Screen
+	actions       string
+	width, height int
+}
+
+// A waitingPress is an action that is held back until its key is known not to be repeating.
+type waitingPress struct {
+	key string
+	do  func()
+}
+
+func (r *Root) press(key tea.KeyPressMsg) {
+	press := intent.Press{Key: key.String(), IsRepeat: key.IsRepeat}
+	if press.Key != r.waiting.key {
+		r.actOnWaiting()
+	}
+	r.startTop()
+	r.watchQuestion()
+	action, bound := r.actionFor(press.Key)
+	if press.Key == intent.Enter && bound {
+		action, press.AfterCard = r.mindTheLine(action)
+	}
+	r.line = reader.Line{}
+	press.Care = action.Care
+	verdict := r.guard.Judge(press, r.awake.Now())
+	switch {
+	case bound:
+		r.follow(verdict, press, action)
+	case !r.tooSmall():
+		r.obey(func() { r.Top().Input(key) })
+	}
+}
+
+func (r *Root) actionFor(key string) (kit.Action, bool) {
+	actions := append(r.Top().Actions(), r.everywhere()...)
+	if r.tooSmall() {
+		actions = []kit.Action{r.quitKey()}
+	}
+	at := slices.IndexFunc(actions, func(action kit.Action) bool { return action.Key == key && action.Do != nil })
+	if at < 0 {
+		return kit.Action{}, false
+	}
+	return actions[at], true
+}
+
+// mindTheLine looks at the text before an Enter that would commit, since a slow
+// reader may have typed both. A member's card number turns the action into a
+// question. For what only looks like a card number, a second Enter will do.
+func (r *Root) mindTheLine(enter kit.Action) (action kit.Action, afterCard bool) {
+	if enter.Care == intent.Harmless || r.line.Text() == "" || r.page().Takes != kit.Prose {
+		return enter, false
+	}
+	doubt := r.CardDoubt(r.line.Text())
+	if doubt == "" {
+		return enter, r.line.MayBeCard()
+	}
+	return kit.Harmless(enter.Key, enter.Label, func() { r.Question(doubt, nil, enter.Do) }), false
+}
+
+func (r *Root) follow(verdict intent.Verdict, press intent.Press, action kit.Action) {
+	switch verdict {
+	case intent.Act:
+		r.obey(action.Do)
+	case intent.Wait:
+		r.waiting = waitingPress{key: press.Key, do: action.Do}
+	case intent.Repeated:
+		r.dropWaiting("ignored.held")
+	case intent.TooSoon:
+		r.Notice = r.T("ignored.too_soon", "Key", keyName(press.Key))
+	case intent.FromReader:
+		r.Notice = r.T("ignored.reader")
+		if press.AfterCard {
+			r.Notice = r.T("ignored.after_card")
+		}
+	}
+}
+
+// obey does what a person's key asks. What that changes on the same screen, such
+// as the chosen row or the next field, is no news to them and needs no reading.
+func (r *Root) obey(do func()) {
+	r.watchQuestion()
+	r.Notice = ""
+	do()
+	if r.Top() == r.asked.screen {
+		r.asked = r.question()
+	}
+}
+
+func (r *Root) actOnWaiting() {
+	if r.waiting.do == nil {
+		return
+	}
+	r.watchQuestion() // which drops a press that answered another question
+	waiting := r.waiting
+	r.waiting = waitingPress{}
+	if waiting.do != nil {
+		r.obey(waiting.do)
+	}
+}
+
+// dropWaiting says why, because the press may have been meant.
+func (r *Root) dropWaiting(why string) {
+	if r.waiting.do != nil {
+		r.Notice = r.T(why, "Key", keyName(r.waiting.key))
+	}
+	r.waiting = waitingPress{}
+}
+
+func (r *Root) question() question {
+	var actions strings.Builder
+	for _, action := range r.Top().Actions() {
+		fmt.Fprintln(&actions, action.Key, action.Label, action.Care)
+	}
+	return question{screen: r.Top(), actions: actions.String(), width: r.width, height: r.height}
+}
+
+func (r *Root) watchQuestion() {
+	current := r.question()
+	if current != r.asked {
+		r.asked = current
+		r.askAnew()
+	}
+}
+
+func (r *Root) askAnew() {
+	r.guard.Shown(r.awake.Now())
+	r.awake.Wind()
+	r.dropWaiting("ignored.too_soon")
+}
+
+// catchUp does what was waiting only for time to pass.
+func (r *Root) catchUp() {
+	r.awake.Advance(r.Clock())
+	if r.guard.WasLetGo(r.awake.Now()) {
+		r.actOnWaiting()
+	}
+	r.deliver(r.reader.Tick(r.awake.Now()))
+}
+
+// keepBeating wakes the loop often while keys are being timed. That is also how a stall is noticed.
+func (r *Root) keepBeating() {
+	if r.beating || !r.awake.Running() {
+		return
+	}
+	r.beating = true
+	r.After(intent.Beat, func() { r.beating = false })
+}

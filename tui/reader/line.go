@@ -1,0 +1,37 @@
+package reader
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Line is the text that has come as a person's since the last key that was not
+// text. A reader that is set to type slowly cannot be told from a person by its
+// pace, so the line is looked at when Enter ends it.
+type Line struct {
+	text   string
+	rushed bool
+}
+
+// A person rolls two keys together now and then, but hardly three.
+const shortestRush = 3
+
+var manyDigits = regexp.MustCompile(`\d{4}`)
+
+// Add takes a character of an event's text.
+func (l *Line) Add(letter rune, of Event) {
+	l.text += string(letter)
+	if of.Doubtful && utf8.RuneCountInString(of.Typed) >= shortestRush {
+		l.rushed = true
+	}
+}
+
+// Text is the line as it was typed.
+func (l *Line) Text() string { return l.text }
+
+// IsTrack reports whether the line is a magnetic track, which no person types.
+func (l *Line) IsTrack() bool { return framed(l.text) && strings.HasSuffix(fold(l.text), "?") }
+
+// MayBeCard reports whether a reader may have typed the line, or its end.
+func (l *Line) MayBeCard() bool { return l.rushed || manyDigits.MatchString(fold(l.text)) }
