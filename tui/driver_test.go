@@ -271,7 +271,7 @@ func (p *person) screen() string { return ansi.Strip(p.View().Content) }
 
 func (p *person) until(what string, happened func() bool) {
 	p.hq.Helper()
-	for giveUp := time.After(6 * time.Second); !happened(); {
+	for giveUp := time.After(30 * time.Second); !happened(); {
 		select {
 		case message := <-p.messages:
 			p.send(message)

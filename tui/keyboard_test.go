@@ -175,13 +175,14 @@ func TestASlowReaderInAFieldChargesNobody(t *testing.T) {
 
 func TestAfterAMisplacedSwipeTheEnterOfHabitSparesThePreviousMember(t *testing.T) {
 	p := withNextCard(t)
-	p.press(tab, tab)
-	p.keys("8800003\r", 100*ms)
-	p.see("8800003 is a member's card number")
-	p.press(enter)
-	p.hasRecorded()
+	for _, burst := range []string{"8800003\r", "8800003\t", "8800003"} {
+		p.keys("\t\tA7", 150*ms)
+		p.keys(burst, 100*ms)
+		p.press(enter)
+		p.hasRecorded()
+		p.swipe("0012345\r")
+	}
 
-	p.swipe("0012345\r")
 	p.swipe(";E?\r")
 	p.press(enter)
 	p.hasRecorded()
@@ -225,6 +226,22 @@ func TestAnAmountThatIsACardOrFarBeyondTheUsualIsQuestioned(t *testing.T) {
 	p.say("20000\r")
 	p.pick("Yes, go on")
 	p.done("Paid 20000.00")
+}
+
+func TestARefundOfAPackOfUnknownPriceIsAlwaysQuestioned(t *testing.T) {
+	p := atTheCounter(t)
+	item := api.OpeningItem{Services: []api.ServiceCode{"facial"}, Left: new(api.Visits(7))}
+	pack := api.OpeningPack{Product: "ten", Name: "10 facials", Branch: "east", Items: []api.OpeningItem{item}}
+	Do(p.hq, api.Imports, api.Import{Members: []api.Opening{{Card: "555", Name: "李四", Packs: &[]api.OpeningPack{pack}}}})
+	p.swipe("555\r")
+	p.onPack("Refund")
+	p.pick("The shop")
+	p.answered()
+	p.say("350\r\rmoving")
+	p.see("350.00 will be paid back")
+	p.pick("Yes, go on")
+	p.approve()
+	p.done("Hand back 350.00")
 }
 
 func TestAQuickPINIsTakenAndNeverShownOrLookedUp(t *testing.T) {

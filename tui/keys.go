@@ -21,8 +21,10 @@ func isModifier(key tea.KeyPressMsg) bool {
 	switch key.Code {
 	case tea.KeyCapsLock, tea.KeyNumLock:
 		return true
+	case tea.KeySpace:
+		return key.Mod.Contains(tea.ModCtrl)
 	default:
-		return key.String() == "ctrl+space" || (key.Code >= tea.KeyLeftShift && key.Code <= tea.KeyIsoLevel5Shift)
+		return key.Code >= tea.KeyLeftShift && key.Code <= tea.KeyIsoLevel5Shift
 	}
 }
 
@@ -100,11 +102,12 @@ func (r *Root) page() kit.Page {
 func (r *Root) typeIn(event reader.Event) {
 	for _, letter := range event.Typed {
 		key := tea.KeyPressMsg{Code: letter, Text: string(letter)}
+		endsLine := letter == '\r' || letter == '\t'
 		switch {
-		case letter == '\r' && r.line.IsTrack():
+		case endsLine && r.line.IsTrack():
 			r.guard.Swiped(r.awake.Now())
 			r.swiped(reader.Decode(r.line.Text()))
-		case letter == '\r' || letter == '\t':
+		case endsLine:
 			r.press(tea.KeyPressMsg{Code: letter})
 		case letter == ' ' && r.page().Cursor == nil:
 			r.press(key)
@@ -121,7 +124,7 @@ func (r *Root) typeLetter(key tea.KeyPressMsg, of reader.Event) {
 	}
 	page := r.page()
 	if page.Takes != kit.Secrets {
-		r.line.Add(key.Code, of)
+		r.line.Add(key.Code, of, r.awake.Now())
 	}
 	if page.Cursor == nil {
 		r.guard.Owe(r.awake.Now())

@@ -38,7 +38,7 @@ func (r *Root) press(key tea.KeyPressMsg) {
 	if press.Key == intent.Enter && bound {
 		action, press.AfterCard = r.mindTheLine(action)
 	}
-	r.line = reader.Line{}
+	r.endLine(press.Key)
 	press.Care = action.Care
 	verdict := r.guard.Judge(press, r.awake.Now())
 	switch {
@@ -73,6 +73,15 @@ func (r *Root) mindTheLine(enter kit.Action) (action kit.Action, afterCard bool)
 		return enter, r.line.MayBeCard()
 	}
 	return kit.Harmless(enter.Key, enter.Label, func() { r.Question(doubt, nil, enter.Do) }), false
+}
+
+// endLine keeps free text in mind past a Tab, with which a slow reader may end. The Enter of habit comes next.
+func (r *Root) endLine(key string) {
+	if key == "tab" && r.page().Takes == kit.Prose {
+		r.line.Close()
+	} else {
+		r.line = reader.Line{}
+	}
 }
 
 func (r *Root) follow(verdict intent.Verdict, press intent.Press, action kit.Action) {

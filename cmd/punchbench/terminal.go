@@ -56,7 +56,7 @@ func (t *terminal) press(keys, awaited string) error {
 }
 
 // pause is long enough that the desk takes the next key for a person's.
-func pause() { time.Sleep(350 * time.Millisecond) }
+func pause() { time.Sleep(700 * time.Millisecond) }
 
 func (t *terminal) typeIn(text string) (err error) {
 	for _, letter := range text {
@@ -80,7 +80,7 @@ func (t *terminal) timeScreens() error {
 	for _, step := range []struct{ name, typed, key, awaited string }{
 		{"a swipe", "", string(member.Card) + "\r", "Redeem Facial"},
 		{"a statement", "", f6, "Integration owner"},
-		{key: escape, awaited: "Redeem Facial"},
+		{key: escape, awaited: "Choose the service"},
 		{key: escape, awaited: "Swipe a card"},
 		{"a search", string(member.Phone[7:]), "\r", "Which member?"},
 		{key: escape, awaited: "Swipe a card"},

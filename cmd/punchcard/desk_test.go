@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/punchcard/client"
 	hq "example.com/punchcard/hq-server"
@@ -28,6 +29,12 @@ func manual(t *testing.T) (commands [][]string) {
 	return commands
 }
 
+// confirm presses Enter after reading the screen, since the desk ignores one that comes sooner.
+func (t terminal) confirm() {
+	time.Sleep(700 * time.Millisecond)
+	t.send("\r")
+}
+
 // followTheManual ends with a member who has 10 facials, at a desk on a second machine.
 func followTheManual(t *testing.T, office, branch machine, port int) (desk terminal, killHQ func()) {
 	commands := manual(t)
@@ -39,7 +46,7 @@ func followTheManual(t *testing.T, office, branch machine, port int) (desk termi
 	desk = branch.terminal(commands[4]...)
 	desk.see("Enrol this desk")
 	desk.paste(code)
-	desk.send("\r")
+	desk.confirm()
 	desk.see("Swipe a card")
 	desk.send(f3)
 	desk.send("张三")
@@ -47,13 +54,14 @@ func followTheManual(t *testing.T, office, branch machine, port int) (desk termi
 	desk.send("\r")
 	desk.send(";0012345?\r")
 	desk.see("0012345")
-	desk.send("\r")
+	desk.confirm()
 	desk.see("CONFIRMED")
-	desk.send("\r")
+	desk.confirm()
 	desk.see("No visits can be used")
-	for _, key := range []string{f3, "\r", "\r", "\r"} {
+	for _, key := range []string{f3, "\r", "\r"} {
 		desk.send(key)
 	}
+	desk.confirm()
 	desk.see("CONFIRMED", "Paid 1500.00")
 	return desk, killHQ
 }
@@ -69,7 +77,7 @@ func TestAQueuedSwipeSurvivesKillingTheDeskAndHQ(t *testing.T) {
 		desk.see("OFFLINE")
 		desk.send("%E?;0012345?\r\n")
 		desk.see("Redeem Facial x 1")
-		desk.send("\r")
+		desk.confirm()
 		desk.see("QUEUED")
 		desk.kill()
 
@@ -111,11 +119,11 @@ func TestTheDemoInATerminal(t *testing.T) {
 	}
 	desk.send(f8)
 	desk.see("OFFLINE")
-	desk.send("\r")
+	desk.confirm()
 	desk.see("QUEUED")
 	desk.send(f8)
 	desk.see("CONFIRMED", "9 left")
-	desk.send("\r")
+	desk.confirm()
 	desk.send(f6)
 	desk.see("Day's list", "Card 8800001")
 	desk.send("8800004\r")

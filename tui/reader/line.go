@@ -3,6 +3,7 @@ package reader
 import (
 	"regexp"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -12,6 +13,7 @@ import (
 type Line struct {
 	text   string
 	rushed bool
+	last   time.Time // zero once the line is closed
 }
 
 // A person rolls two keys together now and then, but hardly three.
@@ -19,13 +21,20 @@ const shortestRush = 3
 
 var manyDigits = regexp.MustCompile(`\d{4}`)
 
-// Add takes a character of an event's text.
-func (l *Line) Add(letter rune, of Event) {
+// Add takes a character of an event's text. After a pause that no reader makes, it starts a new line.
+func (l *Line) Add(letter rune, of Event, now time.Time) {
+	if now.Sub(l.last) > stalled {
+		*l = Line{}
+	}
+	l.last = now
 	l.text += string(letter)
 	if of.Doubtful && utf8.RuneCountInString(of.Typed) >= shortestRush {
 		l.rushed = true
 	}
 }
+
+// Close keeps the line until more text comes, which starts a new one.
+func (l *Line) Close() { l.last = time.Time{} }
 
 // Text is the line as it was typed.
 func (l *Line) Text() string { return l.text }
