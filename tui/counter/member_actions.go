@@ -17,6 +17,7 @@ type member struct {
 }
 
 // actions has a key for what is done daily. The rest is in the menu.
+// All are harmless, because each only opens another screen.
 func (m member) actions() (actions []kit.Action) {
 	add := func(offered bool, key, label string, do func()) {
 		if offered {

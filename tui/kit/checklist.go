@@ -44,7 +44,12 @@ func (c *checklist) Actions() []Action {
 			row.on = !row.on
 		}
 	}
-	return []Action{c.UpDown(), Harmless("space", c.T("key.tick"), toggle), Harmless("enter", c.T("key.done"), c.Back), Harmless("esc", "", c.Back)}
+	return []Action{
+		c.UpDown(),
+		Harmless("space", c.T("key.tick"), toggle),
+		Harmless("enter", c.T("key.done"), c.Back),
+		Harmless("esc", "", c.Back),
+	}
 }
 
 func (c *checklist) Draw(p *Page) {
