@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"encoding/json"
 	"time"
 
 	"example.com/punchcard/hq-server/api"
@@ -67,7 +68,12 @@ func (o *Outbox) anchorAtStart() anchor {
 // doubt marks an entry whose time was read from a guess. An earlier time is that
 // of another operation, which the entry replaces.
 func (a anchor) doubt(entry *Entry) {
-	if a.NotBefore != 0 && entry.At >= a.Time {
+	if a.NotBefore == 0 {
+		return
+	}
+	request := api.When{At: new(entry.At)}
+	_ = json.Unmarshal([]byte(entry.Body), &request) // it was made here
+	if *request.At >= a.Time {
 		entry.NotBefore = a.NotBefore
 		entry.Boot = a.Uptime.Boot
 	}

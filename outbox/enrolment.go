@@ -20,7 +20,9 @@ type Enrolment struct {
 	Branch api.BranchCode `json:"branch"`
 }
 
-func (o *Outbox) enrolmentPath() string { return filepath.Join(o.dir, "enrolment.json") }
+const enrolmentFile = "enrolment.json"
+
+func (o *Outbox) enrolmentPath() string { return filepath.Join(o.dir, enrolmentFile) }
 
 func (o *Outbox) loadEnrolment() error {
 	text, err := os.ReadFile(o.enrolmentPath())

@@ -31,6 +31,7 @@ type Status struct {
 	Alarm   api.Alarm // what HQ has noticed about this outbox
 	Damaged string    // the damaged file that was set aside
 	Today   api.Day
+	Guessed bool // the time is by the computer's own clock, since it has restarted without HQ
 	Edition api.Edition
 	Heard   api.Edition // the edition of HQ's word on access that the desk keeps for it
 
@@ -54,6 +55,7 @@ func (o *Outbox) Status() Status {
 	status := o.status
 	status.Today = o.header.today(o.header.timeAt(o.options.Uptime()))
 	status.Edition = o.header.Pulse.Edition
+	status.Guessed = o.header.Anchor.NotBefore != 0
 	status.Heard = o.header.Heard
 	status.Recovering = status.Link == Online && o.header.Pulse.Recovering
 	status.Restored, status.Refilling = o.header.Restored, len(o.missing)

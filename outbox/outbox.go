@@ -115,21 +115,20 @@ func (o *Outbox) Close() (err error) {
 	return errors.Join(err, o.lock.Unlock())
 }
 
-// Add saves an entry, behind any that must go with it, and starts sending. After
-// an error none is saved or sent. The caller is taken to be showing the entry to
-// the cashier until it calls [Outbox.Acknowledge] or [Outbox.Leave].
-func (o *Outbox) Add(entry Entry, behind ...Entry) error {
+// Add saves an entry and starts sending. After an error it is neither saved nor
+// sent. The caller is taken to be showing the entry to the cashier until it calls
+// [Outbox.Acknowledge] or [Outbox.Leave].
+func (o *Outbox) Add(entry Entry) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
 	o.mu.Lock()
-	all := append(slices.Clone(behind), entry)
-	for i := range all {
-		all[i].State, all[i].Branch, all[i].Name = Queued, o.enrolment.Branch, all[i].Name.Masked()
-		o.header.Anchor.doubt(&all[i])
-	}
+	entry.State = Queued
+	entry.Branch = o.enrolment.Branch
+	entry.Name = entry.Name.Masked()
+	o.header.Anchor.doubt(&entry)
 	o.attended[entry.Key] = time.Now().Add(attendFor)
 	o.mu.Unlock()
-	return o.store(all...)
+	return o.store(entry)
 }
 
 // Keep saves an operation that went straight to HQ, so that it is refilled after a restore.

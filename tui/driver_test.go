@@ -3,6 +3,7 @@ package tui_test
 import (
 	"errors"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -296,4 +297,10 @@ func (p *person) otherDesk(branch api.BranchCode) {
 	box, err := outbox.Open(p.hq.TempDir(), outbox.Options{})
 	Check(p.hq, err)
 	Check(p.hq, errors.Join(box.Enrol(p.hq.Context(), p.hq.Code(branch)), box.Close()))
+}
+
+func (p *person) seeMatch(pattern string) {
+	p.hq.Helper()
+	wanted := regexp.MustCompile(pattern)
+	p.until("the screen matches "+pattern, func() bool { return wanted.MatchString(p.screen()) })
 }

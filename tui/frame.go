@@ -76,9 +76,11 @@ func (r *Root) statusLine() string {
 	if !status.Reachable() && status.Link != outbox.NotEnrolled {
 		style = kit.Unsure
 	}
-	return style.Render(
-		r.spread(kit.Join(r.T("link."+string(status.Link)), r.T("status.queued", "N", status.Queued)), string(r.Outbox.Enrolment().Desk)),
-	)
+	link := r.T("link." + string(status.Link))
+	if status.Recovering {
+		link = r.T("link.recovering")
+	}
+	return style.Render(r.spread(kit.Join(link, r.T("status.queued", "N", status.Queued)), string(r.Outbox.Enrolment().Desk)))
 }
 
 // warnings that last are kept to the first screen, where there is room.
@@ -99,6 +101,12 @@ func (r *Root) warnings() []string {
 		warnings = append(warnings, kit.Join(books, r.T("checks.where")))
 	}
 	warnings = append(warnings, r.restoreNews(status))
+	if left := manager.RecoveryWarning(r.Desk, r.news.summary); left != "" {
+		warnings = append(warnings, kit.Join(left, kit.When(r.IsOwner(), r.T("recovery.where"))))
+	}
+	if status.Guessed && status.Link == outbox.Offline {
+		warnings = append(warnings, r.T("status.guessed_time"))
+	}
 	if r.Session.Staff.Code != "" && r.Session.Secret == "" && status.Link == outbox.Online {
 		warnings = append(warnings, r.T("sign_in.back_online"))
 	}
@@ -108,6 +116,8 @@ func (r *Root) warnings() []string {
 // restoreNews lasts a day, which gives the other desks time to refill too.
 func (r *Root) restoreNews(status outbox.Status) string {
 	switch now := r.Outbox.Now(); {
+	case status.Recovering:
+		return r.T("restore.recovering")
 	case status.Refilling > 0:
 		return r.T("restore.refilling", "N", status.Refilling)
 	case status.Restored == 0 || status.Restored.Apart(now) > 24*time.Hour:
@@ -117,6 +127,10 @@ func (r *Root) restoreNews(status outbox.Status) string {
 	default:
 		return r.T("restore.refilled", "Time", r.When(status.Restored, now))
 	}
+}
+
+func (r *Root) restoreIsUnfinished() bool {
+	return r.Outbox.Status().Recovering || r.news.summary.Recovery != nil
 }
 
 // help never parts a key from its label.

@@ -46,6 +46,7 @@ func (r *Root) homeActions() []kit.Action {
 	add(true, "", r.T("reports.title"), func() { manager.Reports(r.Desk) })
 	add(r.IsManager() && len(r.Cache.Catalogue().Goods) > 0, "", r.T("stock.title"), func() { manager.Stock(r.Desk) })
 	add(r.IsOwner(), "", r.T("owner.title"), func() { owner.Open(r.Desk) })
+	add(r.IsOwner() && r.restoreIsUnfinished(), "", r.T("recovery.title"), func() { owner.Recovery(r.Desk) })
 	add(true, "", r.T("enrol.again"), func() { r.Open(counter.NewEnrol(r.Desk)) })
 	return actions
 }

@@ -87,11 +87,11 @@ func Open(ctx context.Context, options Options) (*Root, error) {
 		r.Clock = time.Now
 	}
 	r.lastKey, r.Words = r.Clock(), words.New(settings.Language, api.Chain{})
-	r.stop = func() {
+	r.stop = sync.OnceFunc(func() {
 		cancel()
 		background.Wait()
 		_, _ = copies.Close(), box.Close() // every write was synced when it was made
-	}
+	})
 	return r, nil
 }
 
@@ -244,9 +244,9 @@ func (r *Root) fetchNews() {
 		r.news.on = nil
 		return
 	}
-	if r.IsManager() && (r.news.on != r.Top() || r.Clock().Sub(r.news.asked) > 5*tickEvery) {
+	if r.IsManager() && r.Connected() && (r.news.on != r.Top() || r.Clock().Sub(r.news.asked) > 5*tickEvery) {
 		r.news.on, r.news.asked = r.Top(), r.Clock()
 		today := api.SummaryQuery{Day: r.Today(), Branch: r.Here().Branch}
-		kit.Ask(r.Desk, kit.Briefly, api.GetSummary, today, func(summary api.Summary, _ error) { r.news.summary = summary })
+		kit.Ask(r.Desk, kit.Patiently, api.GetSummary, today, func(summary api.Summary, _ error) { r.news.summary = summary })
 	}
 }

@@ -50,7 +50,7 @@ func TestWhatCannotBeSavedIsNotSent(t *testing.T) {
 		leaveRoom(t, desk.pid, step.room)
 		desk.send("0012345\r")
 		desk.see("Redeem Facial", "10/10")
-		desk.send("\r")
+		desk.confirm()
 		desk.see(step.outcome)
 	}
 }

@@ -133,8 +133,7 @@ func (b *balance) apply(entry outbox.Entry, sign api.Visits) {
 		b.use(swipe.Service, sign*swipe.Visits())
 	}
 	if sale, sold, is := outbox.Read(entry, api.Sales); is && !sold.Duplicate {
-		b.buy(sale.Lines, sign)
-		b.pay(sale.Pay, api.Money(sign))
+		b.sell(sale, sign)
 	}
 	if topUp, _, is := outbox.Read(entry, api.TopUps); is {
 		b.card.Wallet.Cash += api.Money(sign) * topUp.Cash
@@ -152,6 +151,18 @@ func (b *balance) apply(entry outbox.Entry, sign api.Visits) {
 	if (entry.Kind == api.Blocks.Kind || entry.Kind == api.Unblocks.Kind) && entry.Card.Folded() == b.card.Number.Folded() {
 		b.card.Blocked = entry.Kind == api.Blocks.Kind
 	}
+}
+
+// sell leaves a sale that is paid another way its packs, and gives its first payment back.
+func (b *balance) sell(sale api.Sell, sign api.Visits) {
+	replaced, held := b.desk.Outbox.Entry(sale.Replaces)
+	if held && !replaced.Failed() && sign > 0 {
+		first, _, _ := outbox.Read(replaced, api.Sales)
+		b.pay(first.Pay, -1)
+	} else {
+		b.buy(sale.Lines, sign)
+	}
+	b.pay(sale.Pay, api.Money(sign))
 }
 
 func (b *balance) undo(undo api.Reverse, reversal api.Reversal) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
@@ -25,12 +26,11 @@ func NewEnrol(d *kit.Desk) *Enrol {
 		text := code.Value()
 		s.Wait()
 		kit.Background(d, func(ctx context.Context) (struct{}, error) {
-			ctx, stop := context.WithTimeout(ctx, kit.Patiently)
-			defer stop()
-			return struct{}{}, d.Outbox.Enrol(ctx, text)
+			return struct{}{}, s.enrol(ctx, text)
 		}, func(_ struct{}, err error) {
 			if err != nil {
 				s.Reject(code.Suggest(text), s.explain(err))
+				s.offerNewFolder(err)
 				return
 			}
 			d.Cache.Wake()
@@ -38,6 +38,50 @@ func NewEnrol(d *kit.Desk) *Enrol {
 		})
 	}
 	return s
+}
+
+// offerNewFolder is for a code of another chain. The old chain's work must stay
+// where it will be sent from, so while there is any, the new chain needs a folder of its own.
+func (s *Enrol) offerNewFolder(refusal error) {
+	problem, _ := errors.AsType[*api.Problem](refusal)
+	if problem == nil || problem.Code != api.WrongChain {
+		return
+	}
+	if unsent := s.Outbox.Unsettled(); unsent > 0 {
+		s.Reject(s.code, s.T("enrol.other_chain_unsent", "N", unsent, "Path", filepath.Clean(s.Dir)+"-2"))
+		return
+	}
+	code := s.code.Value()
+	s.Choose(s.T("enrol.title"), []string{s.T("code.wrong_chain"), s.T("enrol.aside_how")},
+		kit.Answer(s.T("doubt.no"), nil),
+		kit.Answer(s.T("enrol.aside"), func() { s.startAfresh(code) }))
+}
+
+func (s *Enrol) startAfresh(code string) {
+	s.Wait()
+	kit.Background(s.Desk, func(ctx context.Context) (string, error) {
+		folder, err := s.Outbox.SetAside()
+		if err != nil {
+			return "", err
+		}
+		return folder, s.enrol(ctx, code)
+	}, func(folder string, err error) {
+		if err != nil {
+			s.Reject(s.code, s.explain(err))
+			s.Notice = s.explain(err) // the desk may have gone on to ask for a code afresh
+			return
+		}
+		s.Session = api.Session{}
+		s.Cache.Wake()
+		s.Home()
+		s.Notice = s.T("enrol.aside_done", "Path", folder)
+	})
+}
+
+func (s *Enrol) enrol(ctx context.Context, code string) error {
+	ctx, stop := context.WithTimeout(ctx, kit.Patiently)
+	defer stop()
+	return s.Outbox.Enrol(ctx, code)
 }
 
 func (s *Enrol) explain(err error) string {

@@ -187,9 +187,9 @@ func (s *memberScreen) Draw(p *kit.Page) {
 		p.Warn(s.T("code.unknown_card"))
 		return
 	case fromCache:
-		p.Warn(s.T("member.cached", "Age", s.Age(s.asOf.Apart(s.Outbox.Now()))))
+		p.Warn(s.T("member.cached", "Why", s.whyNotHQ(), "Age", s.Age(s.asOf.Apart(s.Outbox.Now()))))
 	case neverSeen:
-		p.Warn(s.T("member.never_seen"))
+		p.Warn(s.T("member.never_seen", "Why", s.whyNotHQ()))
 	case fromHQ:
 	}
 	if s.source != neverSeen {
@@ -217,6 +217,13 @@ func (s *memberScreen) Draw(p *kit.Page) {
 		}
 		p.Grid(head, rows)
 	}
+}
+
+func (s *memberScreen) whyNotHQ() string {
+	if s.Outbox.Status().Recovering {
+		return s.T("member.hq_recovering")
+	}
+	return s.T("member.hq_away")
 }
 
 func (s *memberScreen) drawChoice(p *kit.Page) {

@@ -29,7 +29,7 @@ func (s *SignIn) Actions() []kit.Action {
 // askPIN takes a name on trust while HQ is out of reach: no desk holds anything
 // to check a PIN against. HQ marks what is then done as unverified.
 func (s *SignIn) askPIN(person api.Staff) {
-	if !s.Reachable() {
+	if !s.Connected() {
 		// The extra step also swallows a PIN typed from habit.
 		s.Browse(
 			string(person.Name), []string{s.T("sign_in.offline")},
@@ -40,7 +40,7 @@ func (s *SignIn) askPIN(person api.Staff) {
 	pin := kit.Secret(s.T("field.pin"), 12)
 	form := s.NewForm(string(person.Name), s.T("sign_in.verb"), pin)
 	form.Submit = func() {
-		if !s.Reachable() {
+		if !s.Connected() {
 			s.askPIN(person)
 			return
 		}

@@ -131,8 +131,13 @@ func describeSwipe(d *kit.Desk, entry outbox.Entry, swipe api.Redeem) []string {
 func Refusal(d *kit.Desk, problem *api.Problem) []string {
 	const shown = 4
 	lines, id := []string{d.Explain(problem)}, "repeat.earlier"
-	if problem.Code == api.OrderReversed {
+	switch problem.Code {
+	case api.OrderReversed:
 		id = "repeat.reversed"
+	case api.ChargedTwice:
+		id = "repeat.also"
+	case api.ReviewEnded, api.AlreadyReversed:
+		id = "repeat.ended"
 	}
 	for _, earlier := range problem.Earlier[:min(shown, len(problem.Earlier))] {
 		lines = append(lines, d.T(id, "Time", d.When(earlier.At, d.Outbox.Now()), "Branch", d.BranchName(earlier.Branch)))

@@ -68,6 +68,7 @@ func describeSale(d *kit.Desk, sale api.Sell, sold api.Sale) (lines []string) {
 		lines = append(lines, validUntil(d, sold.Packs[0].LastDay))
 	}
 	return append(lines,
+		kit.When(sale.Replaces != "", d.T("entry.replaces")),
 		kit.When(sold.Earned > 0, d.T("entry.earned", "N", sold.Earned)),
 		kit.When(sale.Order != "", d.T("entry.order", "Order", sale.Order)),
 		kit.When(sold.Duplicate, charged(d, sold.At, sold.Branch)),

@@ -37,16 +37,21 @@ func Sell(d *kit.Desk, sale api.Sell, name api.Name, guarded bool) {
 	d.Open(form)
 }
 
-func submitSale(d *kit.Desk, key api.Key, sale api.Sell, name api.Name, behind ...outbox.Entry) {
-	sale.When, sale.Offline = d.Now(), !d.Reachable()
+func submitSale(d *kit.Desk, key api.Key, sale api.Sell, name api.Name) {
+	if sale.At == nil {
+		sale.When = d.Now()
+	}
+	sale.Offline = !d.Reachable()
 	draft := Draft(d, api.Sales, sale, sale.Who, name)
-	if draft.Key = key; draft.Who == (api.Who{}) {
+	draft.Key = key
+	draft.At = *sale.At
+	if draft.Who == (api.Who{}) {
 		draft.Member = key // so that a walk-in's undo is sent behind the sale
 	}
 	if sale.Reason != "" && !sale.Offline && !d.IsManager() {
-		approveDraft(d, draft, nil, behind...)
+		approveDraft(d, draft, nil)
 	} else {
-		Submit(d, draft, behind...)
+		Submit(d, draft)
 	}
 }
 
@@ -68,8 +73,10 @@ func Unsettled(d *kit.Desk, entry outbox.Entry) bool {
 	return sale.Spends() && !d.Outbox.Undone(entry.Key)
 }
 
-// payAnotherWay queues an unsettled sale's reversal, and behind it the same sale
-// with money from outside in place of the wallet and points.
+// payAnotherWay replaces an unsettled sale with the same one, paid from outside in
+// place of the wallet and points. That is one operation, so the member pays once
+// whatever became of the first. It keeps the sale's own time, which gives any cashier
+// at this desk the right to make it, however long they waited.
 func payAnotherWay(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	sale, _, _ := outbox.Read(entry, api.Sales)
 	instead := api.Payment{Amount: paidWith(sale, api.WithWallet, api.WithPoints)}
@@ -77,13 +84,8 @@ func payAnotherWay(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	d.Fill(d.T("unsettled.another_way"), lines, func() {
 		closeOutcome(d)
 		sale.Pay = append(kit.Where(sale.Pay, func(p api.Payment) bool { return p.With.Outside() }), instead)
-		if sale.Consent = ""; sale.Order != "" {
-			sale.Again = append(sale.Again, entry.Key)
-		}
-		// The sale's own time keeps the reversal within the right of any cashier at this desk, however long they waited.
-		undo := api.Reverse{When: sale.When, Operation: entry.Key, Reason: api.Name(d.T("unsettled.another_way"))}
-		draft := Draft(d, api.Reversals, undo, entry.Who, name)
-		draft.Staff = d.Session.Sign(draft.Digest())
-		submitSale(d, client.NewKey(), sale, name, draft)
+		sale.Consent = ""
+		sale.Replaces = entry.Key
+		submitSale(d, client.NewKey(), sale, name)
 	}, MethodField(d, &instead.With)).Verb = d.T("sell.verb")
 }

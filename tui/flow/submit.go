@@ -22,12 +22,11 @@ func Draft[Request, Result any](d *kit.Desk, route api.Route[Request, Result], r
 const patience = 1500 * time.Millisecond
 
 // Submit signs a draft, saves it in the outbox, and shows what becomes of it.
-// It is saved together with the signed entries that it goes behind.
-func Submit(d *kit.Desk, draft outbox.Entry, behind ...outbox.Entry) {
+func Submit(d *kit.Desk, draft outbox.Entry) {
 	draft.Staff = d.Session.Sign(draft.Digest())
 	s := &Outcome{Base: kit.Base{Desk: d}, entry: draft, name: draft.Name, phase: saving}
 	d.Open(s)
-	save := func(context.Context) (struct{}, error) { return struct{}{}, d.Outbox.Add(draft, behind...) }
+	save := func(context.Context) (struct{}, error) { return struct{}{}, d.Outbox.Add(draft) }
 	kit.Background(d, save, func(_ struct{}, err error) {
 		if err != nil {
 			// Even if the cashier has moved on, they must learn that this did not happen.
@@ -56,11 +55,11 @@ func SubmitAsManager(d *kit.Desk, draft outbox.Entry, lines ...string) {
 	}
 }
 
-func approveDraft(d *kit.Desk, draft outbox.Entry, lines []string, behind ...outbox.Entry) {
+func approveDraft(d *kit.Desk, draft outbox.Entry, lines []string) {
 	lines = slices.Concat([]string{kit.Join(string(draft.Name), string(draft.Card))}, lines, Describe(d, draft))
 	Approve(d, draft.Operation, lines, func(approved client.Operation) {
 		draft.Operation = approved
-		Submit(d, draft, behind...)
+		Submit(d, draft)
 	})
 }
 

@@ -100,6 +100,12 @@ func (u undoing) begin() {
 func (u undoing) lineName(number int) string { return soldLine(u.Desk, u.lines[number-1]) }
 
 func (u undoing) confirm(numbers []int) {
+	entry, here := u.Outbox.Entry(u.key)
+	if here && !u.Reachable() && usedSince(u.Desk, entry, numbers) {
+		u.Notice = u.T("undo.pack_used")
+		u.Bell()
+		return
+	}
 	what := u.what
 	if len(numbers) > 0 {
 		what = slices.Concat(what[:1], kit.Each(numbers, u.lineName))
@@ -118,7 +124,7 @@ func (u undoing) confirm(numbers []int) {
 	if !u.IsManager() {
 		shown = append(slices.Clone(what), u.T("undo.needs_manager"))
 	}
-	if _, here := u.Outbox.Entry(u.key); here {
+	if here {
 		what = what[:1] // the draft describes itself
 	}
 	AskReason(u.Desk, u.T("undo.title"), shown, func(reason api.Name) { SubmitAsManager(u.Desk, draft(reason), what[1:]...) })

@@ -175,7 +175,10 @@ func Ask[Request, Result any](d *Desk, limit time.Duration, call api.Call[Reques
 	}, then)
 }
 
-// Reachable reports whether HQ was answering a moment ago.
+// Connected reports whether HQ was answering a moment ago.
+func (d *Desk) Connected() bool { return d.Outbox.Status().Connected() }
+
+// Reachable reports whether it was also giving verdicts, which after a restore it does not for a while.
 func (d *Desk) Reachable() bool { return d.Outbox.Status().Reachable() }
 
 // IsManager reports whether a manager or the owner has signed in with a PIN.
@@ -193,5 +196,5 @@ func (d *Desk) Here() api.Where { return api.Where{Branch: d.Outbox.Enrolment().
 // Now is HQ's time, for a request.
 func (d *Desk) Now() api.When { return api.When{At: new(d.Outbox.Now())} }
 
-// Today is the business day, as HQ last said.
+// Today is the business day.
 func (d *Desk) Today() api.Day { return d.Outbox.Status().Today }

@@ -24,6 +24,7 @@ func doubtsOf(d *kit.Desk, s api.Summary, branch api.BranchCode) []string {
 	silent := kit.Where(s.Desks, func(desk api.Desk) bool { return desk.Name != d.Outbox.Enrolment().Desk })
 	return kit.Filled(
 		BooksWarning(d, s),
+		RecoveryWarning(d, s),
 		kit.When(s.Check != nil && s.Check.Day < d.Today().Plus(-2), d.T("checks.overdue")),
 		kit.When(mismatches > 0, d.T("checks.mismatches", "N", mismatches)),
 		kit.When(s.OpenReviews > 0, d.T("checks.reviews", "N", s.OpenReviews)),
@@ -38,6 +39,19 @@ func BooksWarning(d *kit.Desk, s api.Summary) string {
 		return ""
 	}
 	return d.T("checks.books_differ", "N", api.Count(len(s.Check.Differences))+s.Check.More)
+}
+
+// RecoveryWarning is empty unless a restore has left something to do.
+func RecoveryWarning(d *kit.Desk, s api.Summary) string {
+	switch {
+	case s.Recovery == nil:
+		return ""
+	case len(s.Recovery.Awaited) > 0:
+		names := kit.Each(s.Recovery.Awaited, func(desk api.AwaitedDesk) string { return string(desk.Name) })
+		return d.T("recovery.awaits", "Desks", strings.Join(names, ", "))
+	default:
+		return d.T("recovery.unfinished")
+	}
 }
 
 func standing(record api.DeskDay) []api.Mismatch {
@@ -80,6 +94,9 @@ func checks(d *kit.Desk, place string, query api.SummaryQuery) {
 	listOfChecks(d, kit.Join(d.T("checks.title"), place), keys...).Show(d, func(_ api.Cursor, then func(api.Page[check], error)) {
 		kit.Ask(d, kit.Patiently, api.GetSummary, query, func(s api.Summary, err error) {
 			rows := slices.Concat(bookChecks(d, s.Check), deskChecks(d, s))
+			if s.Recovery != nil {
+				rows = append(rows, check{subject: d.T("recovery.title"), result: RecoveryWarning(d, s)})
+			}
 			then(api.Page[check]{Items: append(rows, reviewCheck(d, s, query.Branch))}, err)
 		})
 	})

@@ -148,6 +148,7 @@ func (s *dayScreen) cells(row api.DayRow) []string {
 func (s *dayScreen) marks(row api.DayRow) string {
 	return strings.Join(kit.Filled(
 		kit.When(row.Reversed, s.T("day.reversed")), kit.When(row.Late, s.T("day.late")), kit.When(row.Repeated, s.T("day.repeated")),
+		kit.When(row.Doubtful, s.T("day.doubtful")),
 		kit.When(row.Unverified || (row.Reversed && row.ReversedBy.Unverified), s.T("unverified")),
 	), " ")
 }
@@ -177,6 +178,7 @@ func (s *dayScreen) show(row api.DayRow) {
 		p.Line(s.details(row)...)
 		p.Gap()
 		p.Line(kit.When(row.Late, s.T("day.late_means")))
+		p.Line(kit.When(row.Doubtful, s.T("day.doubtful_means")))
 		p.Line(kit.When(row.Repeated, s.T("day.repeated_means")))
 		p.Line(kit.When(row.Unverified, s.T("day.unverified_means")))
 		p.Text(kit.Quiet, string(row.ID))

@@ -19,7 +19,8 @@ type Line struct {
 // A person rolls two keys together now and then, but hardly three.
 const shortestRush = 3
 
-var manyDigits = regexp.MustCompile(`\d{4}`)
+// Shorter numbers are everyday order numbers. A card that short is still caught if the desk knows it.
+var manyDigits = regexp.MustCompile(`\d{6}`)
 
 // Add takes a character of an event's text. After a pause that no reader makes, it starts a new line.
 func (l *Line) Add(letter rune, of Event, now time.Time) {

@@ -62,7 +62,7 @@ func TestEveryMessageThatIsUsedIsInBothLanguages(t *testing.T) {
 
 func TestEveryCodeThatADeskCanMeetIsExplained(t *testing.T) {
 	w := New(Chinese, hqtest.Shanghai)
-	reviews := []api.Code{api.UnapprovedDiscount, api.UnapprovedBonus, api.LateCapture, api.OldTerms}
+	reviews := []api.Code{api.UnapprovedDiscount, api.UnapprovedBonus, api.LateCapture, api.OldTerms, api.ChargedTwice, api.UsedWhenBlocked}
 	elsewhere := []api.Code{api.UnknownWebhook, api.TooManyWebhooks, api.HistoryChanged, api.ZerosLost}
 	for _, code := range slices.AppendSeq(reviews, maps.Keys(api.Meanings)) {
 		if slices.Contains(elsewhere, code) {

@@ -49,7 +49,25 @@ func (v *Vault) putBack() error {
 	if err := os.MkdirAll(filepath.Dir(v.path), 0o700); err != nil {
 		return err
 	}
-	err := Replace(v.path, func(draft string) error {
+	if err := v.copyTo(v.path); err != nil {
+		return err
+	}
+	deleted := v.db
+	if err := v.open(); err != nil {
+		return err
+	}
+	return deleted.Close()
+}
+
+// CopyTo puts a copy of the file at a path, whole or not at all.
+func (v *Vault) CopyTo(path string) error {
+	v.swapping.RLock()
+	defer v.swapping.RUnlock()
+	return v.copyTo(path)
+}
+
+func (v *Vault) copyTo(path string) error {
+	return Replace(path, func(draft string) error {
 		file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			return err
@@ -60,12 +78,4 @@ func (v *Vault) putBack() error {
 		})
 		return errors.Join(err, file.Sync(), file.Close())
 	})
-	if err != nil {
-		return err
-	}
-	deleted := v.db
-	if err := v.open(); err != nil {
-		return err
-	}
-	return deleted.Close()
 }

@@ -1,0 +1,72 @@
+package outbox
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/uuid"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox/internal/vault"
+)
+
+// ErrUnsettled means that the outbox still has work for its chain, and so must stay where it is.
+var ErrUnsettled = errors.New("this desk has work that its chain has not received")
+
+// Unsettled is how many entries HQ has yet to hear of, or to be given back.
+func (o *Outbox) Unsettled() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return len(o.unsettled) + len(o.missing)
+}
+
+// SetAside makes room for another chain. It moves the desk as it is to a new folder
+// beside its own, where it can still refill its chain, and leaves an empty one behind.
+func (o *Outbox) SetAside() (folder string, err error) {
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	if o.Unsettled() > 0 {
+		return "", ErrUnsettled
+	}
+	folder = filepath.Clean(o.dir) + time.Now().Format(".until-20060102-150405")
+	if err := o.copyTo(folder); err != nil {
+		return "", fmt.Errorf("making %s: %w", folder, err)
+	}
+	// Without its enrolment, a desk that stops here cannot run as a twin of the copy.
+	if err := os.RemoveAll(o.enrolmentPath()); err != nil {
+		return "", err
+	}
+	o.use(Enrolment{})
+	remove := []string{catalogueKey, wordKey}
+	for _, entry := range o.Entries() {
+		remove = append(remove, entryPrefix+string(entry.Key))
+	}
+	fresh := header{Format: format, ID: uuid.NewString(), Run: 1, Anchor: anchor{Uptime: o.options.Uptime(), Time: o.Now()}}
+	if err := vault.Write(o.file, map[string]header{headerKey: fresh}, remove...); err != nil {
+		return "", err
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.header = fresh
+	o.catalogue = &api.Catalogue{}
+	o.entries = nil
+	o.status.NotRefilled = 0
+	clear(o.byKey)
+	clear(o.undone)
+	return folder, nil
+}
+
+func (o *Outbox) copyTo(folder string) error {
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return err
+	}
+	enrolment, err := json.Marshal(o.Enrolment())
+	if err != nil {
+		return err
+	}
+	return errors.Join(o.file.CopyTo(filepath.Join(folder, File)), writeFile(filepath.Join(folder, enrolmentFile), enrolment))
+}

@@ -1,0 +1,102 @@
+package flow
+
+import (
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/kit"
+)
+
+// usedSince reports whether this desk has redeemed from a pack that some lines of a
+// sale sold, or with no numbers any line. HQ would refuse to undo those, and the
+// cashier must know that before handing the money back.
+func usedSince(d *kit.Desk, entry outbox.Entry, numbers []int) bool {
+	sale, sold, _ := outbox.Read(entry, api.Sales)
+	for i, line := range sale.Lines {
+		product, isPack := api.Find(d.Cache.Catalogue().Products, line.Product)
+		if !isPack || (len(numbers) > 0 && !slices.Contains(numbers, i+1)) {
+			continue
+		}
+		pack := soldPack{Desk: d, sale: entry, product: product, ids: idsOf(sold, product)}
+		if pack.wasUsed(since(d, entry, sale)) {
+			return true
+		}
+	}
+	return false
+}
+
+// since lists the entries about a sale's member that came after it, or after the one that it replaced.
+func since(d *kit.Desk, entry outbox.Entry, sale api.Sell) (later []outbox.Entry) {
+	first := entry.Number
+	if original, held := d.Outbox.Entry(sale.Replaces); held {
+		first = original.Number
+	}
+	for _, other := range d.Outbox.Entries() {
+		if other.Number > first && other.About(entry.Who) && !other.Failed() && !d.Outbox.Undone(other.Key) {
+			later = append(later, *other)
+		}
+	}
+	return later
+}
+
+func idsOf(sold api.Sale, product api.Product) (ids []api.PackID) {
+	for _, pack := range sold.Packs {
+		if pack.Product == product.Code {
+			ids = append(ids, pack.ID)
+		}
+	}
+	return ids
+}
+
+type soldPack struct {
+	*kit.Desk
+	sale    outbox.Entry
+	product api.Product
+	ids     []api.PackID // none until the sale is confirmed
+}
+
+func (p soldPack) wasUsed(later []outbox.Entry) bool {
+	queued := map[api.ServiceCode]api.Visits{}
+	for _, entry := range later {
+		visit, redeems := redemptionOf(entry)
+		swipe, _ := SwipeOf(entry)
+		if change, _, is := outbox.Read(entry, api.ServiceChanges); is {
+			swipe.Service = change.Service
+		}
+		switch {
+		case !redeems || visit.Duplicate:
+		case entry.State == outbox.Queued:
+			queued[swipe.Service] += swipe.Visits()
+		case slices.Contains(p.ids, visit.Pack):
+			return true
+		}
+	}
+	for service, times := range queued {
+		covers := slices.ContainsFunc(p.product.Items, func(item api.Item) bool { return slices.Contains(item.Services, service) })
+		if covers && !p.olderPackPays(service, times) {
+			return true
+		}
+	}
+	return false
+}
+
+// olderPackPays guesses whether HQ will take some queued visits from another pack.
+// It takes from the one that ends first, and an older one that has an end usually does.
+func (p soldPack) olderPackPays(service api.ServiceCode, times api.Visits) bool {
+	card, _ := p.Cache.Card(p.sale.Card)
+	neverEnds := p.product.ValidDays == 0 && p.product.ValidMonths == 0
+	for _, pack := range card.Packs {
+		endsFirst := neverEnds || pack.LastDay != ""
+		if slices.Contains(p.ids, pack.ID) || !endsFirst || !pack.ValidOn(p.Today()) || !pack.Branches.Has(p.Here().Branch) {
+			continue
+		}
+		for _, item := range pack.Items {
+			enough := item.Remaining == nil || *item.Remaining >= times*item.Cost(service)
+			if enough && slices.Contains(item.Services, service) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,104 @@
+package manager
+
+// This file is the endings of a review that post what was refused.
+
+import (
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/flow"
+	"example.com/punchcard/tui/kit"
+)
+
+func (c decision) charges(swipe api.Redeem) (options []kit.Option) {
+	problem := c.review.Problem
+	if c.review.Kind == api.Redemptions.Kind {
+		swipe.At = &c.review.Happened // which the desk may have corrected since it made the request
+	}
+	swipe.Again = append(swipe.Again, flow.Shown(&problem)...)
+	if len(problem.Earlier) > 0 && problem.Code != api.OrderConflict {
+		options = append(options, kit.Answer(c.T("review.charge_again"), func() { c.charge(swipe, c.review.Name) }))
+	}
+	return append(options, kit.Answer(c.T("review.other_pack"), func() { c.chooseCard(swipe) }))
+}
+
+func (c decision) charge(swipe api.Redeem, name api.Name) {
+	flow.Submit(c.Desk, flow.Draft(c.Desk, api.ReviewCharges, api.ChargeReview{Redeem: swipe, Review: c.review.ID}, swipe.Who, name))
+}
+
+// chooseCard asks whose pack pays, since the card itself may have been the mistake.
+func (c decision) chooseCard(swipe api.Redeem) {
+	flow.AskCard(c.Desk, c.T("review.other_pack"), nil, c.review.Card, func(card api.Card) {
+		options := c.packOptions(swipe, card)
+		if len(options) == 0 {
+			c.Notice = c.T("review.no_pack", "Service", c.ServiceName(swipe.Service))
+			return
+		}
+		c.Choose(c.T("review.other_pack"), []string{flow.Holder(c.Desk, card)}, options...)
+	})
+}
+
+// packOptions charge today, because the pack may have been sold since the visit.
+func (c decision) packOptions(swipe api.Redeem, card api.Card) (options []kit.Option) {
+	for _, pack := range card.Packs {
+		for _, item := range pack.Items {
+			enough := item.Remaining == nil || *item.Remaining >= swipe.Visits()*item.Cost(swipe.Service)
+			if !slices.Contains(item.Services, swipe.Service) || !pack.ValidOn(c.Today()) || !pack.Branches.Has(swipe.Branch) || !enough {
+				continue
+			}
+			left := flow.Left(c.Desk, item.Remaining)
+			options = append(options, kit.Option{Cells: []string{string(pack.Name), left, string(pack.LastDay)}, Do: func() {
+				swipe.Who = api.Who{Card: card.Number, Member: card.Member}
+				swipe.When = c.Now()
+				swipe.Pack = pack.ID
+				if c.review.Problem.Code == api.OrderConflict {
+					swipe.Order = ""
+				}
+				c.charge(swipe, card.Name)
+			}})
+		}
+	}
+	return options
+}
+
+// isUnposted reports a sale or top-up that HQ refused, and not one that it took and only flagged.
+func isUnposted(review api.OpenReview) bool {
+	flagged := review.ID == review.Operation
+	return !flagged && (review.Kind == api.Sales.Kind || review.Kind == api.TopUps.Kind)
+}
+
+// complete asks whom the sale or top-up was for, since the card itself may have been the mistake.
+func (c decision) complete() {
+	if c.review.Card == "" && c.review.Name == "" {
+		c.confirmCompletion(api.Card{})
+		return
+	}
+	flow.AskCard(c.Desk, c.T("review.complete"), append(slices.Clone(c.brief), c.T("review.complete_whose")), c.review.Card, c.confirmCompletion)
+}
+
+func (c decision) confirmCompletion(card api.Card) {
+	lines := slices.Concat([]string{flow.Holder(c.Desk, card)}, flow.Describe(c.Desk, c.entry), []string{c.T("review.complete_how")})
+	c.Choose(c.T("review.complete"), lines,
+		kit.Answer(c.T("review.later"), nil),
+		kit.Answer(c.T("review.complete_yes"), func() { c.post(card) }))
+}
+
+// post sends the request again as of its own time, so that its money counts in the day whose till has it.
+func (c decision) post(card api.Card) {
+	who := api.Who{Card: card.Number, Member: card.Member}
+	when := api.When{At: new(min(c.review.Happened, c.Outbox.Now()))}
+	if topUp, _, is := outbox.Read(c.entry, api.TopUps); is {
+		topUp.Who = who
+		topUp.When = when
+		topUp.Review = c.review.ID
+		flow.Submit(c.Desk, flow.Draft(c.Desk, api.TopUps, topUp, who, card.Name))
+		return
+	}
+	sale, _, _ := outbox.Read(c.entry, api.Sales)
+	sale.Who = who
+	sale.When = when
+	sale.Review = c.review.ID
+	sale.Again = append(sale.Again, flow.Shown(&c.review.Problem)...)
+	flow.Sell(c.Desk, sale, card.Name, card.HasPIN)
+}
