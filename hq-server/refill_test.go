@@ -94,7 +94,12 @@ func TestADeskCannotStopTheChainByMakingUpARestore(t *testing.T) {
 		roll.Mark.Position = "999"
 		roll, err = client.Ask(c.Context(), till, api.RollCalls, api.RollCall{Since: roll.Mark})
 		Check(c, err)
-		_, err = client.Ask(c.Context(), till, api.WordExchanges, api.Word{Locked: []byte(`{"tokens":{"owner":{"changed":"2030-01-01T00:00:00Z"}}}`)})
+		_, err = client.Ask(
+			c.Context(),
+			till,
+			api.WordExchanges,
+			api.Word{Locked: []byte(`{"tokens":{"owner":{"changed":"2030-01-01T00:00:00Z"}}}`)},
+		)
 		Check(c, err)
 		swipe := client.Prepare(api.Redemptions, Swipe(card, ""))
 		_, err = client.Ask(c.Context(), till, api.Refills, offer(swipe, send(c, till, swipe))) // which HQ still has

@@ -112,7 +112,11 @@ func TestATimeThatTheDeskCannotKnowIsDoubtfulAndItsRepeatIsSeen(t *testing.T) {
 
 				Equal(c, Ask(c, api.GetReconciliation, api.Nothing{}).Reviews, 1)
 				review := Ask(c, api.GetReviews, api.ReviewQuery{}).Items[0]
-				Equal(c, []any{review.Problem.Code, review.Operation, review.Problem.Earlier[0].ID}, []any{api.ChargedTwice, doubtful, sure})
+				Equal(
+					c,
+					[]any{review.Problem.Code, review.Operation, review.Problem.Earlier[0].ID},
+					[]any{api.ChargedTwice, doubtful, sure},
+				)
 				marked := map[api.Key]bool{}
 				for _, row := range append(c.Redemptions(today), c.Redemptions(today.Plus(1))...) {
 					marked[row.ID] = row.Doubtful

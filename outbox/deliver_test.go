@@ -190,7 +190,8 @@ func TestASlowClockGivesTheRightDayAfterARestartOffline(t *testing.T) {
 		Equal(c, c.Redemptions(today)[0].At.Apart(c.Instant()) < time.Minute, true)
 		Eventually(c, "HQ lists the clock", func() bool {
 			listed := Ask(c, api.GetDesks, api.Nothing{}).Items[1]
-			return listed.ClockOffset == -time.Duration(d.slow.Load()).Milliseconds() && listed.Version == "v1" && listed.LastContact == c.Instant()
+			return listed.ClockOffset == -time.Duration(d.slow.Load()).Milliseconds() && listed.Version == "v1" &&
+				listed.LastContact == c.Instant()
 		})
 	})
 }

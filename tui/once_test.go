@@ -13,7 +13,9 @@ import (
 	"example.com/punchcard/outbox"
 )
 
-func (p *person) cash() api.Money { return Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today}).Cash() }
+func (p *person) cash() api.Money {
+	return Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today}).Cash()
+}
 
 // newcomer adds a member who holds nothing, and swipes their card.
 func (p *person) newcomer() api.CardNumber {
@@ -126,7 +128,11 @@ func TestTheReviewOfARefusedSaleOrTopUpCompletesItForTheRightMember(t *testing.T
 		p.done()
 	}
 	p.see("Nothing is waiting")
-	Equal(t, []any{p.hq.Left(card), p.holds(card).Wallet.Cash, p.cash() - before}, []any{api.Visits(20), api.Money(800_00), api.Money(1300_00)})
+	Equal(
+		t,
+		[]any{p.hq.Left(card), p.holds(card).Wallet.Cash, p.cash() - before},
+		[]any{api.Visits(20), api.Money(800_00), api.Money(1300_00)},
+	)
 }
 
 func TestACodeOfAnotherChainIsRefusedAndANewFolderOffered(t *testing.T) {

@@ -88,8 +88,11 @@ func describeRestore(restored hq.Restored) string {
 			"Revocations and other changes to access were read from the old database: %d tokens or desks, %d staff.",
 			len(carried.Tokens), len(carried.Staff)))
 	} else {
-		paragraphs = append(paragraphs, "Revocations, and changes to staff and their PINs, come back with the first desk that heard of them.\n"+
-			"Make again any that were made while every desk was off, a new owner's token included.")
+		paragraphs = append(
+			paragraphs,
+			"Revocations, and changes to staff and their PINs, come back with the first desk that heard of them.\n"+
+				"Make again any that were made while every desk was off, a new owner's token included.",
+		)
 	}
 	if !restored.Recovery.Done() {
 		paragraphs = append(paragraphs, describeRecovery(restored.Recovery, localTime), "`punchcard recovery` shows how far it has got.")

@@ -17,7 +17,9 @@ var (
 		"recovering", http.StatusServiceUnavailable, "HQ was restored, and is listening to its desks first: send the same request again.",
 	)
 	Suspended = fault(
-		"suspended", http.StatusServiceUnavailable, "HQ was restored, and the owner has yet to confirm this token: send the same request again.",
+		"suspended",
+		http.StatusServiceUnavailable,
+		"HQ was restored, and the owner has yet to confirm this token: send the same request again.",
 	)
 )
 

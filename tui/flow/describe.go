@@ -130,7 +130,8 @@ func describeSwipe(d *kit.Desk, entry outbox.Entry, swipe api.Redeem) []string {
 // Refusal explains a problem, and then names the redemptions that are in the way.
 func Refusal(d *kit.Desk, problem *api.Problem) []string {
 	const shown = 4
-	lines, id := []string{d.Explain(problem)}, "repeat.earlier"
+	lines := []string{d.Explain(problem)}
+	var id string
 	switch problem.Code {
 	case api.OrderReversed:
 		id = "repeat.reversed"
@@ -138,6 +139,8 @@ func Refusal(d *kit.Desk, problem *api.Problem) []string {
 		id = "repeat.also"
 	case api.ReviewEnded, api.AlreadyReversed:
 		id = "repeat.ended"
+	default:
+		id = "repeat.earlier"
 	}
 	for _, earlier := range problem.Earlier[:min(shown, len(problem.Earlier))] {
 		lines = append(lines, d.T(id, "Time", d.When(earlier.At, d.Outbox.Now()), "Branch", d.BranchName(earlier.Branch)))

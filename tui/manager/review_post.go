@@ -74,7 +74,13 @@ func (c decision) complete() {
 		c.confirmCompletion(api.Card{})
 		return
 	}
-	flow.AskCard(c.Desk, c.T("review.complete"), append(slices.Clone(c.brief), c.T("review.complete_whose")), c.review.Card, c.confirmCompletion)
+	flow.AskCard(
+		c.Desk,
+		c.T("review.complete"),
+		append(slices.Clone(c.brief), c.T("review.complete_whose")),
+		c.review.Card,
+		c.confirmCompletion,
+	)
 }
 
 func (c decision) confirmCompletion(card api.Card) {

@@ -60,7 +60,14 @@ func (s *recoveryScreen) deskWait(desk api.AwaitedDesk) wait {
 func (s *recoveryScreen) tokenWait(name api.TokenName) wait {
 	confirm := ending(s.Desk, "f4", s.T("recovery.confirm"), s.T("recovery.confirm_how", "Name", name),
 		api.RecoverySteps, api.RecoveryStep{Confirm: []api.TokenName{name}})
-	revoke := ending(s.Desk, "f5", s.T("desks.revoke"), s.T("recovery.revoke_how", "Name", name), api.Revocations, api.NamedToken{Name: name})
+	revoke := ending(
+		s.Desk,
+		"f5",
+		s.T("desks.revoke"),
+		s.T("recovery.revoke_how", "Name", name),
+		api.Revocations,
+		api.NamedToken{Name: name},
+	)
 	return wait{s.T("recovery.token", "Name", name), s.T("recovery.suspended"), s.T("recovery.token_how"), []kit.Action{confirm, revoke}}
 }
 

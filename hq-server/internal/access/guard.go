@@ -123,7 +123,10 @@ func (g *Guard) Authenticate(ctx context.Context, secret api.Secret, insist bool
 		return Caller{}, api.NewProblem(api.Unauthorized, "this needs a valid token, as Authorization: Bearer TOKEN")
 	}
 	if token.Suspended {
-		return Caller{}, api.NewProblem(api.Suspended, "HQ was restored, and the owner has yet to confirm this token; send the same request again")
+		return Caller{}, api.NewProblem(
+			api.Suspended,
+			"HQ was restored, and the owner has yet to confirm this token; send the same request again",
+		)
 	}
 	actor := ledger.Actor{Source: api.FromIntegration, Token: id, Rights: rightsOfToken(token), Home: d.Branches.ID(token.Branch)}
 	if actor.Home != 0 {

@@ -36,8 +36,16 @@ func AddChain(tx *db.Tx, chain api.Chain) error {
 	if taken {
 		return errors.New("this database already holds a chain; nothing was changed")
 	}
-	return tx.Exec(`INSERT INTO chain (id, name, timezone, cutoff, currency, settings, edition, seed) VALUES (1, $1, $2, $3, $4, $5, $6, $7)`,
-		chain.Name, chain.Timezone, chain.Cutoff, chain.Currency, db.JSON{Of: api.Settings{IdleLockMinutes: 15}}, rand.Text(), rand.Text())
+	return tx.Exec(
+		`INSERT INTO chain (id, name, timezone, cutoff, currency, settings, edition, seed) VALUES (1, $1, $2, $3, $4, $5, $6, $7)`,
+		chain.Name,
+		chain.Timezone,
+		chain.Cutoff,
+		chain.Currency,
+		db.JSON{Of: api.Settings{IdleLockMinutes: 15}},
+		rand.Text(),
+		rand.Text(),
+	)
 }
 
 // NewEdition is the step that has every HQ process and every desk read the catalogue again.
