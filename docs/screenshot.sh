@@ -25,7 +25,7 @@ xterm -geometry 80x24 -b 8 -fa 'DejaVu Sans Mono' -fd 'Noto Sans Mono CJK SC' -f
 wait_for 'Swipe a card'
 terminal send-keys ';8800001?' Enter
 wait_for 'Redeem Facial'
-sleep 0.5
+sleep 1 # an Enter any sooner would be taken for the reader's
 terminal send-keys Enter
 wait_for CONFIRMED
 sleep 1

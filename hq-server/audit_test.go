@@ -60,6 +60,7 @@ func TestAnOldDoubleChargeIsFoundWhenHQIsFirstServed(t *testing.T) {
 }
 
 func TestTwoChargesThatSomethingExplainsOpenNoReview(t *testing.T) {
+	t.Parallel()
 	for name, charge := range map[string]func(c *Chain){
 		"two orders from programs": func(c *Chain) {
 			Do(c, api.Redemptions, Swipe(card, "1"))

@@ -33,6 +33,7 @@ func (d *desk) forgetChain() {
 }
 
 func TestAnOutboxIsBoundToItsChain(t *testing.T) {
+	t.Parallel()
 	for name, prepare := range map[string]func(d *desk){
 		"a queue":         func(d *desk) { d.cut(); d.swipe(card) },
 		"settled entries": func(d *desk) { d.swipe(card); d.drain(); d.cut() },

@@ -39,6 +39,7 @@ func postedAt(c *Chain, keys ...api.Key) (times []api.Instant) {
 }
 
 func TestSettingTheClockOfflineChangesNoTime(t *testing.T) {
+	t.Parallel()
 	for name, after := range map[string]func(d *desk){
 		"the desk goes on":        func(*desk) {},
 		"the desk restarts":       func(d *desk) { d.stop(); d.start() },
@@ -81,6 +82,7 @@ func (d *desk) jumpBack() {
 }
 
 func TestAClockThatJumpsBackOfflineDoesNotChargeTwice(t *testing.T) {
+	t.Parallel()
 	for name, restart := range map[string]func(d *desk){"on": func(*desk) {}, "restarted": func(d *desk) { d.reboot(0) }} {
 		t.Run(name, func(t *testing.T) {
 			withDesk(t, func(c *Chain, d *desk) {
@@ -96,6 +98,7 @@ func TestAClockThatJumpsBackOfflineDoesNotChargeTwice(t *testing.T) {
 }
 
 func TestATimeThatTheDeskCannotKnowIsDoubtfulAndItsRepeatIsSeen(t *testing.T) {
+	t.Parallel()
 	for name, wrongBy := range map[string]time.Duration{"behind": 16 * time.Hour, "ahead": -400 * 24 * time.Hour} {
 		t.Run(name, func(t *testing.T) {
 			withDesk(t, func(c *Chain, d *desk) {

@@ -2,6 +2,7 @@ package outbox_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -14,7 +15,11 @@ import (
 	"example.com/punchcard/outbox"
 )
 
-func TestMain(m *testing.M) { Main(m) }
+func TestMain(m *testing.M) {
+	// These tests mostly wait for a desk's timers, so many can share a core. -parallel still overrides this.
+	_ = flag.Set("test.parallel", "12")
+	Main(m)
+}
 
 const (
 	card  api.CardNumber = "0012345"

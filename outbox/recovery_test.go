@@ -49,6 +49,7 @@ func (m *mishap) bThenA(atB func() api.Key) api.Key {
 }
 
 func TestARestoredHQListensToEveryDeskBeforeItDecides(t *testing.T) {
+	t.Parallel()
 	for _, byHand := range []bool{false, true} {
 		t.Run(fmt.Sprint("by hand: ", byHand), func(t *testing.T) {
 			withBackup(t, func(m *mishap) {
@@ -76,6 +77,7 @@ func TestARestoredHQListensToEveryDeskBeforeItDecides(t *testing.T) {
 }
 
 func TestOneClosedShopCannotStopTheChainAndItsDoubleChargeIsSeen(t *testing.T) {
+	t.Parallel()
 	for name, goOn := range map[string]func(m *mishap){
 		"the owner says so": func(m *mishap) { m.goOnWithout(m.a, m.b) },
 		"the time runs out": func(m *mishap) {
@@ -183,12 +185,20 @@ func TestABlockedCardDoesNotPayAfterARestore(t *testing.T) {
 	withBackup(t, func(m *mishap) {
 		payment := m.blockAfterBackup()
 		m.restore()
+		stolen := m.bThenA(func() api.Key { return queue(m.b, api.Sales, payment, api.Session{}) })
+		Equal(m, []any{m.b.fate(stolen), m.cards(card)[0].Wallet.Cash}, []any{[]string{"refused card_blocked"}, api.Money(300_00)})
+	})
+}
+
+func TestAPaymentFromBeforeABlockIsRefilledAfterIt(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		m.blockAfterBackup()
+		m.restore()
 		m.reconnect(m.a)
 		m.awaitRefill(m.a)
-		stolen := queue(m.a, api.Sales, payment, api.Session{})
 		m.reconnect(m.b)
-		m.awaitRefill(m.a, m.b)
-		Equal(m, []any{m.a.fate(stolen), m.cards(card)[0].Wallet.Cash}, []any{[]string{"refused card_blocked"}, api.Money(300_00)})
+		m.awaitRefill(m.b)
+		Equal(m, []any{m.cards(card)[0].Wallet.Cash, len(m.reviews())}, []any{api.Money(300_00), 0})
 	})
 }
 
@@ -205,6 +215,7 @@ func TestWhatABlockedCardPaidBeforeItsDeskCameBackIsSeen(t *testing.T) {
 }
 
 func TestAPackIsNotRefundedTwiceUnseen(t *testing.T) {
+	t.Parallel()
 	refundAtA := func(m *mishap) (api.Refund, api.Key) {
 		refund := api.Refund{Where: east, Pack: m.cards(card)[0].Packs[0].ID, Cause: "shop", Reason: "moved away"}
 		first, _ := settle(m.a, api.Refunds, refund, m.signIn(m.a))

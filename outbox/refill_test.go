@@ -40,6 +40,7 @@ func (m *mishap) workADay() (issued api.CardNumber, first, repeat api.Key) {
 }
 
 func TestADaysWorkAtTwoDesksComesBackWhicheverReconnectsFirst(t *testing.T) {
+	t.Parallel()
 	for _, sellerFirst := range []bool{true, false} {
 		t.Run(fmt.Sprint("seller first: ", sellerFirst), func(t *testing.T) {
 			withBackup(t, func(m *mishap) {
@@ -105,6 +106,7 @@ func TestWhatCannotBeRefilledGoesToAManagerOnceNothingMoreCanCome(t *testing.T) 
 }
 
 func TestADeskThatNeverComesBackIsNotWaitedForEver(t *testing.T) {
+	t.Parallel()
 	for name, giveUp := range map[string]func(m *mishap){
 		"the owner gives up": func(m *mishap) {
 			Do(m.Chain, api.Revocations, api.NamedToken{Name: m.b.Enrolment().Desk})

@@ -57,6 +57,7 @@ func TestAPackThatIsPaidAnotherWayAfterItsFirstVisitIsPaidOnce(t *testing.T) {
 }
 
 func TestOfflineTheSaleOfAUsedPackCannotBeUndone(t *testing.T) {
+	t.Parallel()
 	undoTheSale := func(p *person) {
 		p.press(enter, tea.KeyF5, down, enter, tea.KeyF4)
 	}

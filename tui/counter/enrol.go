@@ -53,7 +53,7 @@ func (s *Enrol) offerNewFolder(refusal error) {
 	}
 	code := s.code.Value()
 	s.Choose(s.T("enrol.title"), []string{s.T("code.wrong_chain"), s.T("enrol.aside_how")},
-		kit.Answer(s.T("doubt.no"), nil),
+		kit.Answer(s.T("choice.not_now"), nil),
 		kit.Answer(s.T("enrol.aside"), func() { s.startAfresh(code) }))
 }
 

@@ -84,7 +84,7 @@ func ending[Request any](d *kit.Desk, key, label, meaning string, route api.Rout
 		})
 	}
 	return kit.Harmless(key, label, func() {
-		d.Choose(label, []string{meaning}, kit.Answer(d.T("doubt.no"), nil), kit.Answer(label, send))
+		d.Choose(label, []string{meaning}, kit.Answer(d.T("choice.not_now"), nil), kit.Answer(label, send))
 	})
 }
 
