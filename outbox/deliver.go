@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -104,6 +105,8 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 			next = t
 		}
 	}
+	// A sale that was paid another way goes before the visits that its pack has given since.
+	slices.SortStableFunc(unsettled, func(a, b *Entry) int { return cmp.Compare(cmp.Or(a.Place, a.Number), cmp.Or(b.Place, b.Number)) })
 	var unseen []api.Key
 	for _, entry := range unsettled {
 		if entry.Review == ReviewPending {

@@ -282,18 +282,22 @@ func TestOneServiceHasOneReviewAsTheCashierLastMeantIt(t *testing.T) {
 
 func TestASaleThatWasPaidAnotherWayHasOneReviewAtMost(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
+		c.Member("empty")
 		d.cut()
 		payAnotherWay := func(number api.CardNumber) api.Key {
 			sold := sale(number, api.SaleLine{Product: "ten"})
 			sold.At = new(d.Now())
 			sold.Pay = []api.Payment{{With: api.WithWallet, Amount: 1000_00}}
 			sold.Replaces = add(d, api.Sales, sold, sold.Who)
+			if number == "empty" {
+				d.swipe(number)
+			}
 			sold.Pay = []api.Payment{{With: api.Cash, Amount: 1000_00}}
 			return add(d, api.Sales, sold, sold.Who)
 		}
-		posted := payAnotherWay(card)
+		posted := payAnotherWay("empty") // whose wallet is refused, and who has their first visit in between
 		refused := payAnotherWay("unknown")
 		d.drain()
-		Equal(c, []any{d.fate(posted), c.Left(card), underReview(c)}, []any{[]string{"confirmed"}, api.Visits(20), []api.Key{refused}})
+		Equal(c, []any{d.fate(posted), c.Left("empty"), underReview(c)}, []any{[]string{"confirmed"}, api.Visits(9), []api.Key{refused}})
 	})
 }

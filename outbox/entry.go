@@ -38,7 +38,8 @@ type Entry struct {
 	At      api.Instant    `json:"at"`
 	Boot    Boot           `json:"boot,omitempty"` // in which a doubtful time was guessed
 
-	Number  uint64          `json:"number"` // in the order of saving
+	Number  uint64          `json:"number"`          // in the order of saving
+	Place   uint64          `json:"place,omitempty"` // the number of the sale that it replaces, whose turn it takes
 	State   State           `json:"state"`
 	Settled api.Instant     `json:"settled,omitempty"`
 	Result  json.RawMessage `json:"result,omitempty"`

@@ -126,6 +126,9 @@ func (o *Outbox) Add(entry Entry) error {
 	entry.Branch = o.enrolment.Branch
 	entry.Name = entry.Name.Masked()
 	o.header.Anchor.doubt(&entry)
+	if replaced := o.byKey[entry.Corrects()]; replaced != nil && entry.Kind == api.Sales.Kind {
+		entry.Place = replaced.Number
+	}
 	o.attended[entry.Key] = time.Now().Add(attendFor)
 	o.mu.Unlock()
 	return o.store(entry)

@@ -182,7 +182,7 @@ func (o *Outbox) revise(key api.Key, change func(*Entry)) error {
 	confirmed := entry.State == Confirmed
 	if change(&entry); confirmed && entry.Failed() {
 		entry.NotRefilled = true
-		if entry.Problem.Code != api.WrongSeal && (entry.endsReview() || o.needsReview(entry)) {
+		if entry.Problem.Code != api.WrongSeal && (entry.EndsReview() || o.needsReview(entry)) {
 			entry.Review = ReviewPending
 		}
 	}

@@ -15,7 +15,7 @@ import (
 func (o *Outbox) needsReview(failed Entry) bool {
 	target, _ := o.Entry(failed.Corrects())
 	switch {
-	case failed.Kind == api.Reviews.Kind, failed.endsReview():
+	case failed.Kind == api.Reviews.Kind, failed.EndsReview():
 		return false
 	case failed.Kind == api.Sales.Kind:
 		return !slices.ContainsFunc(o.after(failed.Number), func(later *Entry) bool {
@@ -26,8 +26,8 @@ func (o *Outbox) needsReview(failed Entry) bool {
 	}
 }
 
-// endsReview reports whether the entry is a manager's answer to a review.
-func (e Entry) endsReview() bool {
+// EndsReview reports whether the entry is a manager's answer to a review.
+func (e Entry) EndsReview() bool {
 	var request struct{ Review api.Key }
 	_ = json.Unmarshal([]byte(e.Body), &request) // it was made here
 	return request.Review != ""

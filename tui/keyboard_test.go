@@ -162,7 +162,7 @@ func TestARefusalIsSeenOnlyByAPressAfterItCouldBeRead(t *testing.T) {
 func TestASlowReaderInAFieldChargesNobody(t *testing.T) {
 	p := withNextCard(t)
 	for _, field := range [][]rune{{}, {tab}, {tab, tab}, {tab, tab, tab}} {
-		for _, burst := range []string{"8800003\r", ";8800003?\r", "0019999\r"} {
+		for _, burst := range []string{"8800003\r", ";8800003?\r", "0019999\r", "204\r", "04A3B2C1\r"} {
 			for _, pace := range []time.Duration{50 * ms, 400 * ms} {
 				p.swipe("0012345\r")
 				p.press(field...)
@@ -199,7 +199,7 @@ func TestAnOrderNumberThatLooksLikeACardTakesASecondEnter(t *testing.T) {
 	p := atTheCounter(t)
 	p.swipe("0012345\r")
 	p.say("\t\t20270115")
-	p.see("If you typed it, press Enter again")
+	p.see("press Enter once more")
 	p.press(enter)
 	p.see("CONFIRMED", "Order 20270115")
 }
@@ -328,4 +328,67 @@ func TestABriskCashierLosesNoKey(t *testing.T) {
 			p.hasRecorded(api.TopUps.Kind, api.Sales.Kind)
 		})
 	}
+}
+
+func TestASlowSwipeAtAResultGoesOnToThatCardAndAcknowledgesNothing(t *testing.T) {
+	p := withNextCard(t)
+	Do(p.hq, api.Redemptions, Swipe(card, "1"))
+	p.press(enter)
+	p.see("REFUSED")
+	p.keys("8800003\r", 100*ms)
+	p.see("8800003", "Redeem Facial x 1")
+	p.press(enter)
+	p.see("CONFIRMED")
+	p.until("the refusal is reported", func() bool { return len(p.reviews()) == 1 })
+	Equal(t, p.hq.Left(nextCard), 9)
+}
+
+func TestOnASlowLineASwipeAndOneEnterStillRedeem(t *testing.T) {
+	p := atTheCounter(t)
+	p.hq.Member(nextCard, "ten") // whom the desk's copy lacks
+	answer := make(chan struct{})
+	p.Break(func(w http.ResponseWriter, r *http.Request, hq http.Handler) {
+		if strings.HasPrefix(r.URL.Path, "/v1/cards/") || r.URL.Path == api.GetMemberChanges.Path {
+			<-answer
+		}
+		hq.ServeHTTP(w, r)
+	})
+	p.keys("8800003\r", readerPace)
+	p.wait(700 * ms)
+	p.send(keyOf(enter))
+	p.see("Enter did nothing")
+
+	p.keys("0012345\r", readerPace)
+	p.wait(50 * ms)
+	p.see("The previous card was NOT charged", "Redeem Facial x 1")
+	p.wait(500 * ms)
+	close(answer)
+	p.see("张三")
+	p.send(keyOf(enter))
+	p.see("CONFIRMED")
+}
+
+func TestAPINForAScreenThatHasNotOpenedIsDropped(t *testing.T) {
+	p := atTheShop(t)
+	p.press(tea.KeyF4, tea.KeyF3, enter, tea.KeyF7)
+	p.say("100\r")
+	p.press(enter, enter)
+	p.say("MT20270104")
+	p.keys(string(PIN)+"\r", 30*ms)
+	p.wait(readingTime)
+	p.see("This form is not confirmed yet")
+	p.lacks(string(PIN))
+}
+
+func TestACardInTheCashCountIsQuestioned(t *testing.T) {
+	p := withNextCard(t)
+	p.press(esc)
+	p.switchToManager()
+	p.press(tea.KeyF6)
+	p.see("F7 Close the day")
+	p.press(tea.KeyF7)
+	p.keys("8800003\r", 100*ms)
+	p.press(enter)
+	p.see("8800003 is a member's card number")
+	Equal(t, Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today, Branch: "east"}).Close, nil)
 }

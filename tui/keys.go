@@ -120,7 +120,7 @@ func (r *Root) typeIn(event reader.Event) {
 func (r *Root) typeLetter(key tea.KeyPressMsg, of reader.Event) {
 	if r.page().Cursor == nil {
 		// This may be the next member's card, from a slow reader. It goes on into the first screen's search.
-		counter.CloseMember(r.Desk)
+		counter.MakeWay(r.Desk)
 	}
 	page := r.page()
 	if page.Takes != kit.Secrets {
@@ -140,23 +140,32 @@ func (r *Root) swipedWithoutEnter(swipe reader.Swipe) {
 }
 
 func (r *Root) swiped(swipe reader.Swipe) {
-	r.Notice = ""
+	lostEnter := r.lostEnter
+	r.lostEnter = false
+	r.Notice = kit.When(lostEnter && counter.ShowsMember(r.Desk), r.T("ignored.not_charged"))
 	r.line = reader.Line{}
 	r.askAnew()
 	if r.tooSmall() {
-		counter.CloseMember(r.Desk)
+		counter.MakeWay(r.Desk)
 		return
 	}
 	taken := r.Top().Swiped(swipe)
+	_, atForm := r.Top().(*kit.Form)
 	switch {
 	case taken:
+	case lostEnter && atForm && r.mayBePIN(swipe): // for the screen that the Enter would have opened
+		r.Notice = r.T("ignored.not_yet")
 	case r.gate == open || swipe.Fault != "":
 		counter.Swiped(r.Desk, swipe)
-	case swipe.IsMagnetic() || r.KnowsCard(swipe.Card):
+	case r.mayBePIN(swipe):
+		r.Notice = r.T("sign_in.first")
+	default:
 		r.heldSwipe = &swipe
 		r.Notice = r.T("sign_in.card_waits")
-	default:
-		// It may be a PIN that was typed too early, which must never be shown or looked up.
-		r.Notice = r.T("sign_in.first")
 	}
+}
+
+// mayBePIN reports a swipe that could be a PIN typed too early, which must never be shown or looked up.
+func (r *Root) mayBePIN(swipe reader.Swipe) bool {
+	return swipe.Fault == "" && !swipe.IsMagnetic() && !r.KnowsCard(swipe.Card)
 }

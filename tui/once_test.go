@@ -2,7 +2,9 @@ package tui_test
 
 import (
 	"net/http"
+	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 
@@ -121,7 +123,7 @@ func TestTheReviewOfARefusedSaleOrTopUpCompletesItForTheRightMember(t *testing.T
 	for _, what := range []string{"> .*Sold", "> .*Top-up"} {
 		p.seeMatch(what)
 		p.press(enter)
-		p.pick("Complete it for the member")
+		p.pick("Complete it")
 		p.swipe(string(card) + "\r")
 		p.press(enter)
 		p.see("张三", "Take no more money")
@@ -158,4 +160,38 @@ func TestACodeOfAnotherChainIsRefusedAndANewFolderOffered(t *testing.T) {
 	Check(t, err)
 	defer kept.Close()
 	Equal(t, []any{len(p.Outbox.Entries()), kept.Entries()[0].Seal != "", kept.Enrolment().Desk}, []any{0, true, api.TokenName("east-1")})
+}
+
+func TestNotSavedStaysUntilSomeoneHasReadIt(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not let an open file be replaced")
+	}
+	p := withNextCard(t)
+	path := filepath.Join(p.Dir, outbox.File)
+	Check(t, os.WriteFile(path+".other", nil, 0o600))
+	Check(t, os.Rename(path+".other", path))
+	p.press(enter)
+	p.see("NOT SAVED")
+	p.swipe("8800003\r")
+	p.see("NOT SAVED")
+	p.keys("8800003\r", 100*ms)
+	p.see("NOT SAVED")
+	p.press(enter, enter)
+	p.until("it is closed", func() bool { return !p.shows("NOT SAVED") })
+}
+
+func TestAnUndoThatHQWouldRefuseIsRefusedAtOnceWhenTheLineHasJustDied(t *testing.T) {
+	p := atTheShop(t)
+	p.newcomer()
+	p.press(tea.KeyF5)
+	p.say("200\r")
+	p.done()
+	p.press(tea.KeyF4, tea.KeyF3, enter, enter, enter)
+	p.see("CONFIRMED", "Wallet 50.00")
+	p.swipe("8800001\r")
+	p.press(esc, tea.KeyF5, down, enter, tea.KeyF4, down)
+	p.cut()
+	p.press(enter)
+	p.see("Some of this top-up has been spent")
+	Equal(t, len(p.Outbox.Entries()), 2)
 }

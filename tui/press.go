@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"example.com/punchcard/tui/counter"
 	"example.com/punchcard/tui/intent"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/reader"
@@ -17,7 +18,7 @@ import (
 // A question is what a press would be the answer to. When it changes, the cashier needs time to read again.
 type question struct {
 	screen        kit.Screen
-	actions       string
+	actions       string // those that are guarded
 	width, height int
 }
 
@@ -44,7 +45,14 @@ func (r *Root) press(key tea.KeyPressMsg) {
 	switch {
 	case bound:
 		r.follow(verdict, press, action)
-	case !r.tooSmall():
+	case r.tooSmall():
+	case press.Key == intent.Enter && counter.ShowsMember(r.Desk):
+		// HQ has not answered yet, or no service is chosen. Either way the cashier may think that this charged.
+		if verdict != intent.Repeated && verdict != intent.FromReader {
+			r.Notice = r.T("ignored.no_service")
+			r.lostEnter = true
+		}
+	default:
 		r.obey(func() { r.Top().Input(key) })
 	}
 }
@@ -94,10 +102,12 @@ func (r *Root) follow(verdict intent.Verdict, press intent.Press, action kit.Act
 		r.dropWaiting("ignored.held")
 	case intent.TooSoon:
 		r.Notice = r.T("ignored.too_soon", "Key", keyName(press.Key))
+		r.lostEnter = press.Key == intent.Enter
 	case intent.FromReader:
 		r.Notice = r.T("ignored.reader")
 		if press.AfterCard {
 			r.Notice = r.T("ignored.after_card")
+			r.lostEnter = true
 		}
 	}
 }
@@ -107,6 +117,7 @@ func (r *Root) follow(verdict intent.Verdict, press intent.Press, action kit.Act
 func (r *Root) obey(do func()) {
 	r.watchQuestion()
 	r.Notice = ""
+	r.lostEnter = false
 	do()
 	if r.Top() == r.asked.screen {
 		r.asked = r.question()
@@ -136,7 +147,9 @@ func (r *Root) dropWaiting(why string) {
 func (r *Root) question() question {
 	var actions strings.Builder
 	for _, action := range r.Top().Actions() {
-		fmt.Fprintln(&actions, action.Key, action.Label, action.Care)
+		if action.Do != nil && action.Care != intent.Harmless {
+			fmt.Fprintln(&actions, action.Key, action.Label, action.Care)
+		}
 	}
 	return question{screen: r.Top(), actions: actions.String(), width: r.width, height: r.height}
 }

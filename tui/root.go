@@ -57,6 +57,8 @@ type Root struct {
 	guard   intent.Guard
 	asked   question
 	waiting waitingPress
+	// lostEnter says that the last press was an Enter that a person may have meant, and that did nothing.
+	lostEnter bool
 }
 
 // Open opens a desk's folder, and starts delivering its queue.
@@ -155,6 +157,9 @@ func (r *Root) settle() tea.Cmd {
 		r.chain, r.Words = chain, words.New(r.Settings.Language, chain)
 	}
 	r.passGate()
+	if r.gate == open {
+		r.ReopenUnread()
+	}
 	r.startTop()
 	r.watchQuestion()
 	r.keepBeating()

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
 )
 
@@ -18,6 +21,7 @@ type source int
 
 const (
 	lookingUp source = iota
+	preview          // the cache's copy, while HQ is slow to answer
 	fromHQ
 	fromCache
 	neverSeen // HQ is out of reach, and the cache has no such card
@@ -44,11 +48,19 @@ type memberScreen struct {
 // LookUp opens a card's member.
 func LookUp(d *kit.Desk, number api.CardNumber) { openMember(d, api.Card{Number: number}) }
 
-// CloseMember closes a member's page, if one is showing. It is for when another
-// card may have been swiped, and the cashier's next Enter is meant for that one.
-func CloseMember(d *kit.Desk) {
-	if _, showing := d.Top().(*memberScreen); showing {
-		d.Back()
+// ShowsMember reports whether a member's page is on top.
+func ShowsMember(d *kit.Desk) bool {
+	_, showing := d.Top().(*memberScreen)
+	return showing
+}
+
+// MakeWay closes a member's page or a result, if one is showing. It is for when
+// another card may have been swiped, and the cashier's next Enter is meant for that
+// one. A refusal that is closed so has not been seen, and goes to a manager.
+func MakeWay(d *kit.Desk) {
+	_, isResult := d.Top().(*flow.Outcome)
+	if isResult || ShowsMember(d) {
+		d.Home()
 	}
 }
 
@@ -79,6 +91,7 @@ func (s *memberScreen) Start() {
 		s.show(api.Card{Member: s.card.Member, Number: s.card.Number, Name: s.card.Name, Phone: s.card.Phone}, fromCache, s.Outbox.Now())
 		return
 	}
+	s.After(previewAfter, s.preview)
 	kit.Ask(s.Desk, kit.Briefly, api.GetCard, api.CardQuery{Number: s.card.Number}, func(card api.Card, err error) {
 		problem, _ := errors.AsType[*api.Problem](err)
 		if err == nil {
@@ -87,6 +100,20 @@ func (s *memberScreen) Start() {
 			s.fallBack(problem != nil && problem.Code == api.UnknownCard)
 		}
 	})
+}
+
+// previewAfter leaves a cashier time to read the page before an Enter 0.7 s after
+// the swipe, and spares a quick line the flicker of two pages.
+const previewAfter = 150 * time.Millisecond
+
+func (s *memberScreen) preview() {
+	if s.source != lookingUp || s.arrivals > 1 || s.Top() != s {
+		return
+	}
+	cached, known := s.Cache.Card(s.card.Number)
+	if known {
+		s.show(cached, preview, s.Cache.AsOf())
+	}
 }
 
 func (s *memberScreen) fallBack(hqSaysUnknown bool) {
@@ -113,6 +140,8 @@ func (s *memberScreen) fallBack(hqSaysUnknown bool) {
 
 // show offers the services that fit. Offline the rest follow, since the copy may be out of date.
 func (s *memberScreen) show(card api.Card, from source, asOf api.Instant, family ...api.Card) {
+	previewed, hadChosen := kit.Chosen(s.services, s.offers)
+	hadChosen = hadChosen && s.source == preview
 	s.source, s.asOf, s.balance = from, asOf, balanceOf(s.Desk, card, asOf, family)
 	s.card = s.balance.card
 	s.offers = kit.Where(kit.Each(s.balance.services(), s.balance.offer), func(o offer) bool { return o.covers(1) })
@@ -129,6 +158,9 @@ func (s *memberScreen) show(card api.Card, from source, asOf api.Instant, family
 	s.services.At = -1
 	if s.arrivals == 1 && (fitting == 1 || len(s.offers) == 1) {
 		s.services.At = 0
+	}
+	if hadChosen { // the cursor must not move from under the cashier
+		s.services.At = slices.IndexFunc(s.offers, func(o offer) bool { return o.service == previewed.service })
 	}
 	_, s.unsettled = s.member().unsettled()
 }
@@ -173,7 +205,10 @@ func (s *memberScreen) Actions() (actions []kit.Action) {
 	if len(s.offers) > 0 {
 		actions = append(actions, kit.Action{Key: "tab", Label: s.T("redeem.details")})
 	}
-	return append(append(actions, s.member().actions()...), s.BackAction())
+	if s.source != preview { // the rest can wait for what HQ says
+		actions = append(actions, s.member().actions()...)
+	}
+	return append(actions, s.BackAction())
 }
 
 func (s *memberScreen) Draw(p *kit.Page) {
@@ -183,6 +218,8 @@ func (s *memberScreen) Draw(p *kit.Page) {
 	case lookingUp:
 		p.Line(s.T("asking"))
 		return
+	case preview:
+		p.Line(s.T("asking"))
 	case unknown:
 		p.Warn(s.T("code.unknown_card"))
 		return

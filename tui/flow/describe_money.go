@@ -53,6 +53,9 @@ func describeSale(d *kit.Desk, sale api.Sell, sold api.Sale) (lines []string) {
 	} else {
 		lines = slices.Insert(lines, 0, d.T("entry.lines", "N", len(sale.Lines), "Amount", d.Money(total)))
 	}
+	if sale.Replaces != "" { // or a list would seem to hold two sales
+		lines[0] = d.T("entry.paid_anew", "What", lines[0])
+	}
 	lines = append(lines, kit.When(sold.CouponOff > 0, d.T("entry.coupon_off", "Amount", d.Money(sold.CouponOff))))
 	if sold.Duplicate { // what was paid is what the first sale took
 		sale.Pay = sold.Pay

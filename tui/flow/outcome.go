@@ -95,6 +95,7 @@ func (s *Outcome) done() {
 			func(struct{}, error) {},
 		)
 	}
+	s.MarkRead(s)
 	s.Back()
 }
 

@@ -30,9 +30,8 @@ func Submit(d *kit.Desk, draft outbox.Entry) {
 	kit.Background(d, save, func(_ struct{}, err error) {
 		if err != nil {
 			// Even if the cashier has moved on, they must learn that this did not happen.
-			if s.phase = notSaved; !d.IsOpen(s) {
-				d.Open(s)
-			}
+			s.phase = notSaved
+			d.Insist(s)
 			d.Bell()
 			return
 		}

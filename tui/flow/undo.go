@@ -100,32 +100,52 @@ func (u undoing) begin() {
 func (u undoing) lineName(number int) string { return soldLine(u.Desk, u.lines[number-1]) }
 
 func (u undoing) confirm(numbers []int) {
-	entry, here := u.Outbox.Entry(u.key)
-	if here && !u.Reachable() && usedSince(u.Desk, entry, numbers) {
-		u.Notice = u.T("undo.pack_used")
-		u.Bell()
+	if u.refuseUsed(numbers) {
 		return
 	}
+	entry, here := u.Outbox.Entry(u.key)
 	what := u.what
 	if len(numbers) > 0 {
 		what = slices.Concat(what[:1], kit.Each(numbers, u.lineName))
 	}
-	draft := func(reason api.Name) outbox.Entry {
+	undo := func(reason api.Name, submit func(outbox.Entry)) {
+		if u.refuseUsed(numbers) { // the line may have died while the question was open
+			return
+		}
 		closeOutcome(u.Desk)
-		return Draft(u.Desk, api.Reversals, api.Reverse{When: u.Now(), Operation: u.key, Lines: numbers, Reason: reason}, u.who, u.name)
+		submit(Draft(u.Desk, api.Reversals, api.Reverse{When: u.Now(), Operation: u.key, Lines: numbers, Reason: reason}, u.who, u.name))
 	}
+	shown := kit.Filled(append(slices.Clone(what), kit.When(entry.EndsReview(), u.T("undo.review_stays_ended")))...)
 	if u.own {
-		u.Choose(u.T("undo.question"), what,
-			kit.Answer(u.T("undo.yes"), func() { Submit(u.Desk, draft(api.Name(u.T("undo.reason")))) }),
+		submit := func(draft outbox.Entry) { Submit(u.Desk, draft) }
+		u.Choose(u.T("undo.question"), shown,
+			kit.Answer(u.T("undo.yes"), func() { undo(api.Name(u.T("undo.reason")), submit) }),
 			kit.Answer(u.T("undo.no"), nil))
 		return
 	}
-	shown := what
 	if !u.IsManager() {
-		shown = append(slices.Clone(what), u.T("undo.needs_manager"))
+		shown = append(shown, u.T("undo.needs_manager"))
 	}
 	if here {
 		what = what[:1] // the draft describes itself
 	}
-	AskReason(u.Desk, u.T("undo.title"), shown, func(reason api.Name) { SubmitAsManager(u.Desk, draft(reason), what[1:]...) })
+	submit := func(draft outbox.Entry) { SubmitAsManager(u.Desk, draft, what[1:]...) }
+	AskReason(u.Desk, u.T("undo.title"), shown, func(reason api.Name) { undo(reason, submit) })
+}
+
+// refuseUsed says at once what HQ would say only later, when the money has been handed back.
+func (u undoing) refuseUsed(numbers []int) (refused bool) {
+	entry, here := u.Outbox.Entry(u.key)
+	switch {
+	case !here || u.Reachable():
+		return false
+	case usedSince(u.Desk, entry, numbers):
+		u.Notice = u.T("undo.pack_used")
+	case spentSince(u.Desk, entry):
+		u.Notice = u.T("undo.top_up_spent")
+	default:
+		return false
+	}
+	u.Bell()
+	return true
 }

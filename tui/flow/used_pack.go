@@ -19,17 +19,26 @@ func usedSince(d *kit.Desk, entry outbox.Entry, numbers []int) bool {
 			continue
 		}
 		pack := soldPack{Desk: d, sale: entry, product: product, ids: idsOf(sold, product)}
-		if pack.wasUsed(since(d, entry, sale)) {
+		if pack.wasUsed(since(d, entry, sale.Replaces)) {
 			return true
 		}
 	}
 	return false
 }
 
-// since lists the entries about a sale's member that came after it, or after the one that it replaced.
-func since(d *kit.Desk, entry outbox.Entry, sale api.Sell) (later []outbox.Entry) {
+// spentSince reports whether a payment at this desk has left the wallet with less than a top-up put in.
+func spentSince(d *kit.Desk, entry outbox.Entry) bool {
+	topUp, done, isTopUp := outbox.Read(entry, api.TopUps)
+	return isTopUp && slices.ContainsFunc(since(d, entry, ""), func(later outbox.Entry) bool {
+		_, sold, _ := outbox.Read(later, api.Sales)
+		return sold.Wallet != nil && sold.Wallet.Total() < topUp.Cash+done.Bonus
+	})
+}
+
+// since lists the standing entries about an entry's member that came after it, or after the one that it replaced.
+func since(d *kit.Desk, entry outbox.Entry, replaced api.Key) (later []outbox.Entry) {
 	first := entry.Number
-	if original, held := d.Outbox.Entry(sale.Replaces); held {
+	if original, held := d.Outbox.Entry(replaced); held {
 		first = original.Number
 	}
 	for _, other := range d.Outbox.Entries() {

@@ -75,6 +75,7 @@ type Desk struct {
 	Notice  string // shown until the next key
 
 	stack    []Screen
+	unread   []Screen
 	commands []tea.Cmd
 }
 
@@ -125,6 +126,24 @@ func BackTo[Kind Screen](d *Desk) (screen Kind, found bool) {
 		}
 	}
 	return screen, found
+}
+
+// Insist has a screen come back, whatever closes it, until [Desk.MarkRead].
+// It is for bad news that nobody else will ever hear of.
+func (d *Desk) Insist(screen Screen) { d.unread = append(d.unread, screen) }
+
+// MarkRead lets a screen that was insisted on stay closed.
+func (d *Desk) MarkRead(screen Screen) {
+	d.unread = slices.DeleteFunc(d.unread, func(other Screen) bool { return other == screen })
+}
+
+// ReopenUnread puts back on top what was insisted on, and has been closed.
+func (d *Desk) ReopenUnread() {
+	for _, screen := range d.unread {
+		if !d.IsOpen(screen) {
+			d.Open(screen)
+		}
+	}
 }
 
 // Then is a message that the root runs on the UI loop.

@@ -35,14 +35,21 @@ func (d *Desk) CardDoubt(text string) string {
 	return d.T("doubt.card", "Card", text)
 }
 
+// numberDoubt is [Desk.CardDoubt] for an amount or a count. A chain may well have a
+// card numbered 1000, and top-ups of 1000 every day.
+func (d *Desk) numberDoubt(text string) string {
+	if strings.HasSuffix(text, "00") {
+		return ""
+	}
+	return d.CardDoubt(text)
+}
+
 // amountDoubt says why an amount may be a swipe or a slip of the finger, if it may.
-func (d *Desk) amountDoubt(text string, amount api.Money, bounded bool) string {
-	// A chain may well have a card numbered 1000, and top-ups of 1000 every day.
-	round := strings.HasSuffix(text, "00")
-	if doubt := d.CardDoubt(text); doubt != "" && !round {
+func (d *Desk) amountDoubt(field *Field, amount api.Money, bounded bool) string {
+	if doubt := d.numberDoubt(field.Value()); doubt != "" {
 		return doubt
 	}
-	usual := d.dearest()
+	usual := max(d.dearest(), field.usual)
 	if bounded || usual == 0 || amount <= farBeyond*usual {
 		return ""
 	}

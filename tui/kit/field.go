@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/words"
 )
 
@@ -23,6 +24,7 @@ type Field struct {
 	read  func() (problem string)
 	clear func()
 	doubt func() string
+	usual api.Money
 
 	optional, aside bool
 	shown           func() bool
@@ -56,9 +58,15 @@ func (f *Field) Numeric() *Field {
 }
 
 // Doubt has the form ask before it submits what was typed here, if why gives a
-// reason. It replaces the field's own doubts, and nil leaves it none.
+// reason. It replaces the field's own doubts.
 func (f *Field) Doubt(why func() string) *Field {
 	f.doubt = why
+	return f
+}
+
+// Usually says what amount to expect in a money field, where that is more than any one price.
+func (f *Field) Usually(amount api.Money) *Field {
+	f.usual = amount
 	return f
 }
 

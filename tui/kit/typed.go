@@ -85,7 +85,7 @@ func (d *Desk) MoneyField(label string, into *api.Money, least, most api.Money) 
 		problem = d.T("error.above_zero")
 	}
 	f := Text(label, 14).Numeric()
-	f.Doubt(func() string { return d.amountDoubt(f.Value(), *into, most < api.MaxMoney) })
+	f.Doubt(func() string { return d.amountDoubt(f, *into, most < api.MaxMoney) })
 	return typed(f, into, d.Money(*into), problem, func(text string) (api.Money, bool) {
 		amount, valid := d.ParseMoney(text)
 		return amount, valid && least <= amount && amount <= most
@@ -95,7 +95,9 @@ func (d *Desk) MoneyField(label string, into *api.Money, least, most api.Money) 
 // CountField takes a whole number within bounds.
 func CountField[N ~int | ~int64](d *Desk, label string, into *N, least, most N) *Field {
 	problem := d.T("error.count", "Least", least, "Most", most)
-	return typed(Text(label, 13), into, strconv.FormatInt(int64(*into), 10), problem, func(text string) (N, bool) {
+	f := Text(label, 13)
+	f.Doubt(func() string { return d.numberDoubt(f.Value()) })
+	return typed(f, into, strconv.FormatInt(int64(*into), 10), problem, func(text string) (N, bool) {
 		n, err := strconv.ParseInt(text, 10, 64)
 		return N(n), err == nil && int64(least) <= n && n <= int64(most)
 	})

@@ -15,7 +15,7 @@ import (
 func closeDay(d *kit.Desk, day api.Day, s api.Summary) {
 	request := api.CloseDay{Where: d.Here(), Day: day}
 	counted := d.MoneyField(d.T("close.counted"), &request.Counted, 0, api.MaxMoney)
-	counted.Doubt(nil) // a day's cash is far above any one price, and the form says how far off it is
+	counted.Usually(s.Cash())
 	form := d.NewForm(kit.Join(d.T("close.title"), d.BranchName(request.Branch), string(day)), d.T("close.verb"),
 		counted, d.NameField(d.T("close.note"), &request.Note).Optional())
 	form.Lines = []string{kit.Join(figures(d, s.Figures)...), kit.Join(takings(d, s.Figures)...)}

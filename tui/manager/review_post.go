@@ -74,17 +74,22 @@ func (c decision) complete() {
 		c.confirmCompletion(api.Card{})
 		return
 	}
-	flow.AskCard(
-		c.Desk,
-		c.T("review.complete"),
-		append(slices.Clone(c.brief), c.T("review.complete_whose")),
-		c.review.Card,
-		c.confirmCompletion,
-	)
+	suggested := c.review.Card
+	if c.review.Problem.Code == api.UnknownMember { // they could not be added, because that card is someone else's
+		suggested = ""
+	}
+	lines := append(slices.Clone(c.brief), c.T("review.complete_whose"))
+	flow.AskCard(c.Desk, c.T("review.complete"), lines, suggested, c.confirmCompletion)
 }
 
 func (c decision) confirmCompletion(card api.Card) {
-	lines := slices.Concat([]string{flow.Holder(c.Desk, card)}, flow.Describe(c.Desk, c.entry), []string{c.T("review.complete_how")})
+	sale, _, _ := outbox.Read(c.entry, api.Sales)
+	someoneElse := c.review.Name != "" && c.review.Name.Masked() != card.Name.Masked()
+	lines := kit.Filled(slices.Concat([]string{flow.Holder(c.Desk, card)}, flow.Describe(c.Desk, c.entry), []string{
+		kit.When(someoneElse, c.T("review.other_name", "Name", c.review.Name)),
+		kit.When(sale.Spends(), c.T("review.complete_spends")),
+		c.T("review.complete_how"),
+	})...)
 	c.Choose(c.T("review.complete"), lines,
 		kit.Answer(c.T("review.later"), nil),
 		kit.Answer(c.T("review.complete_yes"), func() { c.post(card) }))

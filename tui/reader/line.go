@@ -19,8 +19,9 @@ type Line struct {
 // A person rolls two keys together now and then, but hardly three.
 const shortestRush = 3
 
-// Shorter numbers are everyday order numbers. A card that short is still caught if the desk knows it.
-var manyDigits = regexp.MustCompile(`\d{6}`)
+// cardLike is three digits anywhere, or an RFID reader's hexadecimal. Most order
+// numbers are too, since nothing but a second press can tell them from a card.
+var cardLike = regexp.MustCompile(`(?i)\d.*\d.*\d|[0-9a-f]{8}`)
 
 // Add takes a character of an event's text. After a pause that no reader makes, it starts a new line.
 func (l *Line) Add(letter rune, of Event, now time.Time) {
@@ -44,4 +45,4 @@ func (l *Line) Text() string { return l.text }
 func (l *Line) IsTrack() bool { return framed(l.text) && strings.HasSuffix(fold(l.text), "?") }
 
 // MayBeCard reports whether a reader may have typed the line, or its end.
-func (l *Line) MayBeCard() bool { return l.rushed || manyDigits.MatchString(fold(l.text)) }
+func (l *Line) MayBeCard() bool { return l.rushed || cardLike.MatchString(fold(l.text)) }
