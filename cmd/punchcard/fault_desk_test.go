@@ -5,76 +5,35 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"os/exec"
-	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
 	"example.com/punchcard/outbox"
 )
 
-// deskSkews is how wrong each desk's clock is.
+// deskSkews is how wrong each desk's clock is at first.
 var deskSkews = []time.Duration{0, 11 * time.Minute, -7 * time.Minute, 8 * time.Hour, -40 * 24 * time.Hour, 400 * 24 * time.Hour}
-
-// With this variable set to a skew, the test binary is a desk without a screen.
-const beADesk = "PUNCHCARD_TEST_AS_DESK"
-
-// runDesk puts each job that it reads into the outbox in its folder, and prints
-// a line when it would tell the cashier so. At the end it empties its queue.
-func runDesk(skew string) error {
-	ahead, err := time.ParseDuration(skew)
-	if err != nil {
-		return err
-	}
-	box, err := outbox.Open(".", outbox.Options{Clock: func() time.Time { return time.Now().Add(ahead) }})
-	if err != nil {
-		return err
-	}
-	go box.Run(context.Background())
-	until := func(done func() bool) error {
-		for giveUp := time.Now().Add(2 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
-			if box.SendNow(); time.Now().After(giveUp) {
-				return fmt.Errorf("gave up with %+v", box.Status())
-			}
-		}
-		return nil
-	}
-	if err := until(func() bool { return box.Status().Today != "" }); err != nil { // until it has seen HQ's clock once
-		return err
-	}
-	for jobs := json.NewDecoder(os.Stdin); jobs.More(); fmt.Println() {
-		var j job
-		if err := jobs.Decode(&j); err != nil {
-			return err
-		}
-		if _, saved := box.Entry(j.Key); saved { // by its last life, which died before it could say so
-			continue
-		}
-		at := box.Now()
-		if err := box.Add(outbox.Entry{Operation: j.operation(&at), Who: api.Who{Card: j.Card}, At: at}); err != nil {
-			return err
-		}
-		box.Leave(j.Key)
-	}
-	return until(func() bool {
-		return !slices.ContainsFunc(
-			box.Entries(),
-			func(e *outbox.Entry) bool { return e.State == outbox.Queued || e.Review == outbox.ReviewPending },
-		)
-	})
-}
 
 // A faultyDesk keeps a desk's process running, and feeds it.
 type faultyDesk struct {
 	machine
+	name    api.TokenName
 	line    *badLine
 	jobs    chan job
+	dealt   atomic.Int64
 	taken   atomic.Int64
+	inHand  *job // given to the process, which has not said yet that it has it
 	process atomic.Pointer[os.Process]
+
+	mu       sync.Mutex
+	computer deskComputer
 }
 
 func newFaultyDesk(m machine, c *Chain, line *badLine, skew time.Duration) *faultyDesk {
@@ -83,9 +42,53 @@ func newFaultyDesk(m machine, c *Chain, line *badLine, skew time.Duration) *faul
 	credentials.URL = line.url()
 	box, err := outbox.Open(m.dir, outbox.Options{})
 	Check(m, err)
-	Check(m, errors.Join(box.Enrol(m.Context(), string(credentials.Code())), box.Close()))
-	m.env = append(m.env, beADesk+"="+skew.String(), "GOGC=400", "GOMAXPROCS=1")
-	return &faultyDesk{machine: m, line: line, jobs: make(chan job, 1024)}
+	Check(m, box.Enrol(m.Context(), string(credentials.Code())))
+	manager, err := client.Ask(m.Context(), box.Client(), api.SignIns, api.SignIn{Staff: faultManager, PIN: PIN})
+	Check(m, err)
+	Check(m, box.Close())
+	m.env = append(m.env, "GOGC=400", "GOMAXPROCS=1")
+	return &faultyDesk{
+		machine: m, name: box.Enrolment().Desk, line: line, jobs: make(chan job, 1024),
+		computer: deskComputer{Boot: "first", Skew: skew, Manager: manager},
+	}
+}
+
+// catchUp waits until the desk has taken the jobs that were dealt to it so far.
+func (d *faultyDesk) catchUp() {
+	dealt := d.dealt.Load()
+	Eventually(d, "the desk takes its jobs", func() bool { return d.taken.Load() >= dealt })
+}
+
+func (d *faultyDesk) cutOff() {
+	d.catchUp()
+	d.line.unplug()
+}
+
+func (d *faultyDesk) reconnect() {
+	d.catchUp()
+	d.line.plugIn()
+}
+
+func (d *faultyDesk) setClock(jump time.Duration) {
+	d.catchUp()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.computer.Skew += jump
+}
+
+// restartComputer has the desk's next life begin in another boot, with no uptime.
+func (d *faultyDesk) restartComputer() {
+	d.mu.Lock()
+	d.computer.Boot = outbox.Boot(client.NewKey())
+	d.computer.Booted = outbox.SystemUptime().Elapsed
+	d.mu.Unlock()
+	d.kill(false)
+}
+
+func (d *faultyDesk) computerNow() deskComputer {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.computer
 }
 
 // kill may first lose the desk's replies, so that it dies not knowing what HQ has charged.
@@ -100,7 +103,9 @@ func (d *faultyDesk) kill(inDoubt bool) {
 		return
 	}
 	d.line.suffer(loseReplies, func() {
-		for taken, giveUp := d.taken.Load(), time.Now().Add(time.Second); d.taken.Load() < taken+3 && time.Now().Before(giveUp); {
+		enough := d.taken.Load() + 3
+		giveUp := time.Now().Add(time.Second)
+		for d.taken.Load() < enough && time.Now().Before(giveUp) {
 			time.Sleep(5 * time.Millisecond)
 		}
 		Check(d, process.Kill())
@@ -108,18 +113,25 @@ func (d *faultyDesk) kill(inDoubt bool) {
 }
 
 func (d *faultyDesk) work(ctx context.Context) error {
-	for inHand := new(job); ctx.Err() == nil; {
-		err := d.live(ctx, inHand)
-		if ended, is := errors.AsType[*exec.ExitError](err); !is || ended.Exited() { // in any way but by a signal
+	for ctx.Err() == nil {
+		err := d.live(ctx)
+		ended, hasEnded := errors.AsType[*exec.ExitError](err)
+		killed := hasEnded && !ended.Exited()
+		if !killed {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-// live is one life of the process. A job that it does not answer stays in hand.
-func (d *faultyDesk) live(ctx context.Context, inHand *job) error {
+// live is one life of the process.
+func (d *faultyDesk) live(ctx context.Context) error {
+	computer, err := json.Marshal(d.computerNow())
+	if err != nil {
+		return err
+	}
 	command := d.command()
+	command.Env = append(command.Env, beADesk+"="+string(computer))
 	command.Stderr = os.Stderr
 	keyboard, noInput := command.StdinPipe()
 	screen, noOutput := command.StdoutPipe()
@@ -128,18 +140,47 @@ func (d *faultyDesk) live(ctx context.Context, inHand *job) error {
 	}
 	defer context.AfterFunc(ctx, func() { _ = command.Process.Kill() })()
 	d.process.Store(command.Process)
-	for said := bufio.NewScanner(screen); ; *inHand = (job{}) {
-		if inHand.Key == "" {
-			select {
-			case *inHand = <-d.jobs:
-			case <-ctx.Done():
-			}
-		}
-		if inHand.Key == "" || json.NewEncoder(keyboard).Encode(inHand) != nil || !said.Scan() {
-			break
-		}
-		d.taken.Add(1)
-	}
+	d.feed(keyboard, linesOn(screen))
 	_ = keyboard.Close() // the process may be dead
 	return command.Wait()
+}
+
+// feed types jobs until there are no more, or the process dies. It notices a death
+// between jobs too, since a recovery that waits for this desk holds the next job up.
+func (d *faultyDesk) feed(keyboard io.Writer, said <-chan struct{}) {
+	for {
+		if d.inHand == nil {
+			select {
+			case <-said:
+				return
+			case next, more := <-d.jobs:
+				if !more {
+					return
+				}
+				d.inHand = &next
+			}
+		}
+		if err := json.NewEncoder(keyboard).Encode(deskInput{Job: *d.inHand, Skew: d.computerNow().Skew}); err != nil {
+			return
+		}
+		_, alive := <-said
+		if !alive {
+			return
+		}
+		d.inHand = nil
+		d.taken.Add(1)
+	}
+}
+
+// linesOn receives once for each line, and is closed when the process ends.
+func linesOn(screen io.Reader) <-chan struct{} {
+	lines := make(chan struct{}, 1)
+	go func() {
+		defer close(lines)
+		scanner := bufio.NewScanner(screen)
+		for scanner.Scan() {
+			lines <- struct{}{}
+		}
+	}()
+	return lines
 }

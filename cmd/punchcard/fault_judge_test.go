@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -12,214 +14,189 @@ import (
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
-	"example.com/punchcard/outbox"
 )
 
 // The promises that a fault run can find broken.
 const (
-	decidedTwice   = "a key was decided twice"
-	orderTwice     = "an order was charged twice"
-	repeatCharged  = "a second swipe was charged"
-	overdrawn      = "a balance went below zero"
-	overLimit      = "a daily limit was exceeded"
-	wrongBalance   = "a balance is wrong"
-	reversedTwice  = "a swipe was given back twice"
-	lostAtDesk     = "a desk lost what it had accepted"
-	lostAtHQ       = "HQ lacks a verdict that it gave"
-	unreviewed     = "a late refusal has no review"
-	wrongTime      = "a desk's clock reached the ledger"
-	unknownToAll   = "HQ has an operation that nobody made"
-	booksDisagree  = "the books do not reconcile"
-	neverExercised = "the run never reached a guard"
+	decidedTwice    = "a key was decided twice"
+	orderTwice      = "an order was charged twice"
+	repeatCharged   = "a second swipe was charged"
+	silentDouble    = "a service stands charged twice with no review"
+	overdrawn       = "a balance went below zero"
+	overLimit       = "a daily limit was exceeded"
+	overMemberLimit = "a limit per member was exceeded"
+	oversold        = "more was sold or issued than there was"
+	couponTwice     = "a coupon was used twice"
+	holdEndedTwice  = "a hold ended twice"
+	refundedTwice   = "a pack was refunded twice"
+	wrongRefund     = "a refund is not what its visits cost"
+	wrongBalance    = "a balance is wrong"
+	reversedTwice   = "an operation was given back twice"
+	lostAtDesk      = "a desk lost what it had accepted"
+	lostAtHQ        = "HQ lacks a verdict that it gave"
+	deskMisled      = "a desk and the ledger have different verdicts"
+	neverCharged    = "a service that a desk confirmed is neither charged nor in review"
+	unreviewed      = "a late refusal has no review"
+	decidedTooSoon  = "a restored HQ decided before it had heard its desks"
+	wrongTime       = "a desk's clock reached the ledger"
+	unknownToAll    = "HQ has an operation that nobody made"
+	booksDisagree   = "the books do not reconcile"
+	neverExercised  = "the run never reached a guard"
 )
 
-// A judge replays the ledger's verdicts on books of its own, and shares no code with the rules.
+// A judge replays the final ledger's verdicts on books of its own, and shares no code with the rules.
 type judge struct {
+	*findings
+	began    api.Instant
+	inOrder  []job
 	jobs     map[api.Key]job
+	setbacks []*setback
+	lost     map[api.Key][]json.RawMessage // the verdicts that restores took away
+
 	verdicts map[api.Key]client.Verdict
-	outcomes map[string]int
+	reviews  map[api.Key][]api.Review // by the operation that they are about
+	books    *judgedBooks
+	services *judgedServices
+	reached  map[string]int
 
-	packs   map[api.PackID]*judgedPack
-	left    map[api.CardNumber]api.Visits
-	wallets map[api.CardNumber]api.Money
-	charged map[api.Order]bool
-	visits  map[api.Key]api.Redemption // those that stand
-	served  map[job][]api.Key          // by card and service
-
-	mu       sync.Mutex
-	findings map[string][]string
+	// These follow the replay.
+	lastSetback *setback
+	listening   bool // HQ has been restored, and the owner has yet to go on without the late desk
 }
 
-type judgedPack struct {
-	left, perDay api.Visits
-	used         map[api.Day]api.Visits
+// findings is the cases in which each promise was broken.
+type findings struct {
+	mu    sync.Mutex
+	cases map[string][]string
 }
 
-func (j *judge) expect(holds bool, promise string, details ...any) {
-	if !holds {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.findings[promise] = append(j.findings[promise], strings.TrimSpace(fmt.Sprintln(details...)))
+func (f *findings) expect(holds bool, promise string, details ...any) {
+	if holds {
+		return
 	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.cases[promise] = append(f.cases[promise], strings.TrimSpace(fmt.Sprintln(details...)))
 }
 
-func (r *faultRun) judge(began time.Time) {
+func newJudge(r *faultRun, began time.Time) *judge {
 	j := &judge{
-		jobs: map[api.Key]job{}, verdicts: map[api.Key]client.Verdict{}, outcomes: map[string]int{}, findings: map[string][]string{},
-		packs: map[api.PackID]*judgedPack{}, left: map[api.CardNumber]api.Visits{}, charged: map[api.Order]bool{},
-		visits: map[api.Key]api.Redemption{}, served: map[job][]api.Key{}, wallets: map[api.CardNumber]api.Money{},
+		findings: &findings{cases: map[string][]string{}}, began: api.InstantOf(began), setbacks: r.setbacks, inOrder: r.script.jobs,
+		jobs: map[api.Key]job{}, lost: map[api.Key][]json.RawMessage{}, verdicts: map[api.Key]client.Verdict{},
+		reviews: map[api.Key][]api.Review{}, reached: map[string]int{},
 	}
+	j.books = newJudgedBooks(j.findings, r.script)
+	j.services = newJudgedServices(j.findings)
 	for _, job := range r.script.jobs {
 		j.jobs[job.Key] = job
 	}
+	for _, backup := range r.setbacks {
+		for _, event := range backup.lost {
+			j.lost[event.ID] = append(j.lost[event.ID], event.Verdict)
+		}
+	}
+	return j
+}
+
+func (r *faultRun) judge(began time.Time) {
+	j := newJudge(r, began)
 	Eventually(r, "HQ is ready", func() bool { return r.servers[0].status(r, "/readyz") == http.StatusOK })
-	var reconciling sync.WaitGroup
-	reconciling.Go(func() {
-		books, err := client.Ask(r.Context(), r.Owner, api.GetReconciliation, api.Nothing{})
-		j.expect(err == nil && len(books.Differences) == 0, booksDisagree, err, books.Differences[:min(3, len(books.Differences))])
-	})
-	for query := (api.After{After: "0"}); query.After != ""; {
-		page := Ask(r.Chain, api.GetEvents, query)
-		for _, event := range page.Items {
-			j.replay(event, api.InstantOf(began))
+	// This comes first, since it also opens any review that HQ's audit has yet to get to.
+	books, err := client.Ask(r.Context(), r.Owner, api.GetReconciliation, api.Nothing{})
+	j.expect(err == nil && len(books.Differences) == 0, booksDisagree, err, books.Differences[:min(3, len(books.Differences))])
+	r.readReviews(j)
+	r.eachEvent(r.Owner, 0, j.replay)
+	j.hearProgram(r.program)
+	j.hearDesks(r)
+	j.reached["double charge in review"] = j.services.requireReviews(j.reviews)
+	j.books.compareWithHQ(r)
+	j.requireReach()
+	r.Logf("reached %s", j.describeReach())
+	for _, promise := range slices.Sorted(maps.Keys(j.cases)) {
+		r.Errorf("%s, %d times; first: %s", promise, len(j.cases[promise]), j.cases[promise][0])
+	}
+}
+
+// readReviews reads what a manager would see. Nobody ends a review in this run.
+func (r *faultRun) readReviews(j *judge) {
+	var query api.ReviewQuery
+	for {
+		page := Ask(r.Chain, api.GetReviews, query)
+		for _, open := range page.Items {
+			j.reviews[open.Operation] = append(j.reviews[open.Operation], open.Review)
+			j.reached["review"]++
+		}
+		if page.Next == "" {
+			return
 		}
 		query.After = page.Next
 	}
-	r.hearWitnesses(j)
-	Check(r, r.script.eachCard(func(card api.CardNumber) error {
-		found, err := client.Ask(r.Context(), r.Owner, api.GetCard, api.CardQuery{Number: card})
-		var left api.Visits
-		for _, pack := range found.Packs {
-			left += *pack.Items[0].Remaining
-		}
-		j.expect(left == j.left[card], wrongBalance, card, "has", left, "and should have", j.left[card])
-		j.expect(found.Wallet.Total() == j.wallets[card], wrongBalance, card, "has", found.Wallet, "and should have", j.wallets[card])
-		return err
-	}))
-	reconciling.Wait()
-	for _, outcome := range []string{"accepted", "replayed", "duplicate", "possible_repeat", "no_visits_left", "limit_reached", "not_enough_money", "reviews"} {
-		j.expect(j.outcomes[outcome] > 0, neverExercised, outcome)
-	}
-	r.Logf("outcomes %v", j.outcomes)
-	for promise, cases := range j.findings {
-		r.Errorf("%s, %d times; first: %s", promise, len(cases), cases[0])
-	}
 }
 
-// hearWitnesses compares the ledger with what each caller was told.
-func (r *faultRun) hearWitnesses(j *judge) {
-	agrees := func(key api.Key, told []byte) {
-		j.expect(bytes.Equal(j.verdicts[key].Body, told), lostAtHQ, string(told), "is now", string(j.verdicts[key].Body))
-	}
-	var boxes []*outbox.Outbox
-	for _, desk := range r.desks {
-		box, err := outbox.Open(desk.dir, outbox.Options{})
-		Check(r, err)
-		Check(r, box.Close())
-		j.expect(box.Status().Damaged == "", lostAtDesk, "its outbox is damaged")
-		boxes = append(boxes, box)
-	}
-	for _, job := range r.script.jobs {
-		if job.desk == miniProgram {
-			j.expect(len(r.told[job.Key]) == job.copies, lostAtHQ, job.Key, "was never answered")
-			for _, verdict := range r.told[job.Key] {
-				if agrees(job.Key, verdict.Body); verdict.Replayed {
-					j.outcomes["replayed"]++
-				}
-			}
-			continue
-		}
-		j.outcomes["at desks"]++
-		switch entry, _ := boxes[job.desk].Entry(job.Key); entry.State {
-		case outbox.Confirmed:
-			agrees(job.Key, entry.Result)
-		case outbox.Refused:
-			refusal, _ := json.Marshal(entry.Problem)
-			agrees(job.Key, refusal)
-			// The undo of a refused swipe is in that swipe's review.
-			reviewed := func(key api.Key) bool { return j.verdicts[api.ReviewKey(key)].Status == http.StatusCreated }
-			j.expect(reviewed(job.Key) || reviewed(job.Reverses), unreviewed, job.Key)
-		default:
-			j.expect(false, lostAtDesk, job.Key, entry.State)
-		}
-	}
-}
-
-func (j *judge) replay(event api.Event, began api.Instant) {
+func (j *judge) replay(event api.Event) {
 	_, seen := j.verdicts[event.ID]
 	j.expect(!seen, decidedTwice, event.ID)
-	verdict := client.Verdict{Status: event.Status, Body: event.Verdict}
-	j.verdicts[event.ID] = verdict
+	j.verdicts[event.ID] = client.Verdict{Status: event.Status, Body: event.Verdict}
+	j.followRecovery(event)
 	job, scripted := j.jobs[event.ID]
-	if event.Kind == api.Reviews.Kind {
-		j.outcomes["reviews"]++
-	} else if !scripted {
-		j.expect(event.ReceivedAt <= began, unknownToAll, event.ID)
-	}
-	if !scripted {
-		return
-	}
-	outcome := outcomeOf(verdict)
-	j.outcomes[outcome]++
-	j.expect(began.Add(-time.Minute) < event.At && event.At < event.ReceivedAt.Add(time.Minute), wrongTime, event.ID, event.At.Time())
-	j.expect(outcome != string(api.NoVisitsLeft) || j.left[job.Card] == 0, wrongBalance, event.ID, "was refused with visits left")
-	j.expect(
-		outcome != string(api.NotEnoughMoney) || j.wallets[job.Card] < servicePrice, wrongBalance, event.ID,
-		"was refused with money left",
-	)
-	if outcome == "accepted" {
-		j.expect(j.book(job, event.Verdict) == nil, lostAtHQ, "unreadable:", string(event.Verdict))
+	switch {
+	case scripted:
+		j.replayJob(job, event)
+	case event.Kind != api.Reviews.Kind && event.Kind != api.RecoverySteps.Kind:
+		j.expect(event.ReceivedAt <= j.began, unknownToAll, event.ID)
 	}
 }
 
-func (j *judge) book(job job, verdict json.RawMessage) error {
-	var result struct {
-		api.Redemption
-		Packs     []api.Pack
-		Cancelled bool
-	}
-	if err := json.Unmarshal(verdict, &result); err != nil {
-		return err
-	}
-	switch terms := faultProducts[job.Product]; {
-	case job.Money != 0:
-		j.wallets[job.Card] += job.Money
-		j.expect(j.wallets[job.Card] >= 0, overdrawn, job.Key)
-	case job.Product != "":
-		j.packs[result.Packs[0].ID] = &judgedPack{terms.visits, terms.perDay, map[api.Day]api.Visits{}}
-		j.left[job.Card] += terms.visits
-	case job.Reverses == "":
-		j.charge(job, result.Redemption)
-	case !result.Cancelled:
-		visit, stands := j.visits[job.Reverses]
-		if j.expect(stands, reversedTwice, job.Reverses); stands {
-			j.move(job.Card, visit, -1)
-			delete(j.visits, job.Reverses)
+// followRecovery notes where the ledger went back, and what the owner did about it.
+func (j *judge) followRecovery(event api.Event) {
+	for _, backup := range j.setbacks {
+		if event.Position.Position() == backup.operations+1 {
+			j.lastSetback = backup
+			j.listening = !backup.byHand
 		}
 	}
-	return nil
-}
-
-func (j *judge) charge(swipe job, visit api.Redemption) {
-	j.expect(swipe.Order == "" || !j.charged[swipe.Order], orderTwice, swipe.Key)
-	j.charged[swipe.Order] = true
-	service := job{Card: swipe.Card, Service: swipe.Service}
-	for _, key := range j.served[service] {
-		earlier, stands := j.visits[key]
-		toldApart := swipe.desk == miniProgram && j.jobs[key].desk == miniProgram
-		j.expect(!stands || toldApart || earlier.At.Apart(visit.At) > 3*time.Hour, repeatCharged, swipe.Key, "after", key)
+	if event.Kind != api.RecoverySteps.Kind || event.Status != http.StatusCreated {
+		return
 	}
-	j.served[service], j.visits[swipe.Key] = append(j.served[service], swipe.Key), visit
-	pack := j.move(swipe.Card, visit, 1)
-	j.expect(pack.left >= 0, overdrawn, swipe.Key)
-	j.expect(pack.perDay == 0 || pack.used[visit.BusinessDay] <= pack.perDay, overLimit, swipe.Key)
-	j.expect(*visit.Remaining == pack.left, wrongBalance, swipe.Key, "said", *visit.Remaining, "for", pack.left)
+	step, _, _ := strings.Cut(string(event.ID), ":")
+	j.reached[fmt.Sprintf("%s: %s", j.lastSetback, step)]++
+	if step == withoutStep {
+		j.listening = false
+	}
 }
 
-func (j *judge) move(card api.CardNumber, visit api.Redemption, visits api.Visits) *judgedPack {
-	pack := j.packs[visit.Pack]
-	pack.left -= visits
-	pack.used[visit.BusinessDay] += visits
-	j.left[card] -= visits
-	return pack
+func (j *judge) replayJob(job job, event api.Event) {
+	outcome := outcomeOf(j.verdicts[job.Key])
+	j.reached[fmt.Sprintf("%s: %s", job.Kind, outcome)]++
+	refilled := job.atDesk() && len(j.lost[job.Key]) > 0
+	j.expect(refilled || !j.listening, decidedTooSoon, job.Key)
+	plausible := j.began.Add(-time.Minute) < event.At && event.At < event.ReceivedAt.Add(time.Minute)
+	j.expect(plausible, wrongTime, job.Key, event.At.Time())
+
+	// A verdict that came back word for word speaks of the balances in the ledger that was lost.
+	current := !refilled || !j.wasLost(job.Key, event.Verdict)
+	if outcome != "accepted" {
+		if current {
+			j.books.checkRefusal(job, api.Code(outcome))
+		}
+		return
+	}
+	var result judgedResult
+	err := json.Unmarshal(event.Verdict, &result)
+	j.expect(err == nil, lostAtHQ, "unreadable:", string(event.Verdict))
+	j.books.book(job, result)
+	if job.Kind == swipeJob && current {
+		j.books.checkRemaining(job, result)
+	}
+	switch job.Kind {
+	case swipeJob:
+		j.services.charge(job, refilled)
+	case reversalJob:
+		j.services.reverse(job.Target)
+	default:
+	}
+}
+
+func (j *judge) wasLost(key api.Key, verdict []byte) bool {
+	return slices.ContainsFunc(j.lost[key], func(lost json.RawMessage) bool { return bytes.Equal(lost, verdict) })
 }

@@ -17,10 +17,11 @@ import (
 
 // A badLine is toxiproxy, on loopback, between one caller and one HQ process.
 type badLine struct {
-	t      testing.TB
-	proxy  *toxiproxy.Proxy
-	broken sync.Mutex // held for the length of a fault
-	faults int
+	t         testing.TB
+	proxy     *toxiproxy.Proxy
+	broken    sync.Mutex // held for the length of a fault
+	faults    int
+	unplugged bool
 }
 
 func newBadLine(t testing.TB, port int) *badLine {
@@ -62,6 +63,10 @@ func (l *badLine) misbehave(ctx context.Context, dice *rand.Rand) {
 func (l *badLine) suffer(fault string, meanwhile func()) {
 	l.broken.Lock()
 	defer l.broken.Unlock()
+	if l.unplugged { // nothing worse can happen to it
+		meanwhile()
+		return
+	}
 	l.faults++
 	var err error
 	if fault == partition {
@@ -76,4 +81,19 @@ func (l *badLine) suffer(fault string, meanwhile func()) {
 	if err != nil {
 		l.t.Error(err)
 	}
+}
+
+// unplug is a partition that lasts until [badLine.plugIn].
+func (l *badLine) unplug() {
+	l.broken.Lock()
+	defer l.broken.Unlock()
+	l.unplugged = true
+	l.proxy.Stop()
+}
+
+func (l *badLine) plugIn() {
+	l.broken.Lock()
+	defer l.broken.Unlock()
+	l.unplugged = false
+	Check(l.t, l.proxy.Start())
 }

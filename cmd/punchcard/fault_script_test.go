@@ -4,151 +4,207 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"golang.org/x/sync/errgroup"
-
-	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
-	. "example.com/punchcard/hq-server/hqtest"
 )
 
-// A job is one operation of the fault run: a swipe, a sale, a reversal, a top-up or a payment.
-type job struct {
-	Key      api.Key
-	Card     api.CardNumber
-	Service  api.ServiceCode `json:",omitempty"`
-	Order    api.Order       `json:",omitempty"`
-	Product  api.ProductCode `json:",omitempty"`
-	Reverses api.Key         `json:",omitempty"`
-	Money    api.Money       `json:",omitempty"` // what it adds to the wallet
-
-	desk, copies int
-}
-
-const miniProgram = -1
-
-func (j job) operation(at *api.Instant) (op client.Operation) {
-	who, where, when := api.Who{Card: j.Card}, api.Where{Branch: "east"}, api.When{At: at}
-	switch {
-	case j.Reverses != "":
-		op = client.Prepare(api.Reversals, api.Reverse{When: when, Operation: j.Reverses, Reason: "mistake"})
-	case j.Money > 0:
-		op = client.Prepare(api.TopUps, api.TopUp{Who: who, Where: where, When: when, Cash: j.Money})
-	case j.Money < 0:
-		lines, pay := []api.SaleLine{{Service: j.Service}}, []api.Payment{{With: api.WithWallet, Amount: -j.Money}}
-		op = client.Prepare(api.Sales, api.Sell{Who: who, Where: where, When: when, Lines: lines, Pay: pay})
-	case j.Product != "":
-		op = client.Prepare(api.Sales, api.Sell{Who: who, Where: where, When: when, Lines: []api.SaleLine{{Product: j.Product}}})
-	default:
-		op = client.Prepare(api.Redemptions, api.Redeem{Who: who, Where: where, When: when, Service: j.Service, Order: j.Order})
-	}
-	op.Key = j.Key
-	return op
-}
-
-// The packs are small, so that members keep running into their ends.
-var faultProducts = map[api.ProductCode]struct{ visits, perDay api.Visits }{"five": {5, 0}, "daily": {50, 4}}
-
 const (
-	faultServices = 24
-	servicePrice  = 150_00
 	jobsPerMember = 50
 	membersInShop = 40 // how many are being served at once
 )
 
-// A script is all that a seed decides about the operations.
+// A script is all that a seed decides: the operations, and the mishaps between them.
 type script struct {
-	dice  *rand.Rand
-	cards []api.CardNumber
-	jobs  []job
-}
+	dice    *rand.Rand
+	cards   []api.CardNumber
+	jobs    []job
+	mishaps []mishap
 
-func newScript(seed uint64, operations int) *script {
-	s := &script{dice: rand.New(rand.NewPCG(seed, seed))}
-	for n := range operations/jobsPerMember + membersInShop {
-		s.cards = append(s.cards, api.CardNumber(fmt.Sprint(7_000_000+n)))
-	}
-	for len(s.jobs) < operations {
-		s.serve(s.cards[len(s.jobs)/jobsPerMember+s.dice.IntN(membersInShop)])
-	}
-	s.jobs = s.jobs[:operations]
-	return s
+	regulars []api.CardNumber
+	packs    map[api.CardNumber][]api.PackID // the small ones that each member may have by now
+	openHold map[api.CardNumber]job
 }
 
 func (s *script) chance(percent int) bool { return s.dice.IntN(100) < percent }
 
 func (s *script) anyDesk() int { return s.dice.IntN(len(deskSkews)) }
 
-func (s *script) add(j job, desk int) api.Key {
-	j.Key, j.desk, j.copies = api.Key(fmt.Sprintf("job-%08d", len(s.jobs))), desk, 1
+func (s *script) anyCaller() int {
+	if s.chance(20) {
+		return s.anyDesk()
+	}
+	return miniProgram
+}
+
+func (s *script) newMember() api.CardNumber {
+	card := api.CardNumber(fmt.Sprint(7_000_000 + len(s.cards)))
+	s.cards = append(s.cards, card)
+	return card
+}
+
+// anyMember is one of those who are in the shop. They come and go as the run goes on.
+func (s *script) anyMember() api.CardNumber {
+	left := len(s.jobs) / jobsPerMember
+	for len(s.regulars) < left+membersInShop {
+		s.regulars = append(s.regulars, s.newMember())
+	}
+	return s.regulars[left+s.dice.IntN(membersInShop)]
+}
+
+func (s *script) add(j job, desk int) job {
+	j.Key = api.Key(fmt.Sprintf("job-%08d", len(s.jobs)))
+	j.desk = desk
+	j.copies = 1
 	if s.chance(5) {
 		j.copies = 2
 	}
 	s.jobs = append(s.jobs, j)
-	return j.Key
+	return j
 }
 
-// serve writes one payment or sale, or one service with all the ways in which it arrives.
-func (s *script) serve(card api.CardNumber) {
-	first := miniProgram
-	if s.chance(20) {
-		first = s.anyDesk()
+// addAndMaybeReverse has the job's own caller take it back now and then.
+func (s *script) addAndMaybeReverse(j job, percent int) {
+	j = s.add(j, s.anyCaller())
+	if s.chance(percent) {
+		s.add(job{Kind: reversalJob, Card: j.Card, Target: j.Key}, j.desk)
 	}
-	if s.chance(10) {
-		s.add(job{Card: card, Service: "s0", Money: []api.Money{200_00, -servicePrice}[s.dice.IntN(2)]}, first)
-		return
-	}
-	if s.chance(22) {
-		product := api.ProductCode("five")
-		if s.chance(15) {
-			product = "daily"
+}
+
+// trade writes at least so many more jobs of the shop's everyday business.
+func (s *script) trade(jobs int) {
+	for end := len(s.jobs) + jobs; len(s.jobs) < end; {
+		card := s.anyMember()
+		roll := s.dice.IntN(100)
+		switch {
+		case roll < 54:
+			s.serve(card)
+		case roll < 70:
+			s.sellPack(card)
+		case roll < 73:
+			s.partWithPack(card)
+		case roll < 82:
+			s.useWallet(card)
+		case roll < 87:
+			s.usePoints(card)
+		case roll < 93:
+			s.useHold(card)
+		case roll < 97:
+			s.useCoupon(card)
+		default:
+			s.sellGoods(card)
 		}
-		s.add(job{Card: card, Product: product}, first)
-		return
 	}
-	swipe := job{
-		Card:    card,
-		Service: api.ServiceCode(fmt.Sprint("s", s.dice.IntN(faultServices))),
-		Order:   api.Order(fmt.Sprint(len(s.jobs))),
+}
+
+// serve writes one real service, with all the ways in which it arrives.
+func (s *script) serve(card api.CardNumber) {
+	caller := s.anyCaller()
+	swipe := s.newVisit(card)
+	if caller == miniProgram || s.chance(60) { // otherwise the cashier typed no ticket number
+		swipe.Order = api.Order(fmt.Sprint(swipe.visit))
 	}
-	if first != miniProgram && s.chance(40) {
-		swipe.Order = "" // the cashier typed no ticket number
-	}
-	key := s.add(swipe, first)
+	first := s.add(swipe, caller)
 	if swipe.Order != "" && s.chance(20) {
 		s.add(swipe, miniProgram) // the callback, under a key of its own
 	}
-	if swipe.Order = ""; s.chance(2) {
+	if s.chance(2) {
+		swipe.Order = ""
 		s.add(swipe, s.anyDesk()) // a second swipe
 	}
 	if s.chance(6) {
-		s.add(job{Card: card, Reverses: key}, first)
+		s.add(job{Kind: reversalJob, Card: card, Target: first.Key}, caller)
 	}
 }
 
-func (s *script) setUp(c *Chain) {
-	var services []api.ServiceCode
-	for n := range faultServices {
-		services = append(services, api.ServiceCode(fmt.Sprint("s", n)))
-		Do(c, api.Services, api.Service{Code: services[n], Name: "Service", Price: servicePrice})
+func (s *script) newVisit(card api.CardNumber) job {
+	return job{Kind: swipeJob, Card: card, Service: serviceCode(s.dice.IntN(faultServices)), visit: len(s.jobs)}
+}
+
+// packMadeBy is the id that HQ gives to the pack of a sale or a transfer.
+func packMadeBy(j job) api.PackID { return api.PackID(j.Key + ".1") }
+
+func (s *script) sellPack(card api.CardNumber) {
+	if s.chance(15) {
+		s.add(job{Kind: packSaleJob, Card: card, Product: dailyPack}, s.anyCaller())
+		return
 	}
-	for code, terms := range faultProducts {
-		item := api.Item{Services: services, Visits: terms.visits}
-		if terms.perDay > 0 {
-			item.Limits = []api.Limit{{Per: "day", Max: terms.perDay}}
+	sale := s.add(job{Kind: packSaleJob, Card: card, Product: smallPack}, s.anyCaller())
+	s.packs[card] = append(s.packs[card], packMadeBy(sale))
+}
+
+// partWithPack refunds a member's newest pack, or gives some of it away. No integration may do either.
+func (s *script) partWithPack(card api.CardNumber) {
+	packs := s.packs[card]
+	if len(packs) == 0 {
+		return
+	}
+	pack := packs[len(packs)-1]
+	if s.chance(50) {
+		transfer := s.add(job{Kind: transferJob, Card: card, Pack: pack, To: s.anyMember()}, s.anyDesk())
+		s.packs[transfer.To] = append(s.packs[transfer.To], packMadeBy(transfer))
+		return
+	}
+	refund := job{Kind: refundJob, Card: card, Pack: pack}
+	s.add(refund, s.anyDesk())
+	if s.chance(40) {
+		s.add(refund, s.anyDesk()) // the member asks again
+	}
+}
+
+func (s *script) useWallet(card api.CardNumber) {
+	if s.chance(55) {
+		s.addAndMaybeReverse(job{Kind: topUpJob, Card: card, Stake: api.Stake{Amount: 200_00}}, 5)
+		return
+	}
+	s.addAndMaybeReverse(job{Kind: paymentJob, Card: card, Service: serviceCode(0), Stake: api.Stake{Amount: servicePrice}}, 5)
+}
+
+func (s *script) usePoints(card api.CardNumber) {
+	if s.chance(30) {
+		s.addAndMaybeReverse(job{Kind: earningJob, Card: card, Stake: api.Stake{Points: 10}}, 0)
+		return
+	}
+	s.addAndMaybeReverse(job{Kind: spendingJob, Card: card, Stake: api.Stake{Points: 20}}, 5)
+}
+
+// useHold makes a hold, or ends the member's last one, often in two ways at once.
+func (s *script) useHold(card api.CardNumber) {
+	hold, open := s.openHold[card]
+	if !open {
+		stake := api.Stake{Points: 10}
+		if s.chance(50) {
+			stake = api.Stake{Amount: 100_00}
 		}
-		Do(c, api.Products, api.Product{Code: code, Name: "Pack", Price: 999_99, Items: []api.Item{item}})
+		s.openHold[card] = s.add(job{Kind: holdJob, Card: card, Stake: stake}, s.anyCaller())
+		return
 	}
-	Check(c, s.eachCard(func(card api.CardNumber) error {
-		_, err := client.Do(c.Context(), c.Owner, api.Members, api.NewMember{Card: card, Name: "Member"})
-		return err
-	}))
+	delete(s.openHold, card)
+	half := api.Stake{Points: hold.Stake.Points / 2, Amount: hold.Stake.Amount / 2}
+	endings := []job{{Kind: captureJob, Card: card, Target: hold.Key, Stake: half}, {Kind: releaseJob, Card: card, Target: hold.Key}}
+	s.add(endings[s.dice.IntN(len(endings))], s.anyCaller())
+	if s.chance(60) {
+		s.add(endings[s.dice.IntN(len(endings))], s.anyCaller())
+	}
 }
 
-func (s *script) eachCard(work func(api.CardNumber) error) error {
-	var all errgroup.Group
-	all.SetLimit(32)
-	for _, card := range s.cards {
-		all.Go(func() error { return work(card) })
+func (s *script) useCoupon(card api.CardNumber) {
+	attempt := job{Kind: couponClaimJob, Card: card}
+	if s.chance(60) {
+		attempt = job{Kind: couponSaleJob, Card: card, Service: serviceCode(0)}
 	}
-	return all.Wait()
+	s.addAndMaybeReverse(attempt, 10)
+	if s.chance(40) {
+		s.add(attempt, s.anyCaller())
+	}
+}
+
+func (s *script) sellGoods(card api.CardNumber) {
+	if s.chance(20) {
+		s.add(job{Kind: deliveryJob, Card: card}, s.anyCaller())
+		return
+	}
+	sale := job{Kind: goodsSaleJob, Card: card}
+	s.addAndMaybeReverse(sale, 10)
+	if s.chance(30) {
+		s.add(sale, s.anyCaller())
+	}
 }

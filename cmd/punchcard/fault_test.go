@@ -20,13 +20,15 @@ import (
 )
 
 var (
-	faultOperations = flag.Int("faults.operations", 8000, "how many operations the fault run makes, besides set-up and reviews")
+	faultOperations = flag.Int("faults.operations", 8000, "about how many operations the fault run makes, besides set-up and reviews")
 	faultKills      = flag.Int("faults.kills", 8, "how many times it kills a desk, HQ or PostgreSQL")
+	faultRestores   = flag.Int("faults.restores", 2, "how many times HQ goes back to a backup, by hand and by a restore in turn; at least 2")
+	faultClocks     = flag.Int("faults.clocks", 3, "how many times a desk's clock is set while it is cut off; at least 3")
 	faultSeed       = flag.Uint64("faults.seed", 1, "decides the operations and the order of faults, but not their timing")
 )
 
-// TestFaults runs a chain of real processes through bad lines and kill -9, and
-// then judges the ledger by what the desks and the mini-program were told.
+// TestFaults runs a chain of real processes through bad lines, kill -9, restores and wrong
+// clocks, and then judges the ledger by what the desks and the mini-program were told.
 func TestFaults(t *testing.T) {
 	t.Run("sqlite", func(t *testing.T) { newFaultRun(t, SQLite(t), 1, nil).run() })
 	t.Run("postgres", func(t *testing.T) {
@@ -81,94 +83,90 @@ type faultRun struct {
 	script   *script
 	desks    []*faultyDesk
 	lines    []*badLine
-	program  []*client.Client // the mini-program's ways to HQ
-	kills    map[string]int
-
-	mu   sync.Mutex
-	told map[api.Key][]client.Verdict // to the mini-program
+	program  *faultyProgram
+	boss     *watchfulOwner
+	setbacks []*setback
+	resends  errgroup.Group
+	suffered map[string]int // how often each mishap has happened
 }
 
 func newFaultRun(t *testing.T, database string, processes int, postgres *Cluster) *faultRun {
+	size := plan{operations: *faultOperations, kills: *faultKills, restores: *faultRestores, clockFaults: *faultClocks}
 	r := &faultRun{
-		deployment: deploy(t, database, processes), postgres: postgres, script: newScript(*faultSeed, *faultOperations),
-		kills: map[string]int{}, told: map[api.Key][]client.Verdict{},
+		deployment: deploy(t, database, processes), postgres: postgres, script: newScript(*faultSeed, size), suffered: map[string]int{},
 	}
 	r.script.setUp(r.Chain)
-	line := func() *badLine {
-		r.lines = append(r.lines, newBadLine(t, r.ports[len(r.lines)%processes]))
-		return r.lines[len(r.lines)-1]
+	r.boss = &watchfulOwner{hq: client.New(r.Credentials)}
+	const programLines = 6
+	for n := range len(deskSkews) + programLines {
+		r.lines = append(r.lines, newBadLine(t, r.ports[n%processes]))
 	}
-	for _, skew := range deskSkews {
-		r.desks = append(r.desks, newFaultyDesk(newMachine(t), r.Chain, line(), skew))
+	for n, skew := range deskSkews {
+		r.desks = append(r.desks, newFaultyDesk(newMachine(t), r.Chain, r.lines[n], skew))
 	}
-	token := Do(r.Chain, api.Tokens, api.NewToken{Name: "mini-program", Scopes: []api.Scope{"redeem", "sell", "spend", "reverse"}}).Secret
-	for range 6 {
-		r.program = append(r.program, client.New(api.Credentials{Address: api.Address{URL: line().url()}, Token: token}))
-	}
+	token := Do(r.Chain, api.Tokens, api.NewToken{Name: programName, Scopes: programScopes}).Secret
+	r.program = newFaultyProgram(token, r.lines[len(deskSkews):])
 	return r
 }
 
 func (r *faultRun) run() {
 	defer debug.SetGCPercent(debug.SetGCPercent(300)) // the processors are for the chain
 	began := time.Now()
-	stormy, calm := context.WithCancel(r.Context())
-	var storms sync.WaitGroup
-	defer storms.Wait()
+	r.play()
+	for _, line := range r.lines {
+		r.suffered["line fault"] += line.faults
+	}
+	r.Logf("seed %d: %d operations in %s; suffered %v", *faultSeed, len(r.script.jobs), time.Since(began).Round(time.Second), r.suffered)
+	r.judge(began)
+}
+
+// play returns when every job has its verdict, and the desks have nothing left to send.
+func (r *faultRun) play() {
+	var background sync.WaitGroup
+	defer background.Wait()
+	running, stop := context.WithCancel(r.Context())
+	defer stop()
+	stormy, calm := context.WithCancel(running)
 	defer calm()
 	for i, line := range r.lines {
-		storms.Go(func() { line.misbehave(stormy, rand.New(rand.NewPCG(*faultSeed, uint64(i)))) })
+		background.Go(func() { line.misbehave(stormy, rand.New(rand.NewPCG(*faultSeed, uint64(i)))) })
 	}
+	background.Go(func() { r.boss.watch(running) })
 
-	callers, ctx := errgroup.WithContext(r.Context())
-	callbacks, killDue := make(chan job), make(chan struct{})
+	callers, ctx := errgroup.WithContext(running)
 	for range 256 {
-		callers.Go(func() error { return r.callBack(ctx, callbacks) })
+		callers.Go(func() error { return r.program.work(ctx) })
 	}
 	for _, desk := range r.desks {
 		callers.Go(func() error { return desk.work(ctx) })
 	}
-	go r.deal(ctx, callbacks, killDue)
-	dice := rand.New(rand.NewPCG(*faultSeed, 100))
-	for turn := 0; ; turn++ {
-		if _, due := <-killDue; !due {
-			break
-		}
-		r.kill(turn, dice)
+	due := make(chan func())
+	go r.deal(ctx, due)
+	for happen := range due {
+		happen()
 	}
+	calm()
+	r.awaitRefills()
 	for _, desk := range r.desks {
 		close(desk.jobs)
 	}
-	calm()
-	storms.Wait()
 	Check(r, callers.Wait())
-
-	took, faults := time.Since(began), 0
-	for _, line := range r.lines {
-		faults += line.faults
-	}
-	r.Logf(
-		"seed %d: %d operations in %s; kills %v; %d line faults", *faultSeed, len(r.script.jobs), took.Round(time.Second), r.kills,
-		faults,
-	)
-	r.judge(began)
 }
 
-// deal hands out the jobs, and waits for each kill's turn, so that all fall under load.
-func (r *faultRun) deal(ctx context.Context, callbacks chan<- job, killDue chan<- struct{}) {
-	defer close(killDue)
-	defer close(callbacks)
-	kills := 0
+// deal hands out the jobs, and each mishap in its turn.
+func (r *faultRun) deal(ctx context.Context, due chan<- func()) {
+	defer close(due)
+	defer close(r.program.jobs)
+	mishaps := r.script.mishaps
 	for n, j := range r.script.jobs {
-		for ; kills < n*(*faultKills+1)/len(r.script.jobs); kills++ {
-			select {
-			case killDue <- struct{}{}:
-			case <-ctx.Done():
-				return
-			}
+		for len(mishaps) > 0 && mishaps[0].before == n {
+			r.bringAbout(ctx, mishaps[0], due)
+			mishaps = mishaps[1:]
 		}
-		to := callbacks
-		if j.desk != miniProgram {
+		to := r.program.jobs
+		if j.atDesk() {
 			to = r.desks[j.desk].jobs
+			r.desks[j.desk].dealt.Add(1)
 		}
 		select {
 		case to <- j:
@@ -178,39 +176,52 @@ func (r *faultRun) deal(ctx context.Context, callbacks chan<- job, killDue chan<
 	}
 }
 
-func (r *faultRun) kill(turn int, dice *rand.Rand) {
+// bringAbout passes a mishap to the test's own goroutine, which alone may end the test.
+func (r *faultRun) bringAbout(ctx context.Context, m mishap, due chan<- func()) {
+	over := make(chan struct{})
+	happen := func() {
+		m.happen(r)
+		close(over)
+	}
+	select {
+	case due <- happen:
+	case <-ctx.Done():
+	}
+	if m.underLoad {
+		return
+	}
+	select {
+	case <-over:
+	case <-ctx.Done():
+	}
+}
+
+func (r *faultRun) kill(turn, victim int) {
 	switch {
 	case turn%2 == 0:
-		r.kills["desk"]++
-		r.desks[dice.IntN(len(r.desks))].kill(turn%4 == 0)
+		r.suffered["desk kill"]++
+		r.desks[victim%len(r.desks)].kill(turn%4 == 0)
 	case turn%4 == 1 || r.postgres == nil:
-		r.kills["HQ"]++
-		r.killHQ(dice.IntN(len(r.servers)))
+		r.suffered["HQ kill"]++
+		r.killHQ(victim % len(r.servers))
 	default:
-		r.kills["PostgreSQL"]++
+		r.suffered["PostgreSQL kill"]++
 		Check(r, r.postgres.Kill())
 		Check(r, r.postgres.Start())
 	}
 }
 
-// callBack is the mini-program. Some of its requests go twice at once.
-func (r *faultRun) callBack(ctx context.Context, jobs <-chan job) error {
-	for j := range jobs {
-		var copies errgroup.Group
-		for range j.copies {
-			copies.Go(func() error {
-				verdict, err := insist(ctx, j.operation(nil), func() *client.Client { return r.program[rand.IntN(len(r.program))] })
-				r.mu.Lock()
-				defer r.mu.Unlock()
-				r.told[j.Key] = append(r.told[j.Key], verdict)
-				return err
-			})
+// eachEvent reads a ledger from after a position to its end.
+func (r *faultRun) eachEvent(reader *client.Client, after int64, read func(api.Event)) {
+	query := api.After{After: api.Cursor(fmt.Sprint(after))}
+	for query.After != "" {
+		page, err := client.Ask(r.Context(), reader, api.GetEvents, query)
+		Check(r, err)
+		for _, event := range page.Items {
+			read(event)
 		}
-		if err := copies.Wait(); err != nil {
-			return err
-		}
+		query.After = page.Next
 	}
-	return nil
 }
 
 func outcomeOf(verdict client.Verdict) string {
