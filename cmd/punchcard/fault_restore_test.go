@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,10 +34,7 @@ func (b *setback) String() string {
 	return "restore"
 }
 
-// backUp first lets the mini-program finish resending. Otherwise it would have to
-// resend from the backup before this one.
 func (r *faultRun) backUp() {
-	Check(r, r.resends.Wait())
 	backup := &setback{file: filepath.Join(r.office.dir, fmt.Sprintf("backup-%d.db", len(r.setbacks))), began: time.Now()}
 	var contents hq.Contents
 	said := r.operate("backup", backup.file, "--json")
@@ -108,37 +107,40 @@ func (r *faultRun) putBack(backup *setback) {
 	}
 }
 
-// welcomeBack reconnects the late desk, which holds a verdict that HQ has lost. Once
-// that and the mini-program's work are back, the owner expects nothing more.
-func (r *faultRun) welcomeBack(desk int, lost api.Key) {
+// welcomeBack reconnects the late desk, which holds a verdict that HQ has lost. Once that and
+// the mini-program's work are back, the owner expects nothing more, so no refill waits for long.
+func (r *faultRun) welcomeBack(desk int, held api.Key) {
+	backup := r.setbacks[len(r.setbacks)-1]
 	r.boss.absent.Store(nil)
 	r.desks[desk].reconnect()
-	r.awaitVerdicts(lost)
+	r.awaitReturn(backup, map[api.Key]bool{held: true})
 	Check(r, r.resends.Wait())
 	r.boss.expectsMore.Store(false)
-}
-
-// awaitRefills waits until the ledger has a verdict again for all that the desks did and the restores lost.
-func (r *faultRun) awaitRefills() {
-	var keys []api.Key
-	for _, backup := range r.setbacks {
-		for _, event := range backup.lost {
-			if event.Source == api.FromDesk {
-				keys = append(keys, event.ID)
-			}
+	ofDesks := map[api.Key]bool{}
+	for _, event := range backup.lost {
+		if event.Source == api.FromDesk {
+			ofDesks[event.ID] = true
 		}
 	}
-	r.awaitVerdicts(keys...)
+	r.awaitReturn(backup, ofDesks)
 }
 
-// awaitVerdicts gives up quietly, since it is for the judge to say what is missing.
-func (r *faultRun) awaitVerdicts(keys ...api.Key) {
+// awaitReturn follows the restored ledger until it has a verdict for each key. If one
+// never comes the test goes on, so that the judge can say what else is wrong.
+func (r *faultRun) awaitReturn(backup *setback, missing map[api.Key]bool) {
+	query := api.After{After: api.Cursor(fmt.Sprint(backup.operations))}
 	giveUp := time.Now().Add(time.Minute)
-	for len(keys) > 0 && time.Now().Before(giveUp) {
-		_, err := client.Ask(r.Context(), r.Owner, api.GetVerdict, api.VerdictQuery{ID: keys[0]})
-		if err == nil {
-			keys = keys[1:]
-		} else {
+	for len(missing) > 0 {
+		if time.Now().After(giveUp) {
+			r.Errorf("%d operations never came back after a %s; first: %s", len(missing), backup, slices.Sorted(maps.Keys(missing))[0])
+			return
+		}
+		page, _ := client.Ask(r.Context(), r.Owner, api.GetEvents, query) // HQ may still be getting over a kill
+		for _, event := range page.Items {
+			delete(missing, event.ID)
+			query.After = event.Position
+		}
+		if page.Next == "" {
 			time.Sleep(50 * time.Millisecond)
 		}
 	}

@@ -170,7 +170,7 @@ func (s *script) usePoints(card api.CardNumber) {
 func (s *script) useHold(card api.CardNumber) {
 	hold, open := s.openHold[card]
 	if !open {
-		stake := api.Stake{Points: 10}
+		stake := api.Stake{Points: 6}
 		if s.chance(50) {
 			stake = api.Stake{Amount: 100_00}
 		}

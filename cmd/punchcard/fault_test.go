@@ -146,7 +146,6 @@ func (r *faultRun) play() {
 		happen()
 	}
 	calm()
-	r.awaitRefills()
 	for _, desk := range r.desks {
 		close(desk.jobs)
 	}
