@@ -68,7 +68,10 @@ func (j job) request(when api.When) client.Operation {
 	who := api.Who{Card: j.Card}
 	where := api.Where{Branch: "east"}
 	sell := func(line api.SaleLine, pay ...api.Payment) client.Operation {
-		return client.Prepare(api.Sales, api.Sell{Who: who, Where: where, When: when, Lines: []api.SaleLine{line}, Coupon: j.Coupon, Pay: pay})
+		return client.Prepare(
+			api.Sales,
+			api.Sell{Who: who, Where: where, When: when, Lines: []api.SaleLine{line}, Coupon: j.Coupon, Pay: pay},
+		)
 	}
 	switch j.Kind {
 	case swipeJob:

@@ -11,31 +11,29 @@ import (
 	. "example.com/punchcard/hq-server/hqtest"
 )
 
-// The terms of the fault run's shop. Everything is scarce, so that members keep running into its end.
+// What the fault run's shop has. Each member starts with one welcome coupon, and may claim one of the flash batch.
 const (
-	faultServices = 24
-	servicePrice  = 150_00
+	smallPack    api.ProductCode = "five"
+	dailyPack    api.ProductCode = "daily"
+	welcomeBatch api.BatchCode   = "welcome"
+	flashBatch   api.BatchCode   = "flash"
+	faultGoods   api.GoodsCode   = "cream"
+	faultManager api.StaffCode   = "manager"
+)
 
-	smallPack         api.ProductCode = "five"
-	dailyPack         api.ProductCode = "daily"
-	packPrice                         = 999_99
-	visitsPerDay                      = 4 // of the daily pack
-	visitsPerTransfer                 = 2
-
-	moneyPerPoint = 100_00
-	holdSeconds   = 30 * 24 * 60 * 60 // no hold times out during a run
-
-	// Each member starts with one welcome coupon, and may claim one of the flash batch.
-	welcomeBatch api.BatchCode = "welcome"
-	flashBatch   api.BatchCode = "flash"
-	couponWorth                = 60_00
-
-	faultGoods       api.GoodsCode = "cream"
-	goodsPrice                     = 120_00
-	goodsPerMember                 = 1
-	goodsPerDelivery               = 2
-
-	faultManager api.StaffCode = "manager"
+// Its terms. Everything is scarce, so that members keep running into its end.
+const (
+	faultServices     = 24
+	servicePrice      = 150_00
+	packPrice         = 999_99
+	visitsPerDay      = 4 // of the daily pack
+	visitsPerTransfer = 2
+	moneyPerPoint     = 100_00
+	holdSeconds       = 30 * 24 * 60 * 60 // no hold times out during a run
+	couponWorth       = 60_00
+	goodsPrice        = 120_00
+	goodsPerMember    = 1
+	goodsPerDelivery  = 2
 )
 
 var visitsInPack = map[api.ProductCode]api.Visits{smallPack: 5, dailyPack: 50}
@@ -60,7 +58,11 @@ func (s *script) setUp(c *Chain) {
 		Do(c, api.Products, api.Product{Code: code, Name: "Pack", Price: packPrice, Items: []api.Item{item}})
 	}
 	for code, total := range map[api.BatchCode]api.Count{welcomeBatch: api.Count(len(s.cards)), flashBatch: s.flashCoupons()} {
-		Do(c, api.Batches, api.Batch{Code: code, Name: "Coupon", Amount: couponWorth, Total: total, StartsOn: "2020-01-01", EndsOn: "2099-12-31"})
+		Do(
+			c,
+			api.Batches,
+			api.Batch{Code: code, Name: "Coupon", Amount: couponWorth, Total: total, StartsOn: "2020-01-01", EndsOn: "2099-12-31"},
+		)
 	}
 	Do(c, api.GoodsAdditions, api.Goods{Code: faultGoods, Name: "Cream", Price: goodsPrice, PerMember: goodsPerMember})
 	settings := Ask(c, api.GetCatalogue, api.Nothing{}).Settings

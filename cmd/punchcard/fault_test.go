@@ -22,9 +22,13 @@ import (
 var (
 	faultOperations = flag.Int("faults.operations", 8000, "about how many operations the fault run makes, besides set-up and reviews")
 	faultKills      = flag.Int("faults.kills", 8, "how many times it kills a desk, HQ or PostgreSQL")
-	faultRestores   = flag.Int("faults.restores", 2, "how many times HQ goes back to a backup, by hand and by a restore in turn; at least 2")
-	faultClocks     = flag.Int("faults.clocks", 3, "how many times a desk's clock is set while it is cut off; at least 3")
-	faultSeed       = flag.Uint64("faults.seed", 1, "decides the operations and the order of faults, but not their timing")
+	faultRestores   = flag.Int(
+		"faults.restores",
+		2,
+		"how many times HQ goes back to a backup, by hand and by a restore in turn; at least 2",
+	)
+	faultClocks = flag.Int("faults.clocks", 3, "how many times a desk's clock is set while it is cut off; at least 3")
+	faultSeed   = flag.Uint64("faults.seed", 1, "decides the operations and the order of faults, but not their timing")
 )
 
 // TestFaults runs a chain of real processes through bad lines, kill -9, restores and wrong
