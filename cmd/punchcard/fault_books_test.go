@@ -29,7 +29,7 @@ var (
 	welcomeCoupons = accountKind{"welcome coupon of", couponTwice, 1}
 	flashRoom      = accountKind{"flash coupons left for", overMemberLimit, 1}
 	goodsRoom      = accountKind{"goods left for", overMemberLimit, goodsPerMember}
-	shopSupply     = accountKind{"the shop's", oversold, 0}
+	shopSupply     = accountKind{"supply of", oversold, 0}
 )
 
 type account struct {
