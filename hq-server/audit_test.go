@@ -95,3 +95,15 @@ func TestTwoChargesThatSomethingExplainsOpenNoReview(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyOneHalfOfADoubleChargeCanBeGivenBack(t *testing.T) {
+	withCard(t, func(c *Chain) {
+		first, second := chargeTwice(c)
+		Equal(c, reviewsOpenedByACheck(c), 1)
+		Do(c, api.Reversals, reverse(first))
+		giveBack := reverse(second)
+		giveBack.Review = Ask(c, api.GetReviews, api.ReviewQuery{}).Items[0].ID
+		refused(c, c.Owner, api.Reversals, giveBack, api.ChargedOnce)
+		Equal(c, c.Left(card), 9)
+	})
+}

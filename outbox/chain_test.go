@@ -1,6 +1,7 @@
 package outbox_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -93,10 +94,21 @@ func TestNothingIsQueuedThatARestartWouldNotFind(t *testing.T) {
 		d.start()
 		Equal(c, []any{d.fate(before, after), d.Status().Damaged}, []any{[]string{"queued", "queued"}, ""})
 
-		Check(c, os.WriteFile(path+".copy", d.file(), 0o600))
-		Check(c, os.Rename(path+".copy", path))
-		lost := outbox.Entry{Operation: client.Prepare(api.Redemptions, Swipe(card, ""))}
-		Equal(c, []any{d.Add(lost) != nil, len(d.Entries())}, []any{true, 2})
+		for _, replace := range []func(older []byte) error{
+			func(older []byte) error { return os.WriteFile(path, older, 0o600) },
+			func(older []byte) error {
+				return errors.Join(os.WriteFile(path+".copy", older, 0o600), os.Rename(path+".copy", path))
+			},
+		} {
+			d.await(outbox.Offline)
+			older := d.file()
+			d.swipe("third")
+			Check(c, replace(older))
+			lost := outbox.Entry{Operation: client.Prepare(api.Redemptions, Swipe(card, ""))}
+			Equal(c, errors.Is(d.Add(lost), vault.ErrReplaced), true)
+			d.stop()
+			d.start()
+		}
 	})
 }
 

@@ -65,17 +65,37 @@ func (o *Outbox) anchorAtStart() anchor {
 	return anchor{Uptime: now, Time: max(guess, sure), NotBefore: sure}
 }
 
-// doubt marks an entry whose time was read from a guess. An earlier time is that
-// of another operation, which the entry replaces.
-func (a anchor) doubt(entry *Entry) {
-	if a.NotBefore == 0 {
+// A correction is how the last guess ended.
+type correction struct {
+	endedAt    api.Instant // by the guess
+	clockError api.Instant
+}
+
+func (c correction) apply(entry *Entry) {
+	entry.At += c.clockError
+	entry.ClockError = time.Duration(c.clockError) * time.Millisecond
+	entry.NotBefore = 0
+	entry.Boot = ""
+}
+
+// checkTime marks a new entry whose time was read from a guess. If HQ's pulse has
+// come since it was read, it corrects it instead. The caller holds both locks.
+func (o *Outbox) checkTime(entry *Entry) {
+	guess := o.header.Anchor
+	if guess.NotBefore == 0 && o.corrected.clockError.Apart(0) <= 2*time.Minute {
 		return
 	}
 	request := api.When{At: new(entry.At)}
 	_ = json.Unmarshal([]byte(entry.Body), &request) // it was made here
-	if *request.At >= a.Time {
-		entry.NotBefore = a.NotBefore
-		entry.Boot = a.Uptime.Boot
+	at := *request.At
+	justCorrected := o.header.timeAt(o.options.Uptime()).Apart(o.corrected.endedAt+o.corrected.clockError) < time.Minute
+	switch {
+	// An earlier time is that of another operation, which the entry replaces.
+	case guess.NotBefore != 0 && at >= guess.Time:
+		entry.NotBefore = guess.NotBefore
+		entry.Boot = guess.Uptime.Boot
+	case at.Apart(o.corrected.endedAt) < time.Minute && justCorrected:
+		o.corrected.apply(entry)
 	}
 }
 
@@ -91,14 +111,13 @@ func (o *Outbox) correctGuesses(sure anchor) error {
 	if guess.NotBefore == 0 {
 		return nil
 	}
-	clockError := sure.Time - guess.timeAt(sure.Uptime)
+	endedAt := guess.timeAt(sure.Uptime)
+	o.corrected = correction{endedAt: endedAt, clockError: sure.Time - endedAt}
 	var corrected []Entry
 	for _, stored := range o.Entries() {
-		if entry := *stored; entry.State == Queued && entry.NotBefore != 0 && entry.Boot == guess.Uptime.Boot {
-			entry.At += clockError
-			entry.ClockError = time.Duration(clockError) * time.Millisecond
-			entry.NotBefore = 0
-			entry.Boot = ""
+		entry := *stored
+		if entry.State == Queued && entry.NotBefore != 0 && entry.Boot == guess.Uptime.Boot {
+			o.corrected.apply(&entry)
 			corrected = append(corrected, entry)
 		}
 	}

@@ -168,3 +168,18 @@ func TestTheRealUptimeCarriesTheTimeAcrossARestartOfTheDesk(t *testing.T) {
 	defer box.Close()
 	Equal(t, box.Now() >= first && box.Now().Apart(first) < time.Hour, true)
 }
+
+func TestATimeThatWasGuessedJustBeforeTheLineCameBackIsCorrected(t *testing.T) {
+	withDesk(t, func(c *Chain, d *desk) {
+		d.cut()
+		d.slow.Store(int64(-8 * time.Hour))
+		d.reboot(time.Minute)
+		swipe := Swipe(card, "")
+		swipe.At = new(d.Now())
+		d.Mend()
+		d.await(outbox.Online)
+		key := add(d, api.Redemptions, swipe, swipe.Who)
+		d.drain()
+		Equal(c, d.fate(key), []string{"confirmed"})
+	})
+}

@@ -49,6 +49,9 @@ type Entry struct {
 	// With these and the result, a restored HQ can be refilled.
 	Seal    api.Seal        `json:"seal,omitempty"`
 	Refusal json.RawMessage `json:"refusal,omitempty"`
+	// Lost says that a restore lost the verdict, and the desk has yet to hear the one that
+	// HQ has now. HQ's having the key again is not enough, since the verdict may differ.
+	Lost bool `json:"lost,omitempty"`
 	// NotRefilled says that the entry was confirmed, until a restore lost it for good.
 	NotRefilled bool `json:"not_refilled,omitempty"`
 }

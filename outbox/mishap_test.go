@@ -112,6 +112,13 @@ func (m *mishap) awaitRecovered() {
 	Eventually(m, "HQ has recovered", func() bool { return !m.recovery().Recovering })
 }
 
+// awaitOffers returns once HQ has answered a desk's waiting refill afresh.
+func (m *mishap) awaitOffers(d *desk) {
+	m.Helper()
+	offered := d.Refills.Load()
+	Eventually(m, "it has been offered since", func() bool { return d.Refills.Load() > offered+1 })
+}
+
 // goOnWithout has the owner end the wait for a desk, and returns once the other desk knows.
 func (m *mishap) goOnWithout(late, other *desk) {
 	m.Helper()

@@ -68,7 +68,8 @@ type Outbox struct {
 	changed     bell.Bell
 	reconnected bell.Bell // the line or the edition has changed, and so may the ledger
 
-	saving sync.Mutex // held from reading an entry or the header to storing its next state
+	saving    sync.Mutex // held from reading an entry or the header to storing its next state
+	corrected correction // guarded by saving
 
 	mu        sync.Mutex
 	header    header
@@ -125,7 +126,7 @@ func (o *Outbox) Add(entry Entry) error {
 	entry.State = Queued
 	entry.Branch = o.enrolment.Branch
 	entry.Name = entry.Name.Masked()
-	o.header.Anchor.doubt(&entry)
+	o.checkTime(&entry)
 	if replaced := o.byKey[entry.Corrects()]; replaced != nil && entry.Kind == api.Sales.Kind {
 		entry.Place = replaced.Number
 	}

@@ -208,6 +208,8 @@ func TestWhatABlockedCardPaidBeforeItsDeskCameBackIsSeen(t *testing.T) {
 		m.restore()
 		m.goOnWithout(m.a, m.b)
 		stolen, _ := settle(m.b, api.Sales, payment)
+		m.Pass(time.Minute)
+		settle(m.b, api.Blocks, api.OnCard{Card: card, Reason: "still lost"})
 		m.reconnect(m.a)
 		review := m.awaitReview(api.UsedWhenBlocked)
 		Equal(m, []any{review.Operation, review.Card, review.Problem.Amount}, []any{stolen, card, api.Money(200_00)})
@@ -259,8 +261,7 @@ func TestARefillWaitsForAnIntegrationToSendAgainAfterHQHasGoneOn(t *testing.T) {
 		m.restore()
 		m.reconnect(m.a, m.b)
 		m.awaitRecovered()
-		offered := m.a.Refills.Load()
-		Eventually(m, "it has been offered since", func() bool { return m.a.Refills.Load() > offered+1 })
+		m.awaitOffers(m.a)
 		Equal(m, m.recovery().Waiting, 1)
 
 		_, err = m.Owner.Send(m.Context(), sold)
@@ -282,5 +283,74 @@ func TestARefillDoesNotWaitForWhatHasBeenSpentSince(t *testing.T) {
 		settle(m.b, api.Sales, payment)
 		m.reconnect(m.a)
 		Equal(m, m.awaitReview(api.NotEnoughMoney).Operation, first)
+	})
+}
+
+func TestAMergeThatARestoreUndidDoesNotExplainADoubleCharge(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		m.Sell("empty", "ten")
+		m.backUp()
+		settle(m.a, api.Merges, api.Merge{OnCard: api.OnCard{Card: "empty", Reason: "one person"}, Into: card}, m.signIn(m.a))
+		settle(m.a, api.Redemptions, Swipe(card, ""))
+		m.restore()
+		m.goOnWithout(m.a, m.b)
+		settle(m.b, api.Redemptions, Swipe("empty", ""))
+		m.reconnect(m.a)
+		m.awaitReview(api.ChargedTwice)
+	})
+}
+
+func TestAChargeInSpiteOfACallbackDoesNotStopItsBeingSentAgain(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		first := Swipe(card, "1001")
+		first.At = new(m.Instant())
+		callback := client.Prepare(api.Redemptions, first)
+		_, err := m.Owner.Send(m.Context(), callback)
+		Check(m, err)
+		second := Swipe(card, "")
+		second.Again = []api.Key{callback.Key}
+		settle(m.a, api.Redemptions, second)
+		m.restore()
+		m.reconnect(m.a, m.b)
+		m.awaitRecovered()
+		resent, err := m.Owner.Send(m.Context(), callback)
+		Check(m, err)
+		Ask(m.Chain, api.GetReconciliation, api.Nothing{})
+		Equal(m, []any{resent.Status, m.Left(card), len(m.reviews())}, []any{201, api.Visits(8), 0})
+	})
+}
+
+func TestARefundWaitsForTheVisitThatItsQuoteAllowedFor(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		visit := Swipe(card, "1001")
+		visit.At = new(m.Instant())
+		callback := client.Prepare(api.Redemptions, visit)
+		_, err := m.Owner.Send(m.Context(), callback)
+		Check(m, err)
+		refund := api.Refund{Where: east, Pack: m.cards(card)[0].Packs[0].ID, Cause: "shop", Quoted: new(api.Money(900_00)), Reason: "moved"}
+		refunded, _ := settle(m.a, api.Refunds, refund, m.signIn(m.a))
+		m.restore()
+		m.reconnect(m.a, m.b)
+		m.awaitRecovered()
+		m.awaitOffers(m.a)
+		_, err = m.Owner.Send(m.Context(), callback)
+		Check(m, err)
+		m.awaitRefill(m.a)
+		Equal(m, []any{m.a.fate(refunded), m.Left(card), len(m.reviews())}, []any{[]string{"confirmed"}, api.Visits(0), 0})
+	})
+}
+
+func TestPuttingTheSameFileBackTwiceBeginsTheRecoveryAgain(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		m.byHand = true
+		Do(m.Chain, api.Revocations, api.NamedToken{Name: "program"})
+		m.awaitWord(m.b)
+		m.restore()
+		m.reconnect(m.b)
+		Eventually(m, "only A is awaited", func() bool { return len(m.recovery().Awaited) == 1 })
+		m.awaitWord(m.b)
+		m.restore()
+		m.reconnect(m.b)
+		Eventually(m, "A is awaited again", func() bool { return m.recovery().Recovering })
 	})
 }

@@ -49,6 +49,7 @@ func (o *Outbox) keepHQWhole(ctx context.Context) {
 		if news {
 			o.redial.Ring()
 		}
+		_ = o.markLost(missing) // if the disk is full, HQ must still get them back
 		tried = err == nil && o.offer(ctx, hq, missing)
 		wait = rollEvery
 		if recovering || len(missing) > 0 {
@@ -79,7 +80,7 @@ func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, report api.Rol
 			o.noteRestore(known)
 		}
 		for _, entry := range page {
-			if slices.Contains(roll.Missing, entry.Key) {
+			if entry.Lost || slices.Contains(roll.Missing, entry.Key) {
 				missing = append(missing, entry)
 			}
 			if gapless = gapless && entry.State != Queued && len(missing) == 0; gapless {
@@ -123,6 +124,21 @@ func askRoll(ctx context.Context, hq *client.Client, call api.RollCall, entries 
 	return roll, err
 }
 
+// markLost is saved before any refill is sent, so that one whose answer goes astray is sent again.
+func (o *Outbox) markLost(missing []*Entry) error {
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	var marked []Entry
+	for _, lost := range missing {
+		entry, kept := o.Entry(lost.Key)
+		if kept && !entry.Lost {
+			entry.Lost = true
+			marked = append(marked, entry)
+		}
+	}
+	return o.store(marked...)
+}
+
 // offer goes on past an entry that waits or that HQ fails on, since another desk may need the next.
 func (o *Outbox) offer(ctx context.Context, hq *client.Client, missing []*Entry) (all bool) {
 	all = true
@@ -153,7 +169,7 @@ func (o *Outbox) refill(ctx context.Context, hq *client.Client, entry *Entry) er
 		err = o.revise(entry.Key, func(e *Entry) { e.park(fault) })
 	case err == nil && now.Seal == "":
 		err = client.ErrNotHQ
-	case err == nil && now.Verdict != had:
+	case err == nil:
 		err = o.revise(entry.Key, func(e *Entry) {
 			e.decide(client.Verdict{Status: now.Status, Body: []byte(now.Verdict), Seal: now.Seal})
 		})
@@ -180,6 +196,7 @@ func (o *Outbox) revise(key api.Key, change func(*Entry)) error {
 		return nil
 	}
 	confirmed := entry.State == Confirmed
+	entry.Lost = false
 	if change(&entry); confirmed && entry.Failed() {
 		entry.NotRefilled = true
 		if entry.Problem.Code != api.WrongSeal && (entry.EndsReview() || o.needsReview(entry)) {

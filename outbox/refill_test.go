@@ -3,6 +3,7 @@ package outbox_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -217,5 +218,42 @@ func TestADeskThatWasOffDuringTheRestoreRefillsWhenItStarts(t *testing.T) {
 		m.reconnect(m.a)
 		Eventually(m, "the last entry is back", func() bool { return m.Left(card) == 9 })
 		m.awaitRefill(m.a)
+	})
+}
+
+func TestARefillWhoseRefusalIsLostOnTheLineStillGoesToReview(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		m.Sell("empty", "ten") // by an integration, which never sends it again
+		orphan, _ := settle(m.a, api.Redemptions, Swipe("empty", ""))
+		m.restore()
+		m.reconnect(m.a, m.b)
+		m.awaitRecovered()
+		m.a.Break(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			if r.URL.Path == api.Refills.Path {
+				LoseReplies(w, r, m.ledger)
+			}
+			m.ledger.ServeHTTP(w, r)
+		})
+		Do(m.Chain, api.RecoverySteps, api.RecoveryStep{GiveUp: true})
+		Eventually(m, "HQ refuses the refill", func() bool { return m.history()[orphan].Status == http.StatusConflict })
+		m.lead(m.a)
+		Eventually(m, "the desk has nothing to refill", func() bool { return m.a.Status().Refilling == 0 })
+		Equal(m, m.a.fate(orphan), []string{"refused no_visits_left"})
+		m.awaitRefill(m.a)
+		Equal(m, underReview(m.Chain), []api.Key{orphan})
+	})
+}
+
+func TestADuplicateWhoseOriginalNeverComesBackIsChargedOrReviewed(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		m.Sell("empty", "ten") // by an integration, which never sends it again
+		Do(m.Chain, api.Redemptions, Swipe("empty", "T1"))
+		duplicate, _ := settle(m.a, api.Redemptions, Swipe("empty", "T1"))
+		m.restore()
+		m.reconnect(m.a, m.b)
+		m.awaitRecovered()
+		Do(m.Chain, api.RecoverySteps, api.RecoveryStep{GiveUp: true})
+		m.awaitRefill(m.a)
+		Equal(m, underReview(m.Chain), []api.Key{duplicate})
 	})
 }

@@ -39,8 +39,12 @@ func TestWhatWasShutStaysShutAfterARestore(t *testing.T) {
 		m.awaitWord(m.a)
 
 		m.restore()
+		mei.Left = false // the owner puts something else right, and knows no better
+		mei.Branches = []api.BranchCode{"east", "west"}
+		Do(m.Chain, api.StaffEdits, api.StaffForm{Staff: mei})
 		m.reconnect(m.a)
-		m.awaitRecovered() // without B, which A's word has revoked again
+		m.awaitRecovered()
+		Equal(m, m.recovery().Awaited, []api.AwaitedDesk{{Name: m.b.Enrolment().Desk, Branch: "east", Revoked: true}})
 		for _, token := range []api.Secret{m.program, m.b.Enrolment().Token, oldOwner} {
 			Problem(m, m.lookUpWith(token), api.Unauthorized)
 		}
@@ -97,11 +101,31 @@ func TestADeskThatWasEnrolledAfterTheBackupIsAwaitedUntilItHasReported(t *testin
 
 		m.lead(c)
 		c.await(outbox.Revoked)
-		credentials, err := api.ParseCode(string(Do(m.Chain, api.EnrolmentCodes, api.NewEnrolment{Branch: "east", Name: "renamed"}).Secret))
+		credentials, err := api.ParseCode(string(Do(m.Chain, api.EnrolmentCodes, api.NewEnrolment{Branch: "east"}).Secret))
 		Check(m, err)
 		credentials.Address = c.Enrolment().Address
 		Check(m, c.Enrol(m.Context(), string(credentials.Code())))
 		m.awaitRecovered()
-		Equal(m, []any{m.Left(card), m.recovery().Awaited}, []any{api.Visits(9), []api.AwaitedDesk{}})
+		Equal(m, []any{m.Left(card), m.recovery().Awaited, c.Enrolment().Desk}, []any{api.Visits(9), []api.AwaitedDesk{}, api.TokenName("east-4")})
+	})
+}
+
+func TestRestoringTheWrongBackupFirstForgetsNoRevocation(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		tooOld := m.backup
+		m.Hire("eve", api.Manager, "east")
+		m.backUp()
+		right := m.backup
+		eve := api.Staff{Code: "eve", Name: "Eve", Role: api.Manager, Branches: []api.BranchCode{"east"}, Left: true}
+		Do(m.Chain, api.StaffEdits, api.StaffForm{Staff: eve})
+		m.awaitWord(m.a)
+		for _, m.backup = range []string{tooOld, right} {
+			m.restore()
+			m.reconnect(m.a)
+			Eventually(m, "only B is awaited", func() bool { return len(m.recovery().Awaited) == 1 })
+			m.awaitWord(m.a)
+		}
+		_, err := client.Ask(m.Context(), m.a.Client(), api.SignIns, api.SignIn{Staff: "eve", PIN: PIN})
+		Problem(m, err, api.WrongPIN)
 	})
 }

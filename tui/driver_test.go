@@ -93,7 +93,7 @@ func (p *person) sync() {
 	p.hq.Pass(time.Second) // more than the desk's guess of HQ's time can shift by
 	edition := Ask(p.hq, api.GetCatalogue, api.Nothing{}).Edition
 	p.Cache.Wake()
-	p.until("the cache is fresh", func() bool { return p.Cache.AsOf() >= p.Outbox.Now() && p.Cache.Catalogue().Edition == edition })
+	p.until("the cache is fresh", func() bool { return p.Cache.AsOf() >= p.hq.Instant() && p.Cache.Catalogue().Edition == edition })
 }
 
 func (p *person) cut() {

@@ -361,7 +361,7 @@ func TestOnASlowLineASwipeAndOneEnterStillRedeem(t *testing.T) {
 	p.keys("0012345\r", readerPace)
 	p.wait(50 * ms)
 	p.see("The previous card was NOT charged", "Redeem Facial x 1")
-	p.wait(500 * ms)
+	p.wait(650 * ms)
 	close(answer)
 	p.see("张三")
 	p.send(keyOf(enter))

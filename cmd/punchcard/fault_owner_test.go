@@ -45,7 +45,7 @@ func (o *watchfulOwner) watch(ctx context.Context) {
 // takeOneStep confirms the mini-program first, so that only the recovery holds it back for a while.
 func (o *watchfulOwner) takeOneStep(ctx context.Context, left api.Recovery) {
 	absent := o.absent.Load()
-	isAbsent := func(desk api.AwaitedDesk) bool { return absent != nil && desk.Name == *absent }
+	isAbsent := func(desk api.AwaitedDesk) bool { return absent != nil && desk.Name == *absent && desk.HoldsUp() }
 	switch {
 	case slices.Contains(left.Suspended, programName):
 		o.send(ctx, confirmStep, api.RecoveryStep{Confirm: []api.TokenName{programName}})

@@ -76,26 +76,27 @@ func (o output) sayCopied(done string, contents hq.Contents, err error) error {
 func localTime(at api.Instant) string { return at.Time().Local().Format(time.DateTime + " MST") }
 
 const lostInARestore = `These do not come back by themselves, if they were done after the backup:
-  - integrations' operations and imports: have them sent again under the same keys
+  - integrations' operations and imports: have those that were accepted sent again under their keys
   - changes to the catalogue, settings and webhooks, and new staff and tokens: make them again
   - members' PINs that were set or changed: the wallet has its old PIN, or none, until one is set again`
 
 // describeRestore says what will happen, and what the restore cannot bring back.
 func describeRestore(restored hq.Restored) string {
-	paragraphs := []string{lostInARestore}
+	var paragraphs []string
+	if restored.OtherChain {
+		paragraphs = append(paragraphs, "WARNING: the old database was of ANOTHER CHAIN than this backup, and its desks will not work with this one.")
+	}
+	paragraphs = append(paragraphs, lostInARestore)
 	if carried := restored.Carried; carried != nil {
 		paragraphs = append(paragraphs, fmt.Sprintf(
-			"Revocations and other changes to access were read from the old database: %d tokens or desks, %d staff.",
+			"Revocations and other changes to access were read from the old database. Tokens and desks changed: %d. Staff changed: %d.",
 			len(carried.Tokens), len(carried.Staff)))
 	} else {
-		paragraphs = append(
-			paragraphs,
-			"Revocations, and changes to staff and their PINs, come back with the first desk that heard of them.\n"+
-				"Make again any that were made while every desk was off, a new owner's token included.",
-		)
+		paragraphs = append(paragraphs, "Revocations, and changes to staff and their PINs, come back with the first desk that heard of them.\n"+
+			"Once the desks have reported, check `punchcard staff list`, `desks list` and `token list`.")
 	}
 	if !restored.Recovery.Done() {
-		paragraphs = append(paragraphs, describeRecovery(restored.Recovery, localTime), "`punchcard recovery` shows how far it has got.")
+		paragraphs = append(paragraphs, describeRecovery(restored.Recovery), "`punchcard recovery` shows how far it has got.")
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

@@ -13,7 +13,7 @@ type recoveryCommand struct {
 	Status  recoveryStatus `cmd:"" default:"1" help:"Say what HQ still waits for."`
 	Without goOnWithout    `cmd:"" help:"Go on without some desks. They can still give their work back later."`
 	Confirm confirmTokens  `cmd:"" help:"Let some integrations' tokens work again."`
-	GiveUp  giveUpRefills  `cmd:"" help:"Send the operations that still wait for something to the managers' reviews."`
+	GiveUp  giveUpRefills  `cmd:"" help:"Say that nothing more will come. What still waits goes to the managers' reviews."`
 }
 
 type recoveryStatus struct{}
@@ -26,7 +26,7 @@ func (recoveryStatus) Run(o *owner) error {
 	if left.Done() {
 		return o.say(left, "HQ is not recovering, and waits for nothing.")
 	}
-	return o.say(left, "%s\n\n%s", describeRecovery(left, o.words().Stamp), lostInARestore)
+	return o.say(left, "%s\n\n%s", describeRecovery(left), lostInARestore)
 }
 
 type goOnWithout struct {
@@ -43,7 +43,13 @@ func (c confirmTokens) Run(o *owner) error { return stepOn(o, api.RecoveryStep{C
 
 type giveUpRefills struct{}
 
-func (giveUpRefills) Run(o *owner) error { return stepOn(o, api.RecoveryStep{GiveUp: true}) }
+func (giveUpRefills) Run(o *owner) error {
+	step := api.RecoveryStep{GiveUp: true}
+	if _, err := client.Do(o.ctx, o.hq, api.RecoverySteps, step); err != nil {
+		return err
+	}
+	return o.say(step, "What still waits goes to review as each desk next offers it, within seconds.")
+}
 
 func stepOn(o *owner, step api.RecoveryStep) error {
 	if _, err := client.Do(o.ctx, o.hq, api.RecoverySteps, step); err != nil {
@@ -53,10 +59,23 @@ func stepOn(o *owner, step api.RecoveryStep) error {
 }
 
 // describeRecovery gives each thing that HQ waits for, with the command that ends the wait.
-func describeRecovery(left api.Recovery, stamp func(api.Instant) string) string {
+func describeRecovery(left api.Recovery) string {
 	var paragraphs []string
-	if len(left.Awaited) > 0 {
-		paragraphs = append(paragraphs, describeAwaited(left, stamp))
+	var holdingUp, goneOnWithout []api.AwaitedDesk
+	for _, desk := range left.Awaited {
+		if left.Recovering && desk.HoldsUp() {
+			holdingUp = append(holdingUp, desk)
+		} else {
+			goneOnWithout = append(goneOnWithout, desk)
+		}
+	}
+	if len(holdingUp) > 0 {
+		paragraphs = append(paragraphs, describeWait(left.Until)+describeDesks(holdingUp)+
+			"Switch them on. To go on without one:  punchcard recovery without NAME")
+	}
+	if len(goneOnWithout) > 0 {
+		paragraphs = append(paragraphs, "HQ does not wait for these desks, and lacks any work that they did after the backup:\n"+
+			describeDesks(goneOnWithout)+"If none of them will come back:  punchcard recovery give-up")
 	}
 	if len(left.Suspended) > 0 {
 		paragraphs = append(paragraphs, fmt.Sprintf(
@@ -73,25 +92,26 @@ func describeRecovery(left api.Recovery, stamp func(api.Instant) string) string 
 	return strings.Join(paragraphs, "\n\n")
 }
 
-func describeAwaited(left api.Recovery, stamp func(api.Instant) string) string {
-	var text strings.Builder
-	switch {
-	case !left.Recovering:
-		text.WriteString("HQ has gone on without these desks. It still lacks any work that they hold:\n")
-	case left.Until == 0:
-		fmt.Fprintf(&text, "HQ will first take the desks' work back. Desks queue and integrations get 503 until these\n"+
+func describeWait(until api.Instant) string {
+	if until == 0 {
+		return fmt.Sprintf("HQ will first take the desks' work back. Desks queue and integrations get 503 until these\n"+
 			"have reported, or for %.0f hours after `serve` starts:\n", api.RecoverFor.Hours())
-	default:
-		fmt.Fprintf(&text, "HQ is recovering. Desks queue and integrations get 503 until these have reported,\nor until %s:\n",
-			stamp(left.Until))
 	}
-	for _, desk := range left.Awaited {
+	return "HQ is recovering. Desks queue and integrations get 503 until these have reported,\nor until " + localTime(until) + ":\n"
+}
+
+func describeDesks(desks []api.AwaitedDesk) string {
+	var text strings.Builder
+	for _, desk := range desks {
 		fmt.Fprintf(&text, "  %s, at %s", cell(desk.Name), cell(desk.Branch))
-		if desk.Unknown {
-			fmt.Fprintf(&text, ". It needs a code: punchcard desks enrol %s --name %s", cell(desk.Branch), cell(desk.Name))
+		enrol := fmt.Sprintf("punchcard desks enrol %s --name %s", cell(desk.Branch), cell(desk.Name))
+		switch {
+		case desk.Revoked:
+			text.WriteString(". It was revoked. If you still have it and trust it: " + enrol)
+		case desk.Unknown:
+			text.WriteString(". It needs a code: " + enrol)
 		}
 		text.WriteString("\n")
 	}
-	text.WriteString("Switch them on. To go on without one:  punchcard recovery without NAME")
 	return text.String()
 }

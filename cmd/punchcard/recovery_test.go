@@ -3,8 +3,6 @@ package main
 import (
 	"strings"
 	"testing"
-
-	. "example.com/punchcard/hq-server/hqtest"
 )
 
 func TestARestoreSaysWhatItLosesAndTheOwnerEndsItsWaits(t *testing.T) {
@@ -20,7 +18,7 @@ func TestARestoreSaysWhatItLosesAndTheOwnerEndsItsWaits(t *testing.T) {
 
 	said := office.run("restore", "first.db", "--replace")
 	for _, want := range []string{
-		"members' PINs", "integrations' operations", "1 tokens or desks", "2 hours after `serve` starts", "front, at East",
+		"members' PINs", "integrations' operations", "Tokens and desks changed: 1.", "2 hours after `serve` starts", "front, at East",
 		"revoked after the backup: program\n",
 	} {
 		if !strings.Contains(said, want) {
@@ -29,7 +27,8 @@ func TestARestoreSaysWhatItLosesAndTheOwnerEndsItsWaits(t *testing.T) {
 	}
 	office.says("listening to its desks", "close-day", "East", "2027-01-01", "--cash", "0")
 	office.says("does not wait for a desk called", "recovery", "without", "back")
-	Equal(t, strings.Contains(office.run("recovery", "without", "front"), "front"), false)
+	office.says("HQ does not wait for these desks", "recovery", "without", "front")
+	office.run("recovery", "give-up")
 	office.says("waits for nothing", "recovery", "confirm", "program")
 	office.says(`"name":"leaked","kind":"integration","scopes":["read"],"revoked":true`, "token", "list", "--json")
 }

@@ -53,13 +53,18 @@ type AwaitedDesk struct {
 	Name    TokenName  `json:"name"`
 	Branch  BranchCode `json:"branch"`
 	Unknown bool       `json:"unknown,omitempty" doc:"It was enrolled after the backup, and needs a new enrolment code."`
+	Revoked bool       `json:"revoked,omitempty" doc:"It was revoked after the backup, so it can report only if it is enrolled again."`
+	Skipped bool       `json:"skipped,omitempty" doc:"The owner has gone on without it."`
 }
+
+// HoldsUp reports whether a recovery waits for the desk. If not, it is only listed.
+func (d AwaitedDesk) HoldsUp() bool { return !d.Revoked && !d.Skipped }
 
 // A RecoveryStep is the owner's answer to what HQ waits for.
 type RecoveryStep struct {
 	Without []TokenName `json:"without,omitempty" maxItems:"1000" doc:"Go on without these desks. They can still refill later."`
 	Confirm []TokenName `json:"confirm,omitempty" maxItems:"1000" doc:"These tokens were not revoked or rotated since the backup."`
-	GiveUp  bool        `json:"give_up,omitempty" doc:"Nothing more will be sent again, so the waiting refills go to review."`
+	GiveUp  bool        `json:"give_up,omitempty" doc:"Nothing more will come. The waiting refills go to review, and the desks that HQ has gone on without are forgotten."`
 }
 
 // Check reports a step that says nothing.

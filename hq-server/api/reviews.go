@@ -11,6 +11,9 @@ var (
 // NothingToComplete refuses a sale or a top-up that names a review which it cannot end.
 var NothingToComplete = refusal("nothing_to_complete", "That review is not of a sale or top-up that is still to be posted at this branch.")
 
+// ChargedOnce refuses to give back the second half of a double charge.
+var ChargedOnce = refusal("charged_once", "The other charge of that review has been reversed, so this is the only one.")
+
 // GetReviews lists the open reviews, oldest first.
 var GetReviews = Call[ReviewQuery, Page[OpenReview]]{"GET", "/v1/reviews"}
 

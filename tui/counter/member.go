@@ -58,8 +58,8 @@ func ShowsMember(d *kit.Desk) bool {
 // another card may have been swiped, and the cashier's next Enter is meant for that
 // one. A refusal that is closed so has not been seen, and goes to a manager.
 func MakeWay(d *kit.Desk) {
-	_, isResult := d.Top().(*flow.Outcome)
-	if isResult || ShowsMember(d) {
+	result, isResult := d.Top().(*flow.Outcome)
+	if (isResult && !result.NotSaved()) || ShowsMember(d) {
 		d.Home()
 	}
 }

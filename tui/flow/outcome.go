@@ -81,6 +81,9 @@ func (s *Outcome) Leave() {
 	}
 }
 
+// NotSaved reports that the entry could not be saved, so that only this screen knows of it.
+func (s *Outcome) NotSaved() bool { return s.phase == notSaved }
+
 func (s *Outcome) answerable() bool {
 	return s.phase == watched && s.entry.State == outbox.Refused && s.Outbox.Attended(s.entry.Key)
 }

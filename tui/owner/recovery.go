@@ -39,22 +39,41 @@ func (s *recoveryScreen) waits() []wait {
 	if s.left.Waiting == 0 {
 		return waits
 	}
-	giveUp := ending(s.Desk, "f4", s.T("recovery.give_up"), s.T("recovery.give_up_how"), api.RecoverySteps, api.RecoveryStep{GiveUp: true})
 	return append(waits, wait{
 		what: s.T("recovery.refills", "N", s.left.Waiting), state: s.T("recovery.waiting"),
-		advice: s.T("recovery.refills_how"), actions: []kit.Action{giveUp},
+		advice: s.T("recovery.refills_how"), actions: []kit.Action{s.giveUp()},
 	})
 }
 
+func (s *recoveryScreen) giveUp() kit.Action {
+	return ending(s.Desk, "f4", s.T("recovery.give_up"), s.T("recovery.give_up_how"), api.RecoverySteps, api.RecoveryStep{GiveUp: true})
+}
+
 func (s *recoveryScreen) deskWait(desk api.AwaitedDesk) wait {
-	what := kit.Join(s.T("checks.desk", "Name", desk.Name), s.BranchName(desk.Branch))
-	without := ending(s.Desk, "f4", s.T("recovery.without"), s.T("recovery.without_how", "Name", desk.Name),
-		api.RecoverySteps, api.RecoveryStep{Without: []api.TokenName{desk.Name}})
-	if !desk.Unknown {
-		return wait{what, s.T("recovery.unheard"), s.T("recovery.switch_on"), []kit.Action{without}}
+	row := wait{
+		what:  kit.Join(s.T("checks.desk", "Name", desk.Name), s.BranchName(desk.Branch)),
+		state: s.T("recovery.unheard"), advice: s.T("recovery.switch_on"),
 	}
-	code := kit.Harmless("f3", s.T("desks.new_code"), func() { enrol(s.Desk, api.NewEnrolment{Branch: desk.Branch, Name: desk.Name}) })
-	return wait{what, s.T("recovery.needs_code"), s.T("recovery.needs_code_how"), []kit.Action{code, without}}
+	switch {
+	case desk.Revoked:
+		row.state = s.T("desks.revoked")
+		row.advice = s.T("recovery.revoked_how")
+	case desk.Unknown:
+		row.state = s.T("recovery.needs_code")
+		row.advice = s.T("recovery.needs_code_how")
+	}
+	if desk.Revoked || desk.Unknown {
+		code := api.NewEnrolment{Branch: desk.Branch, Name: desk.Name}
+		row.actions = append(row.actions, kit.Harmless("f3", s.T("desks.new_code"), func() { enrol(s.Desk, code) }))
+	}
+	if !s.left.Recovering || !desk.HoldsUp() {
+		row.actions = append(row.actions, s.giveUp())
+		return row
+	}
+	without := api.RecoveryStep{Without: []api.TokenName{desk.Name}}
+	meaning := s.T("recovery.without_how", "Name", desk.Name)
+	row.actions = append(row.actions, ending(s.Desk, "f4", s.T("recovery.without"), meaning, api.RecoverySteps, without))
+	return row
 }
 
 func (s *recoveryScreen) tokenWait(name api.TokenName) wait {

@@ -28,8 +28,10 @@ func AddEnrolment(e catalogue.Edit, request api.NewEnrolment) (api.Issued, error
 	}
 	name := request.Name
 	for n := 1; name == ""; n++ {
-		if free := api.TokenName(fmt.Sprintf("%.58s-%d", request.Branch, n)); e.Tokens.ID(free) == 0 {
-			name = free
+		// After a restore, an awaited name is that of a desk which the ledger has lost.
+		numbered := api.TokenName(fmt.Sprintf("%.58s-%d", request.Branch, n))
+		if e.Tokens.ID(numbered) == 0 && !e.Recovery.Awaits(numbered) {
+			name = numbered
 		}
 	}
 	if err := e.Tokens.Free(name); err != nil && !isDesk(e.Tokens.Get(e.Tokens.ID(name))) {

@@ -2,7 +2,6 @@ package access
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -16,7 +15,7 @@ type News struct {
 	// Tokens and Staff are those that were changed after the backup, as they became.
 	Tokens []api.Token `json:"tokens,omitempty"`
 	Staff  []api.Staff `json:"staff,omitempty"`
-	// Desks were enrolled after the backup. They are not brought back, but they may hold work.
+	// Desks were enrolled after the backup, for the first time or again, and may hold work.
 	Desks []api.AwaitedDesk `json:"-"`
 	// Latest is when the last of all this happened, or zero if there is no news.
 	Latest api.Instant `json:"-"`
@@ -24,54 +23,80 @@ type News struct {
 	updates []db.Step
 }
 
-// NewsIn holds an earlier roster against the ledger's own.
+// NewsIn holds an earlier roster against the ledger's own. Whoever the ledger does
+// not have is not brought back, only remembered.
 func NewsIn(tx *db.Tx, earlier Roster) (News, error) {
 	var news News
-	own, err := ReadRoster(tx)
+	own, heard, err := readRosters(tx)
 	if err != nil {
 		return news, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(earlier.Tokens)) {
-		row := earlier.Tokens[name]
-		stored, known := own.Tokens[name]
-		// The roster may be out of date too, so the owner has the last word on an integration.
-		row.Fields.Suspended = row.Fields.Kind == api.IntegrationToken
-		stored.Fields.Suspended = row.Fields.Suspended
-		switch {
-		case known && row.supersedes(stored):
-			news.Tokens = append(news.Tokens, row.Fields)
-			news.add(row.Changed, `UPDATE tokens SET fields = $2, hash = $3, changed = $4 WHERE code = $1`,
-				name, db.JSON{Of: row.Fields}, row.Hash, row.Changed)
-		case !known && row.Fields.Kind == api.DeskToken && !row.Fields.Revoked:
-			news.Desks = append(news.Desks, api.AwaitedDesk{Name: name, Branch: row.Fields.Branch})
-			news.Latest = max(news.Latest, row.Changed)
-		}
+		news.ofToken(earlier.Tokens[name], own, heard)
 	}
 	for _, code := range slices.Sorted(maps.Keys(earlier.Staff)) {
-		row := earlier.Staff[code]
-		stored, known := own.Staff[code]
-		if known && row.supersedes(stored) {
-			news.Staff = append(news.Staff, row.Fields)
-			news.add(row.Changed, `UPDATE staff SET fields = $2, pin_hash = $3, changed = $4 WHERE code = $1`,
-				code, db.JSON{Of: row.Fields}, row.Hash, row.Changed)
-		}
+		news.ofPerson(earlier.Staff[code], own, heard)
+	}
+	if news.Latest != 0 {
+		news.updates = append(news.updates, db.Statement(`UPDATE secrets SET heard = $1`, db.JSON{Of: heard}))
+	}
+	// The same backup has been put back again, before the ledger had changed.
+	if earlier.Recovered > own.Recovered {
+		news.Latest = max(news.Latest, earlier.Recovered)
 	}
 	return news, nil
 }
 
-func (r rosterRow[Holder]) supersedes(stored rosterRow[Holder]) bool {
-	return r.Changed > stored.Changed && (r.Hash != stored.Hash || !reflect.DeepEqual(r.Fields, stored.Fields))
+func (n *News) ofToken(row tokenRow, own, heard Roster) {
+	stored, known := own.Tokens[row.Name]
+	if !known {
+		stored = heard.Tokens[row.Name]
+	}
+	if row.Changed <= stored.Changed || (row.Hash == stored.Hash && row.Revoked == stored.Revoked) {
+		return
+	}
+	n.Latest = max(n.Latest, row.Changed)
+	if row.Kind == api.DeskToken {
+		n.Desks = append(n.Desks, api.AwaitedDesk{Name: row.Name, Branch: row.Branch, Revoked: row.Revoked})
+	}
+	if !known {
+		heard.Tokens[row.Name] = row
+		return
+	}
+	// The roster may be out of date too, so the owner has the last word on an integration.
+	row.Suspended = row.Kind == api.IntegrationToken
+	n.Tokens = append(n.Tokens, row.Token)
+	n.updates = append(n.updates, db.Statement(`UPDATE tokens SET fields = $2, hash = $3, changed = $4 WHERE code = $1`,
+		row.Name, db.JSON{Of: row.Token}, row.Hash, row.Changed))
 }
 
-func (n *News) add(changed api.Instant, sql string, args ...any) {
-	n.Latest = max(n.Latest, changed)
-	n.updates = append(n.updates, db.Statement(sql, args...))
+func (n *News) ofPerson(row staffRow, own, heard Roster) {
+	stored, known := own.Staff[row.Code]
+	if !known {
+		stored = heard.Staff[row.Code]
+		stored.Code = row.Code
+		stored.Name = row.Name
+	}
+	updated, differs := stored.updatedBy(row)
+	if !differs {
+		return
+	}
+	n.Latest = max(n.Latest, row.Changed.latest())
+	if !known {
+		heard.Staff[row.Code] = updated
+		return
+	}
+	changed := updated.Changed
+	n.Staff = append(n.Staff, updated.Staff)
+	n.updates = append(n.updates, db.Statement(`
+		UPDATE staff SET fields = $2, pin_hash = $3, pin_changed = $4, left_changed = $5, role_changed = $6, branches_changed = $7
+		WHERE code = $1`, row.Code, db.JSON{Of: updated.Staff}, updated.PINHash, changed.PIN, changed.Left, changed.Role, changed.Branches))
 }
 
-// Changes reports whether any token or person must be brought up to date.
+// Changes reports whether there is anything to store.
 func (n News) Changes() bool { return len(n.updates) > 0 }
 
-// Store brings those tokens and people up to date.
+// Store brings the tokens and the staff up to date.
 func (n News) Store(tx *db.Tx) error { return tx.Run(append(n.updates, catalogue.NewEdition())...) }
 
 // SuspendIntegrations is the steps that stop every integration's token until the

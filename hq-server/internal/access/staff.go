@@ -41,7 +41,7 @@ func saveStaff(e catalogue.Edit, id ledger.StaffID, before db.JSON, form api.Sta
 		`INSERT INTO staff (id, code, fields) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET fields = $3`,
 		id, form.Code, db.JSON{Of: form.Staff})
 	if err == nil {
-		err = e.Tx.Run(stamp("staff", int64(id), e.Op.Received))
+		err = e.Tx.Run(stampStaff(int64(id), e.Staff.Get(id), form, e.Op.Received)...)
 	}
 	if err != nil || form.PIN == "" {
 		return saved, err

@@ -21,7 +21,7 @@ func Found(tx *db.Tx) (api.Secret, error) {
 	}
 	secret, token := api.Secret(rand.Text()), api.Token{Name: "owner", Kind: api.OwnerToken}
 	return secret, tx.Run(
-		db.Statement(`INSERT INTO secrets VALUES (1, $1, $2, '{}')`, rand.Text(), certificate),
+		db.Statement(`INSERT INTO secrets (id, sessions, certificate, address) VALUES (1, $1, $2, '{}')`, rand.Text(), certificate),
 		db.Statement(saveToken, ownerTokenID, token.Name, db.JSON{Of: token}, hashOf(secret)),
 	)
 }
@@ -41,7 +41,7 @@ func issue(e catalogue.Edit, token api.Token) (api.Issued, error) {
 	if _, err := e.Change(before, after, saveToken, id, token.Name, after, hashOf(secret)); err != nil {
 		return api.Issued{}, err
 	}
-	err := e.Tx.Run(stamp("tokens", int64(id), e.Op.Received))
+	err := e.Tx.Run(stamp("tokens", "changed", int64(id), e.Op.Received))
 	return api.Issued{Verdict: e.Op.Verdict(), Token: token, Secret: secret}, err
 }
 
@@ -78,7 +78,7 @@ func Revoke(e catalogue.Edit, request api.NamedToken) (api.Saved, error) {
 	if err != nil {
 		return saved, err
 	}
-	return saved, e.Tx.Run(stamp("tokens", int64(id), e.Op.Received))
+	return saved, e.Tx.Run(stamp("tokens", "changed", int64(id), e.Op.Received))
 }
 
 // Tokens lists the owner's and the integrations' tokens.

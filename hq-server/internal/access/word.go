@@ -8,48 +8,8 @@ import (
 	"fmt"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
 )
-
-// A Roster is who has access, as one moment of the ledger has it. The desks keep
-// it as an [api.Word], so that a restore cannot let back in whom HQ has shut out.
-type Roster struct {
-	Tokens map[api.TokenName]rosterRow[api.Token] `json:"tokens"`
-	Staff  map[api.StaffCode]rosterRow[api.Staff] `json:"staff"`
-}
-
-type rosterRow[Holder any] struct {
-	Fields  Holder      `json:"fields"`
-	Hash    string      `json:"hash"` // of the secret or the PIN
-	Changed api.Instant `json:"changed"`
-}
-
-// stamp is the step that notes when a row of the tokens or the staff was changed.
-// It always moves forward, whatever HQ's clock does.
-func stamp(table string, id int64, now api.Instant) db.Step {
-	return db.Statement(`UPDATE `+table+` SET changed = CASE WHEN changed < $2 THEN $2 ELSE changed + 1 END WHERE id = $1`, id, now)
-}
-
-// ReadRoster reads the tokens, and the staff who have a PIN.
-func ReadRoster(tx *db.Tx) (Roster, error) {
-	roster := Roster{Tokens: map[api.TokenName]rosterRow[api.Token]{}, Staff: map[api.StaffCode]rosterRow[api.Staff]{}}
-	err := tx.Run(
-		readRows(roster.Tokens, `SELECT code, fields, hash, changed FROM tokens`),
-		readRows(roster.Staff, `SELECT code, fields, pin_hash, changed FROM staff WHERE pin_hash <> ''`),
-	)
-	return roster, err
-}
-
-func readRows[Code ~string, Holder any](into map[Code]rosterRow[Holder], sql string) db.Step {
-	return db.Query(func(row db.Row) error {
-		var code Code
-		var read rosterRow[Holder]
-		err := row.Scan(&code, &db.JSON{Of: &read.Fields}, &read.Hash, &read.Changed)
-		into[code] = read
-		return err
-	}, sql)
-}
 
 // Lock makes the roster a word that only this chain's HQ can read.
 func (r Roster) Lock(c *ledger.Catalogue) (api.Word, error) {

@@ -54,18 +54,29 @@ var (
 // A charge is a redemption that may be half of a pair.
 type charge struct {
 	ledger.Redemption
-	staff    ledger.StaffID
-	madeFor  ledger.MemberID // before any merge
+	staff   ledger.StaffID
+	madeFor ledger.MemberID // before any merge
+	// mergedAt is when that record was merged into another, if a restore undid the merge for a while.
+	mergedAt api.Instant
 	reversed bool
+}
+
+// wereTwoMembers reports charges of two records that were merged only later.
+func wereTwoMembers(a, b charge) bool {
+	merged := max(a.mergedAt, b.mergedAt)
+	mergedBefore := merged != 0 && merged <= max(a.At, b.At)
+	return a.madeFor != b.madeFor && a.Card != b.Card && !mergedBefore
 }
 
 var charges = db.NewLookup(`
 	SELECT key, staff_id, o.member_id, r.at, r.branch_id, service_id, card, order_ref,
+		COALESCE((SELECT merging.at FROM members m CROSS JOIN refilled f CROSS JOIN operations merging
+			WHERE m.id = o.member_id AND merged_into <> 0 AND f.operation_id = m.version AND merging.id = m.version), 0),
 		EXISTS (SELECT 1 FROM claims c WHERE c.kind = 'reversal' AND c.ref = o.key)
 	FROM redemptions r JOIN operations o ON o.id = r.operation_id WHERE r.operation_id = $1`,
 	func(id ledger.OperationID) []any { return []any{id} },
 	func(c *charge) []any {
-		return []any{&c.Key, &c.staff, &c.madeFor, &c.At, &c.Branch, &c.Service, &c.Card, &c.Order, &c.reversed}
+		return []any{&c.Key, &c.staff, &c.madeFor, &c.At, &c.Branch, &c.Service, &c.Card, &c.Order, &c.mergedAt, &c.reversed}
 	})
 
 type pair struct{ a, b ledger.OperationID }
@@ -91,9 +102,8 @@ func doubleCharges(tx *db.Tx, names *ledger.Catalogue, after ledger.OperationID)
 	for _, p := range pairs {
 		a := found[p.a]
 		b := found[p.b]
-		wereTwoMembers := a.madeFor != b.madeFor
 		switch {
-		case a.reversed || b.reversed || wereTwoMembers:
+		case a.reversed || b.reversed || wereTwoMembers(a, b):
 		case p.a < p.b:
 			findings = append(findings, chargedTwice(names, a, b))
 		default:

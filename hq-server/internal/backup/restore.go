@@ -20,6 +20,8 @@ type Restored struct {
 	// Carried is the changes to access that were read from the database that was replaced.
 	// It is nil if there was none, or if it could not be read.
 	Carried *access.News `json:"carried,omitempty"`
+	// OtherChain says that the database that was replaced was not of the backup's chain.
+	OtherChain bool `json:"other_chain,omitempty"`
 }
 
 // Restore makes a database of a backup, which starts by recovering. If replace is
@@ -69,6 +71,9 @@ func restoreToPostgres(ctx context.Context, url, file string) (Contents, error) 
 		}
 		return toPostgres(ctx, draft, url)
 	})
+	if errors.Is(err, db.ErrOccupied) {
+		err = fmt.Errorf("%w. Make a new, empty database, and give that as --db", err)
+	}
 	contents.Restored = &restored
 	return contents, err
 }
@@ -89,8 +94,9 @@ func beginRecovery(ctx context.Context, draft, old string) (restored Restored, e
 		if err := recovery.Begin(tx, current, 0); err != nil {
 			return err
 		}
-		roster, readable := rosterOf(ctx, old, current.ID())
-		if readable {
+		roster, oldChain := rosterOf(ctx, old)
+		restored.OtherChain = oldChain != "" && oldChain != current.ID()
+		if oldChain == current.ID() {
 			restored.Carried, err = carry(tx, &cache, roster)
 		}
 		if err == nil {
@@ -123,33 +129,35 @@ func carry(tx *db.Tx, cache *catalogue.Cache, roster access.Roster) (*access.New
 }
 
 // rosterOf reads who had access in the database that is being replaced, from a copy,
-// since reading may migrate it. That database is often damaged, which is no error here.
-func rosterOf(ctx context.Context, old string, chain api.ChainID) (roster access.Roster, readable bool) {
+// since reading may migrate it. That database is often damaged, which is no error here: it is then of no chain.
+func rosterOf(ctx context.Context, old string) (roster access.Roster, chain api.ChainID) {
 	if old == "" {
-		return roster, false
+		return roster, ""
 	}
 	copied, err := newDraft(old)
 	if err != nil {
-		return roster, false
+		return roster, ""
 	}
 	defer os.Remove(copied)
 	if db.Snapshot(ctx, old, copied) != nil {
-		return roster, false
+		return roster, ""
 	}
 	opened, err := db.OpenCopy(ctx, copied)
 	if err != nil {
-		return roster, false
+		return roster, ""
 	}
 	defer opened.Close()
-	var sameChain bool
 	err = opened.Read(ctx, func(tx *db.Tx) error {
 		current, err := new(catalogue.Cache).Current(tx)
 		if err != nil {
 			return err
 		}
-		sameChain = current.ID() == chain
+		chain = current.ID()
 		roster, err = access.ReadRoster(tx)
 		return err
 	})
-	return roster, err == nil && sameChain
+	if err != nil {
+		return roster, ""
+	}
+	return roster, chain
 }

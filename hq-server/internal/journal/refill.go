@@ -71,13 +71,11 @@ func (b *batch) refill(r *request, op ledger.Operation, effects *ledger.Effects)
 	case now.Status == http.StatusOK, now.Status == http.StatusCreated && r.Edit != nil:
 		return b.tx.Run(refill.Progress)
 	}
-	wait, err := refill.MustWait(b.tx, b.view.Catalogue, refill.Mismatch{Key: r.Key, At: op.At, Member: r.member, Refusal: is.Code}, b.now)
+	mismatch := refill.Mismatch{Key: r.Key, At: op.At, Member: r.member, Refusal: is.Code, WasDuplicate: lost.Status == http.StatusOK}
+	wait, err := refill.MustWait(b.tx, b.view.Catalogue, mismatch, b.now)
 	switch {
 	case wait || err != nil:
 		r.answer, r.fault = Answer{}, api.NewProblem(api.AwaitingDesks, "this depends on something that has not come back yet")
-	case lost.Status == http.StatusOK:
-		asBefore()
-		*effects = ledger.Effects{}
 	case now.Status == http.StatusCreated && !reflect.DeepEqual(is.promise, was.promise):
 		refusal := api.NewProblem(api.NotRefilled, "this was accepted before HQ was restored, and would not come to the same now")
 		r.answer, err = verdictOf(r.Key, nil, refusal)

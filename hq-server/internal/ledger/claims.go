@@ -37,6 +37,11 @@ func StandInClaim(operation api.Key) ClaimKey {
 	return ClaimKey{Kind: "stand_in", Ref: string(operation)}
 }
 
+// InSpiteClaim is had by a refilled redemption that a person chose to charge in spite of an earlier one.
+func InSpiteClaim(earlier, later api.Key) ClaimKey {
+	return ClaimKey{Kind: "in_spite", Ref: string(earlier) + " " + string(later)}
+}
+
 // ReviewClaim is had by whatever ended a review.
 func ReviewClaim(review api.Key) ClaimKey { return ClaimKey{Kind: "review", Ref: string(review)} }
 

@@ -13,7 +13,7 @@ type Recovery struct {
 	// Began is zero between `punchcard restore` and HQ's first being served.
 	Began   api.Instant       `json:"began,omitempty"`
 	Awaited []api.AwaitedDesk `json:"awaited,omitempty"`
-	// Excused is the desks that have reported, and those that the owner goes on without.
+	// Excused is the desks that have reported, and those that the owner has given up.
 	Excused []api.TokenName `json:"excused,omitempty"`
 	// GaveUp says that refills wait no longer for an integration to send something again.
 	GaveUp bool `json:"gave_up,omitempty"`
@@ -37,28 +37,35 @@ func (r Recovery) Awaits(name api.TokenName) bool {
 	return slices.ContainsFunc(r.Awaited, func(desk api.AwaitedDesk) bool { return desk.Name == name })
 }
 
-// Awaiting is the recovery with one more desk to wait for.
+// Awaiting is the recovery with a desk to wait for, in place of any of that name.
 func (r Recovery) Awaiting(desk api.AwaitedDesk) Recovery {
-	if !r.Awaits(desk.Name) {
-		r.Awaited = append(slices.Clone(r.Awaited), desk)
-	}
+	r.Awaited = append(r.without(desk.Name), desk)
 	return r
+}
+
+func (r Recovery) without(name api.TokenName) []api.AwaitedDesk {
+	return slices.DeleteFunc(slices.Clone(r.Awaited), func(desk api.AwaitedDesk) bool { return desk.Name == name })
 }
 
 // Excusing is the recovery without a desk to wait for.
 func (r Recovery) Excusing(name api.TokenName) Recovery {
-	r.Awaited = slices.DeleteFunc(slices.Clone(r.Awaited), func(desk api.AwaitedDesk) bool { return desk.Name == name })
+	r.Awaited = r.without(name)
 	r.Excused = append(slices.Clone(r.Excused), name)
 	return r
 }
 
-// AwaitedDesks lists the desks that have yet to report, but for those that have been revoked.
-func (c *Catalogue) AwaitedDesks() []api.AwaitedDesk {
+// AwaitedIn lists the desks that have yet to report in a recovery, as their tokens are now.
+func (c *Catalogue) AwaitedIn(recovery Recovery) []api.AwaitedDesk {
 	desks := []api.AwaitedDesk{}
-	for _, desk := range c.Recovery.Awaited {
-		token := c.Tokens.Get(c.Tokens.ID(desk.Name))
+	for _, desk := range recovery.Awaited {
+		id := c.Tokens.ID(desk.Name)
+		token := c.Tokens.Get(id)
 		desk.Unknown = token.Kind != api.DeskToken
-		if !token.Revoked {
+		if id != 0 {
+			desk.Revoked = token.Revoked
+		}
+		neverADesk := token.Kind == api.EnrolmentToken && token.Revoked
+		if !neverADesk {
 			desks = append(desks, desk)
 		}
 	}
@@ -67,5 +74,5 @@ func (c *Catalogue) AwaitedDesks() []api.AwaitedDesk {
 
 // Recovering reports whether new operations on members and their value must wait.
 func (c *Catalogue) Recovering(now api.Instant) bool {
-	return c.Recovery.Listening(now) && len(c.AwaitedDesks()) > 0
+	return c.Recovery.Listening(now) && slices.ContainsFunc(c.AwaitedIn(c.Recovery), api.AwaitedDesk.HoldsUp)
 }

@@ -69,7 +69,9 @@ func Block(e catalogue.Edit, request api.OnCard) (api.Saved, error) {
 	if err != nil {
 		return api.Saved{}, err
 	}
-	if p.Blocked != 0 {
+	// After a restore someone may have blocked it again, and it was lost earlier than they knew.
+	lostEarlier := e.Op.Refill != nil && e.Op.Received < p.Blocked
+	if p.Blocked != 0 && !lostEarlier {
 		return api.Saved{}, api.NewProblem(api.CardBlocked, "this card is blocked already")
 	}
 	return p.save(e, blockAt(e.Op.Received, request.Card), note(e, request))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"time"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
@@ -60,10 +59,11 @@ func (l Listener) Notice(ctx context.Context, lost api.Instant) error {
 	})
 }
 
-// NoticeRefill is [Listener.Notice] for a verdict that a desk offers.
-func (l Listener) NoticeRefill(ctx context.Context, key api.Key, at api.Instant) error {
-	// A desk's clock may be a little ahead, and a refused operation's may be far ahead.
-	lost := min(at, l.now()).Add(-5 * time.Minute)
+// NoticeRefill is [Listener.Notice] for an operation that a desk offers, and when it happened.
+func (l Listener) NoticeRefill(ctx context.Context, key api.Key, lost api.Instant) error {
+	if lost > l.now() { // only a wrong clock gives that, and it would be news for ever
+		return nil
+	}
 	var news bool
 	err := l.read(ctx, func(tx *db.Tx, c *ledger.Catalogue) error {
 		held, err := tx.Exists(`SELECT 1 FROM operations WHERE key = $1`, key)
@@ -108,7 +108,7 @@ func (l Listener) CallRoll(ctx context.Context, desk access.Caller, call api.Rol
 }
 
 // AwaitUnknown waits for desks that the backup does not have, though every desk
-// that it does have may have reported by now.
+// that it does have may have reported by now. If the owner has gone on, they are only listed.
 func (l Listener) AwaitUnknown(ctx context.Context, desks []api.AwaitedDesk) error {
 	return l.write(ctx, func(tx *db.Tx, c *ledger.Catalogue) error { return AwaitUnknown(tx, c, desks) })
 }
@@ -116,10 +116,11 @@ func (l Listener) AwaitUnknown(ctx context.Context, desks []api.AwaitedDesk) err
 // AwaitUnknown is [Listener.AwaitUnknown] within a transaction.
 func AwaitUnknown(tx *db.Tx, c *ledger.Catalogue, desks []api.AwaitedDesk) error {
 	state := c.Recovery
+	ownerHasGoneOn := slices.ContainsFunc(state.Awaited, func(desk api.AwaitedDesk) bool { return desk.Skipped })
 	for _, desk := range desks {
 		if !slices.Contains(state.Excused, desk.Name) && !state.Awaits(desk.Name) {
 			state = state.Awaiting(desk)
-			state.Open = true
+			state.Open = state.Open || (desk.HoldsUp() && !ownerHasGoneOn)
 		}
 	}
 	return tx.Run(catalogue.SaveRecovery(state))

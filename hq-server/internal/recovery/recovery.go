@@ -5,6 +5,7 @@ package recovery
 
 import (
 	"slices"
+	"time"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/access"
@@ -56,9 +57,15 @@ func isNews(state ledger.Recovery, lost api.Instant) bool {
 	return !notStarted && lost > state.Began
 }
 
+// desksRememberFor is how long an outbox keeps a verdict. After that no desk has anything to give back.
+const desksRememberFor = 35 * 24 * time.Hour
+
 // Of is what is left to do.
 func Of(r catalogue.Reading, _ api.Nothing) (api.Recovery, error) {
-	left := api.Recovery{Recovering: r.Recovering(r.Now), Awaited: r.AwaitedDesks(), Suspended: []api.TokenName{}}
+	left := api.Recovery{Recovering: r.Recovering(r.Now), Awaited: r.AwaitedIn(r.Recovery), Suspended: []api.TokenName{}}
+	if began := r.Recovery.Began; began != 0 && r.Now > began.Add(desksRememberFor) {
+		left.Awaited = []api.AwaitedDesk{}
+	}
 	if left.Recovering {
 		left.Until = r.Recovery.Until()
 	}
@@ -74,12 +81,21 @@ func Of(r catalogue.Reading, _ api.Nothing) (api.Recovery, error) {
 
 // Step does what the owner says.
 func Step(e catalogue.Edit, step api.RecoveryStep) (api.Saved, error) {
-	state := e.Recovery
 	for _, name := range step.Without {
 		if !e.Recovery.Awaits(name) {
 			return api.Saved{}, api.NewProblem(api.UnknownToken, "HQ does not wait for a desk called %q", name)
 		}
-		state = state.Excusing(name)
+	}
+	state := e.Recovery
+	for _, desk := range e.AwaitedIn(e.Recovery) {
+		if slices.Contains(step.Without, desk.Name) {
+			desk.Skipped = true
+			state = state.Awaiting(desk)
+		}
+		goneOnWithout := !desk.HoldsUp() || !e.Recovering(e.Op.Received)
+		if step.GiveUp && goneOnWithout {
+			state = state.Excusing(desk.Name)
+		}
 	}
 	if err := e.Tokens.FindAll(step.Confirm); err != nil {
 		return api.Saved{}, err
@@ -93,10 +109,7 @@ func Step(e catalogue.Edit, step api.RecoveryStep) (api.Saved, error) {
 // save stores a recovery, and ends it if no desk is left to wait for. Once it has
 // ended, enrolling a new desk holds nothing up.
 func save(c *ledger.Catalogue, state ledger.Recovery) db.Step {
-	stillAwaited := slices.ContainsFunc(state.Awaited, func(desk api.AwaitedDesk) bool {
-		return !c.Tokens.Get(c.Tokens.ID(desk.Name)).Revoked
-	})
-	if state.Began != 0 && !stillAwaited {
+	if state.Began != 0 && !slices.ContainsFunc(c.AwaitedIn(state), api.AwaitedDesk.HoldsUp) {
 		state.Open = false
 	}
 	return catalogue.SaveRecovery(state)

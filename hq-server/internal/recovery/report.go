@@ -48,14 +48,15 @@ func report(tx *db.Tx, c *ledger.Catalogue, desk api.TokenName, got progress, no
 	if err != nil {
 		return err
 	}
-	left := slices.DeleteFunc(c.AwaitedDesks(), func(desk api.AwaitedDesk) bool { return !state.Awaits(desk.Name) })
+	left := slices.DeleteFunc(c.AwaitedIn(state), func(desk api.AwaitedDesk) bool { return !desk.HoldsUp() })
 	allStuck := !slices.ContainsFunc(left, func(desk api.AwaitedDesk) bool { return !slices.Contains(finished, c.Tokens.ID(desk.Name)) })
 	if allStuck {
 		for _, desk := range left {
 			state = state.Excusing(desk.Name)
 		}
 	}
-	if !allStuck && len(state.Awaited) == len(c.Recovery.Awaited) {
+	ends := allStuck && state.Open
+	if !ends && len(state.Awaited) == len(c.Recovery.Awaited) {
 		return nil // saving would have every desk copy the catalogue again
 	}
 	return tx.Run(save(c, state))

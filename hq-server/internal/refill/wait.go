@@ -21,6 +21,8 @@ type Mismatch struct {
 	At      api.Instant
 	Member  ledger.MemberID // zero if it names nobody whom HQ knows
 	Refusal api.Code        // empty if it would be accepted, but differently
+	// WasDuplicate says that the order had been charged by someone else, who has yet to send it again.
+	WasDuplicate bool
 }
 
 // MustWait says whether a refill may yet come out as it did. While HQ recovers,
@@ -40,23 +42,27 @@ func MustWait(tx *db.Tx, c *ledger.Catalogue, refill Mismatch, now api.Instant) 
 	switch {
 	case c.Recovering(now):
 		return true, nil
-	case c.Recovery.GaveUp, now >= since.Add(api.RefillsWaitFor), !meansLack(refill.Refusal):
+	case c.Recovery.GaveUp, now >= since.Add(api.RefillsWaitFor):
+		return false, nil
+	case refill.WasDuplicate, strings.HasPrefix(string(refill.Refusal), "unknown_"):
+		return true, nil
+	case !slices.Contains(ofBalances, refill.Refusal):
 		return false, nil
 	}
 	spent, err := spentSince(tx, refill)
 	return !spent, err
 }
 
-var shortages = []api.Code{api.NoVisitsLeft, api.NotEnoughMoney, api.NotEnoughPoints, api.SoldOut}
-
-func meansLack(refusal api.Code) bool {
-	return slices.Contains(shortages, refusal) || strings.HasPrefix(string(refusal), "unknown_")
+// ofBalances is the refusals that say only that a balance is not what it was then.
+var ofBalances = []api.Code{
+	api.NoVisitsLeft, api.NotEnoughMoney, api.NotEnoughPoints, api.SoldOut, api.LimitReached,
+	api.QuoteChanged, api.OverPaid, api.HoldOpen, api.PackInUse, api.WalletFull,
 }
 
 // spentSince reports whether a new operation has taken from the member since the
-// lost one happened. Then the shortage is its doing, and nothing is on its way.
+// lost one happened. Then the balance is its doing, and nothing is on its way.
 func spentSince(tx *db.Tx, refill Mismatch) (bool, error) {
-	if refill.Member == 0 || !slices.Contains(shortages, refill.Refusal) {
+	if refill.Member == 0 {
 		return false, nil
 	}
 	return tx.Exists(`

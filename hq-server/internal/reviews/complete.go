@@ -38,12 +38,28 @@ func ending[Request, Result any](
 	if err := end(d, review); err != nil {
 		return none, err
 	}
-	if d.Op.Kind != api.Reversals.Kind {
-		if err := complete(d, d.Review(review)); err != nil {
-			return none, err
-		}
+	check := complete
+	if d.Op.Kind == api.Reversals.Kind {
+		check = refuseSecondGiving
+	}
+	if err := check(d, d.Review(review)); err != nil {
+		return none, err
 	}
 	return rule(d, request)
+}
+
+// refuseSecondGiving keeps both halves of a double charge from being given back.
+func refuseSecondGiving(d *ledger.Draft, review ledger.Review) error {
+	problem := review.Details.Problem
+	if problem.Code != api.ChargedTwice {
+		return nil
+	}
+	for _, other := range problem.Earlier {
+		if d.Reversed(other.ID, 0) {
+			return api.NewProblem(api.ChargedOnce, "the other charge has been reversed, so this is the only one")
+		}
+	}
+	return nil
 }
 
 // complete has the operation take the place of the one under review, which must never have been posted.

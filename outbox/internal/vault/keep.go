@@ -11,26 +11,27 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// ErrReplaced means that the path now names another file than the one that is open.
+// ErrReplaced means that the path no longer leads to what was last written.
 var ErrReplaced = errors.New("another file has been put in its place")
 
 // Keep sees that the open file is the one that a restart would find. Outside Windows
 // an open file can be deleted, and writing to it goes on succeeding. It is then put back.
 func (v *Vault) Keep() error {
+	v.writing.Lock()
+	defer v.writing.Unlock()
+	return v.keep()
+}
+
+func (v *Vault) keep() error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	v.swapping.RLock()
 	err := v.check()
-	v.swapping.RUnlock()
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	v.swapping.Lock()
 	defer v.swapping.Unlock()
-	if err := v.check(); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
 	if err := v.putBack(); err != nil {
 		return fmt.Errorf("%s was deleted, and could not be put back: %w", v.path, err)
 	}
@@ -39,10 +40,28 @@ func (v *Vault) Keep() error {
 
 func (v *Vault) check() error {
 	found, err := os.Stat(v.path)
-	if err == nil && !os.SameFile(found, v.identity) {
-		return fmt.Errorf("%s: %w", v.path, ErrReplaced)
+	if err != nil {
+		return err
+	}
+	replaced := fmt.Errorf("%s: %w", v.path, ErrReplaced)
+	// Reading the mapped pages of a file that was emptied would crash the program.
+	if !os.SameFile(found, v.identity) || found.Size() < v.identity.Size() {
+		return replaced
+	}
+	// An older copy that is written over the file is the same file to the system.
+	last, err := lastWriteOf(v.db)
+	if err == nil && last != v.lastWrite {
+		return replaced
 	}
 	return err
+}
+
+func lastWriteOf(db *bbolt.DB) (id int, err error) {
+	err = db.View(func(tx *bbolt.Tx) error {
+		id = tx.ID()
+		return nil
+	})
+	return id, err
 }
 
 func (v *Vault) putBack() error {

@@ -25,9 +25,12 @@ var bucket = []byte("records")
 // A Vault is an open file. It is safe for concurrent use.
 type Vault struct {
 	path     string
-	swapping sync.RWMutex // held to write while [Vault.Keep] changes files
+	swapping sync.RWMutex // keeps readers out while [Vault.Keep] changes files
 	db       *bbolt.DB
 	identity fs.FileInfo
+
+	writing   sync.Mutex
+	lastWrite int // bbolt's id of it
 }
 
 // Open checks every record, and makes the file if it is missing.
@@ -54,7 +57,8 @@ func (v *Vault) open() error {
 	}
 	v.db = db
 	v.identity = identity
-	return nil
+	v.lastWrite, err = lastWriteOf(db)
+	return err
 }
 
 // Create puts a file with these records at path, whole or not at all.
@@ -97,17 +101,18 @@ func (v *Vault) Close() error {
 // Write stores and deletes records in one transaction, and returns once it is on
 // disk, in a file that a restart would find.
 func Write[Record any](v *Vault, put map[string]Record, remove ...string) error {
+	v.writing.Lock()
+	defer v.writing.Unlock()
 	// Checking first keeps what is reported as not saved out of a file that may yet be put back.
-	if err := v.Keep(); err != nil {
+	if err := v.keep(); err != nil {
 		return err
 	}
-	v.swapping.RLock()
 	err := write(v.db, put, remove...)
-	v.swapping.RUnlock()
+	v.lastWrite, _ = lastWriteOf(v.db) // even a write that failed may have been stored
 	if err != nil {
 		return err
 	}
-	return v.Keep()
+	return v.keep()
 }
 
 func write[Record any](db *bbolt.DB, put map[string]Record, remove ...string) error {

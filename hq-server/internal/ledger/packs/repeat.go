@@ -14,12 +14,18 @@ import (
 // redelivered after the window has passed is still refused.
 func refuseRepeat(d *ledger.Draft, visit ledger.Redemption, order ledger.Claim, again []api.Key) error {
 	if d.Op.Refill != nil { // it passed the first time, and what it would meet now may have come after it
+		for _, earlier := range again { // which an integration may have yet to send again
+			d.Take(d.Claim(ledger.InSpiteClaim(earlier, d.Op.Key)))
+		}
 		return nil
 	}
 	matches := nearby(d, visit, false, again)
 	if !visit.SureOrder {
 		matches = append(matches, nearby(d, visit, true, again)...)
 	}
+	matches = slices.DeleteFunc(matches, func(match ledger.Redemption) bool {
+		return d.Claim(ledger.InSpiteClaim(d.Op.Key, match.Key)).Turn > 0
+	})
 	slices.SortFunc(matches, func(a, b ledger.Redemption) int {
 		return cmp.Or(cmp.Compare(a.At.Apart(visit.At), b.At.Apart(visit.At)), cmp.Compare(b.Operation, a.Operation))
 	})
