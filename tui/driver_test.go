@@ -92,8 +92,13 @@ func (p *person) switchToManager() {
 func (p *person) sync() {
 	p.hq.Pass(time.Second) // more than the desk's guess of HQ's time can shift by
 	edition := Ask(p.hq, api.GetCatalogue, api.Nothing{}).Edition
-	p.Cache.Wake()
-	p.until("the cache is fresh", func() bool { return p.Cache.AsOf() >= p.hq.Instant() && p.Cache.Catalogue().Edition == edition })
+	p.until("the cache is fresh", func() bool {
+		fresh := p.Cache.AsOf() >= p.Outbox.Now() && p.Cache.Catalogue().Edition == edition
+		if !fresh { // a pulse may have moved the desk's time on since the last refresh
+			p.Cache.Wake()
+		}
+		return fresh
+	})
 }
 
 func (p *person) cut() {
