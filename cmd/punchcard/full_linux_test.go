@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -43,14 +44,19 @@ func TestAFullDiskGivesNoVerdictUntilThereIsRoom(t *testing.T) {
 func TestWhatCannotBeSavedIsNotSent(t *testing.T) {
 	t.Parallel()
 	desk, _ := followTheManual(t, newMachine(t), newMachine(t), freePort(t))
-	for _, step := range []struct {
-		room    uint64
-		outcome string
-	}{{0, "NOT SAVED"}, {unix.RLIM_INFINITY, "9 left"}} {
-		leaveRoom(t, desk.pid, step.room)
+	redeem := func() {
 		desk.send("0012345\r")
 		desk.see("Redeem Facial", "10/10")
 		desk.confirm()
-		desk.see(step.outcome)
 	}
+	leaveRoom(t, desk.pid, 0)
+	redeem()
+	desk.see("NOT SAVED")
+	time.Sleep(time.Second) // bad news takes longer to read
+	desk.confirm()
+	desk.see("Swipe a card")
+
+	leaveRoom(t, desk.pid, unix.RLIM_INFINITY)
+	redeem()
+	desk.see("9 left")
 }

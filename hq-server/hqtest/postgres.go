@@ -52,11 +52,18 @@ func skipIfNotInstalled(t testing.TB, err error) {
 	Check(t, err)
 }
 
+// startServer spares the disk the syncing of hundreds of new databases. This server is
+// never stopped in mid-test; a test of durability has one of its own.
 func startServer() (*Cluster, error) {
 	c, err := newCluster(os.TempDir(), nil)
-	if err == nil {
-		stopServer = c.remove
+	if err != nil {
+		return nil, err
 	}
+	stopServer = c.remove
+	if _, err := c.Ask(`ALTER SYSTEM SET fsync = off`); err != nil {
+		return nil, err
+	}
+	_, err = c.Ask(`SELECT pg_reload_conf()`)
 	return c, err
 }
 
