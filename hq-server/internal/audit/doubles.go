@@ -15,19 +15,13 @@ import (
 var (
 	window = fmt.Sprint(api.RepeatWindow.Milliseconds())
 
-	// sameService names both kinds of order, so that the index can be searched by time.
-	sameService = `a.member_id = b.member_id AND a.service_id = b.service_id AND a.sure_order IN (FALSE, TRUE)`
+	sameService = `a.member_id = b.member_id AND a.service_id = b.service_id`
+	// anyOrder names both kinds of order, so that the index can be searched by time.
+	anyOrder = `a.sure_order IN (FALSE, TRUE)`
 
-	// near is what the repeat guard would have stopped. It is explained if programs gave both
-	// their orders, or if a person chose to charge the one in spite of the other. After a
-	// restore the two may have come back in either order, but nobody can have seen a charge
-	// that was made after their own.
-	near = `
-		SELECT a.operation_id, b.operation_id FROM redemptions b CROSS JOIN redemptions a
-		WHERE b.operation_id > $1 AND ` + sameService + ` AND a.at BETWEEN b.at - ` + window + ` AND b.at + ` + window + `
-			AND a.operation_id < b.operation_id AND NOT (a.sure_order AND b.sure_order)
-			AND NOT (b.repeated AND (a.at <= b.at OR NOT EXISTS (SELECT 1 FROM refilled WHERE operation_id = b.operation_id)))
-			AND NOT (a.repeated AND a.at >= b.at)`
+	// Two charges are explained if programs gave both their orders. Those pairs are never
+	// looked at, because one busy card can have millions.
+	near = nearWhere(`b.sure_order = FALSE AND `+anyOrder) + ` UNION ` + nearWhere(`b.sure_order = TRUE AND a.sure_order = FALSE`)
 
 	// doubtful may be near, since the time of b is not known. What b's own desk did
 	// after losing the time is left out. One clock timed both, and the cashier saw both;
@@ -37,7 +31,8 @@ var (
 		FROM doubtful_times d CROSS JOIN redemptions b CROSS JOIN operations ob CROSS JOIN redemptions a CROSS JOIN operations oa
 		WHERE b.operation_id = d.operation_id AND ob.id = d.operation_id AND oa.id = a.operation_id
 			AND (oa.token_id <> ob.token_id OR a.at <= d.earliest)
-			AND ` + sameService + ` AND a.at BETWEEN d.earliest - ` + window + ` AND ob.received_at + ` + window + `
+			AND ` + sameService + ` AND ` + anyOrder + `
+			AND a.at BETWEEN d.earliest - ` + window + ` AND ob.received_at + ` + window + `
 			AND ABS(a.at - b.at) > ` + window + ` AND (a.operation_id > $1 OR b.operation_id > $1)`
 
 	// resent is a swipe that a restore lost, and a program's callback with no time of
@@ -47,9 +42,21 @@ var (
 		SELECT a.operation_id, b.operation_id
 		FROM refilled f CROSS JOIN redemptions b CROSS JOIN operations ob CROSS JOIN redemptions a CROSS JOIN operations oa
 		WHERE b.operation_id = f.operation_id AND ob.id = f.operation_id AND oa.id = a.operation_id AND oa.at = oa.received_at
-			AND a.member_id = b.member_id AND a.service_id = b.service_id AND a.sure_order = TRUE AND NOT a.repeated
+			AND ` + sameService + ` AND a.sure_order = TRUE AND NOT a.repeated
 			AND a.at > b.at + ` + window + ` AND a.at <= ob.received_at + ` + window + ` AND (a.operation_id > $1 OR b.operation_id > $1)`
 )
+
+// nearWhere lists what the repeat guard would have stopped, unless a person chose to
+// charge the one in spite of the other. After a restore the two may have come back
+// in either order, but nobody can have seen a charge that was made after their own.
+func nearWhere(orders string) string {
+	return `
+		SELECT a.operation_id, b.operation_id FROM redemptions b CROSS JOIN redemptions a
+		WHERE b.operation_id > $1 AND ` + sameService + ` AND ` + orders + `
+			AND a.at BETWEEN b.at - ` + window + ` AND b.at + ` + window + ` AND a.operation_id < b.operation_id
+			AND (NOT b.repeated OR EXISTS (SELECT 1 FROM refilled WHERE operation_id = b.operation_id))
+			AND NOT (b.repeated AND a.at <= b.at) AND NOT (a.repeated AND a.at >= b.at)`
+}
 
 // A charge is a redemption that may be half of a pair.
 type charge struct {
