@@ -327,7 +327,13 @@ func TestARefundWaitsForTheVisitThatItsQuoteAllowedFor(t *testing.T) {
 		callback := client.Prepare(api.Redemptions, visit)
 		_, err := m.Owner.Send(m.Context(), callback)
 		Check(m, err)
-		refund := api.Refund{Where: east, Pack: m.cards(card)[0].Packs[0].ID, Cause: "shop", Quoted: new(api.Money(900_00)), Reason: "moved"}
+		refund := api.Refund{
+			Where:  east,
+			Pack:   m.cards(card)[0].Packs[0].ID,
+			Cause:  "shop",
+			Quoted: new(api.Money(900_00)),
+			Reason: "moved",
+		}
 		refunded, _ := settle(m.a, api.Refunds, refund, m.signIn(m.a))
 		m.restore()
 		m.reconnect(m.a, m.b)

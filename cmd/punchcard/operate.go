@@ -84,7 +84,10 @@ const lostInARestore = `These do not come back by themselves, if they were done 
 func describeRestore(restored hq.Restored) string {
 	var paragraphs []string
 	if restored.OtherChain {
-		paragraphs = append(paragraphs, "WARNING: the old database was of ANOTHER CHAIN than this backup, and its desks will not work with this one.")
+		paragraphs = append(
+			paragraphs,
+			"WARNING: the old database was of ANOTHER CHAIN than this backup, and its desks will not work with this one.",
+		)
 	}
 	paragraphs = append(paragraphs, lostInARestore)
 	if carried := restored.Carried; carried != nil {
@@ -92,8 +95,11 @@ func describeRestore(restored hq.Restored) string {
 			"Revocations and other changes to access were read from the old database. Tokens and desks changed: %d. Staff changed: %d.",
 			len(carried.Tokens), len(carried.Staff)))
 	} else {
-		paragraphs = append(paragraphs, "Revocations, and changes to staff and their PINs, come back with the first desk that heard of them.\n"+
-			"Once the desks have reported, check `punchcard staff list`, `desks list` and `token list`.")
+		paragraphs = append(
+			paragraphs,
+			"Revocations, and changes to staff and their PINs, come back with the first desk that heard of them.\n"+
+				"Once the desks have reported, check `punchcard staff list`, `desks list` and `token list`.",
+		)
 	}
 	if !restored.Recovery.Done() {
 		paragraphs = append(paragraphs, describeRecovery(restored.Recovery), "`punchcard recovery` shows how far it has got.")

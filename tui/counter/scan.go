@@ -57,7 +57,8 @@ func scanned(d *kit.Desk, number api.CardNumber) bool {
 // tillFor is the till that is open, or a new one for the member on the screen, or for a walk-in.
 func tillFor(d *kit.Desk) (*till, bool) {
 	buyer := member{Desk: d}
-	if page, showing := d.Top().(*memberScreen); showing && page.source != lookingUp && page.source != preview && page.source != unknown && !page.card.Blocked {
+	page, showing := d.Top().(*memberScreen)
+	if showing && page.source != lookingUp && page.source != preview && page.source != unknown && !page.card.Blocked {
 		return page.member().checkOut()
 	}
 	if t, ringing := kit.BackTo[*till](d); ringing && !t.sold() {

@@ -85,17 +85,23 @@ func (l Listener) CallRoll(ctx context.Context, desk access.Caller, call api.Rol
 		roll, err = refill.RollOf(tx, c, call)
 		return err
 	})
-	if err == nil && known.Recovery.Open && known.Recovery.Began == 0 {
-		err = l.Start(ctx)
+	if err != nil {
+		return roll, err
 	}
+	listening := known.Recovery.Listening(l.now())
 	switch {
-	case err != nil:
 	case roll.WentBack && refill.IsGenuine(known, *call.Since):
 		err = l.Notice(ctx, call.Since.ReceivedAt)
-	case !roll.WentBack && (known.Recovery.Awaits(desk.Token.Name) || known.Recovery.Listening(l.now())):
+	case roll.WentBack, !listening && !known.Recovery.Awaits(desk.Token.Name):
+		roll.Recovering = known.Recovering(l.now())
+		return roll, nil
+	default:
 		err = l.write(ctx, func(tx *db.Tx, c *ledger.Catalogue) error {
 			return report(tx, c, desk.Token.Name, progressOf(call, roll), l.now())
 		})
+	}
+	if err == nil && listening && known.Recovery.Began == 0 { // HQ is being served without [Listener.Start]
+		err = l.Start(ctx)
 	}
 	if err != nil {
 		return roll, err
