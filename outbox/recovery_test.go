@@ -360,3 +360,22 @@ func TestPuttingTheSameFileBackTwiceBeginsTheRecoveryAgain(t *testing.T) {
 		Eventually(m, "A is awaited again", func() bool { return m.recovery().Recovering })
 	})
 }
+
+func TestWhatWasUndoneAndThenSpentElsewhereComesBackWithNoReview(t *testing.T) {
+	withBackup(t, func(m *mishap) {
+		Do(m.Chain, api.TopUps, api.TopUp{Who: api.Who{Card: card}, Where: east, Cash: 200_00})
+		m.backUp()
+		payment := sale(card, api.SaleLine{Service: "massage"})
+		payment.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
+		wrong, _ := settle(m.a, api.Sales, payment)
+		undo, _ := settle(m.a, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"})
+		settle(m.b, api.Sales, payment)
+		m.restore()
+		m.reconnect(m.b)
+		m.awaitRefill(m.b)
+		m.reconnect(m.a)
+		m.awaitRefill(m.a)
+		Equal(m, m.a.fate(wrong, undo), []string{"refused cancelled", "confirmed"})
+		Equal(m, []any{m.cards(card)[0].Wallet.Cash, len(m.reviews()), m.recovery().Waiting}, []any{api.Money(0), 0, api.Count(0)})
+	})
+}

@@ -197,7 +197,9 @@ func (o *Outbox) revise(key api.Key, change func(*Entry)) error {
 	}
 	confirmed := entry.State == Confirmed
 	entry.Lost = false
-	if change(&entry); confirmed && entry.Failed() {
+	change(&entry)
+	// One that is cancelled had been undone or replaced, so nothing is lost with it.
+	if confirmed && entry.Failed() && entry.Problem.Code != api.Cancelled {
 		entry.NotRefilled = true
 		if entry.Problem.Code != api.WrongSeal && (entry.EndsReview() || o.needsReview(entry)) {
 			entry.Review = ReviewPending

@@ -96,6 +96,8 @@ func TestWhatCannotBeRefilledGoesToAManagerOnceNothingMoreCanCome(t *testing.T) 
 		time.Sleep(2 * time.Second) // several of the desk's passes
 		Equal(m, []any{m.a.fate(orphan, dearer, queued), m.a.Status().Refilling}, []any{[]string{"confirmed", "confirmed", "queued"}, 2})
 
+		_, err := client.Do(m.Context(), m.Owner, api.RecoverySteps, api.RecoveryStep{GiveUp: true})
+		Problem(m, err, api.Invalid)
 		m.reconnect(m.b)
 		m.awaitWaiting(1) // the integration may yet send the sale again
 		Do(m.Chain, api.RecoverySteps, api.RecoveryStep{GiveUp: true})
@@ -111,6 +113,7 @@ func TestADeskThatNeverComesBackIsNotWaitedForEver(t *testing.T) {
 	for name, giveUp := range map[string]func(m *mishap){
 		"the owner gives up": func(m *mishap) {
 			Do(m.Chain, api.Revocations, api.NamedToken{Name: m.b.Enrolment().Desk})
+			m.awaitRecovered()
 			Do(m.Chain, api.RecoverySteps, api.RecoveryStep{GiveUp: true})
 		},
 		"three days": func(m *mishap) { m.Pass(72 * time.Hour) },

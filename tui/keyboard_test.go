@@ -343,16 +343,22 @@ func TestASlowSwipeAtAResultGoesOnToThatCardAndAcknowledgesNothing(t *testing.T)
 	Equal(t, p.hq.Left(nextCard), 9)
 }
 
-func TestOnASlowLineASwipeAndOneEnterStillRedeem(t *testing.T) {
-	p := atTheCounter(t)
-	p.hq.Member(nextCard, "ten") // whom the desk's copy lacks
-	answer := make(chan struct{})
+// holdLookUps keeps HQ's answers about members on the line, until what it returns is called.
+func (p *person) holdLookUps() (answer func()) {
+	held := make(chan struct{})
 	p.Break(func(w http.ResponseWriter, r *http.Request, hq http.Handler) {
 		if strings.HasPrefix(r.URL.Path, "/v1/cards/") || r.URL.Path == api.GetMemberChanges.Path {
-			<-answer
+			<-held
 		}
 		hq.ServeHTTP(w, r)
 	})
+	return func() { close(held) }
+}
+
+func TestOnASlowLineASwipeAndOneEnterStillRedeem(t *testing.T) {
+	p := atTheCounter(t)
+	p.hq.Member(nextCard, "ten") // whom the desk's copy lacks
+	answer := p.holdLookUps()
 	p.keys("8800003\r", readerPace)
 	p.wait(700 * ms)
 	p.send(keyOf(enter))
@@ -362,7 +368,7 @@ func TestOnASlowLineASwipeAndOneEnterStillRedeem(t *testing.T) {
 	p.wait(50 * ms)
 	p.see("The previous card was NOT charged", "Redeem Facial x 1")
 	p.wait(650 * ms)
-	close(answer)
+	answer()
 	p.see("张三")
 	p.send(keyOf(enter))
 	p.see("CONFIRMED")
@@ -391,4 +397,31 @@ func TestACardInTheCashCountIsQuestioned(t *testing.T) {
 	p.press(enter)
 	p.see("8800003 is a member's card number")
 	Equal(t, Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today, Branch: "east"}).Close, nil)
+}
+
+func TestAFunctionKeyOnASlowLineIsNotFollowedByAVisit(t *testing.T) {
+	p := atTheCounter(t)
+	p.hq.Member(nextCard, "ten") // whom the desk's copy lacks
+	answer := p.holdLookUps()
+	p.keys("0012345\r", readerPace)
+	p.wait(50 * ms)
+	p.see("Redeem Facial x 1")
+	p.press(tea.KeyF3)
+	p.see("10 facials", "1000.00")
+
+	p.keys("8800003\r", readerPace)
+	p.press(tea.KeyF3)
+	p.see("F3 came too soon")
+	answer()
+	p.see("10/10")
+	p.press(enter)
+	p.hasRecorded()
+}
+
+func TestASlowScanAtTheTillIsSaidToBeLost(t *testing.T) {
+	p := atTheShop(t)
+	p.swipe(barcode + "\r")
+	p.keys(barcode+"\r", 100*ms)
+	p.see("was NOT read")
+	p.hasRecorded()
 }

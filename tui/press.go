@@ -39,10 +39,13 @@ func (r *Root) press(key tea.KeyPressMsg) {
 	if press.Key == intent.Enter && bound {
 		action, press.AfterCard = r.mindTheLine(action)
 	}
+	textWasDropped := press.Key == intent.Enter && r.line.Text() != "" && r.page().Cursor == nil
 	r.endLine(press.Key)
 	press.Care = action.Care
 	verdict := r.guard.Judge(press, r.awake.Now())
 	switch {
+	case textWasDropped && verdict == intent.FromReader:
+		r.Notice = r.T("ignored.not_read")
 	case bound:
 		r.follow(verdict, press, action)
 	case r.tooSmall():

@@ -73,9 +73,13 @@ func describeRecovery(left api.Recovery) string {
 		paragraphs = append(paragraphs, describeWait(left.Until)+describeDesks(holdingUp)+
 			"Switch them on. To go on without one:  punchcard recovery without NAME")
 	}
+	giveUp := "If nothing more will come:  punchcard recovery give-up"
+	if left.Recovering {
+		giveUp = "Nothing need be done about that until HQ has recovered."
+	}
 	if len(goneOnWithout) > 0 {
 		paragraphs = append(paragraphs, "HQ does not wait for these desks, and lacks any work that they did after the backup:\n"+
-			describeDesks(goneOnWithout)+"If none of them will come back:  punchcard recovery give-up")
+			describeDesks(goneOnWithout)+giveUp)
 	}
 	if len(left.Suspended) > 0 {
 		paragraphs = append(paragraphs, fmt.Sprintf(
@@ -86,8 +90,8 @@ func describeRecovery(left api.Recovery) string {
 	if left.Waiting > 0 {
 		paragraphs = append(paragraphs, fmt.Sprintf(
 			"Operations from desks that depend on something that has not come back: %d\n"+
-				"They wait up to %.0f days for a desk or an integration to send it, and then go to review.\n"+
-				"If nothing more will be sent:  punchcard recovery give-up", left.Waiting, api.RefillsWaitFor.Hours()/24))
+				"They wait up to %.0f days for a desk or an integration to send it, and then go to review.\n%s",
+			left.Waiting, api.RefillsWaitFor.Hours()/24, giveUp))
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

@@ -39,7 +39,9 @@ func Run(ctx context.Context, box *outbox.Outbox) {
 				oldest = min(oldest, entry.At)
 			}
 		}
-		if status.Link == outbox.Online && oldest <= now && Since(ctx, box, oldest) == nil {
+		// Until its work is back after a restore, the desk's record must differ from HQ's.
+		settled := status.Link == outbox.Online && !status.Recovering && status.Refilling == 0
+		if settled && oldest <= now && Since(ctx, box, oldest) == nil {
 			compared, last = now, status
 		}
 	}

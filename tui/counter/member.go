@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -178,9 +179,14 @@ func (s *memberScreen) Refresh() {
 func (s *memberScreen) member() member { return member{s.Desk, s.card, s.source == fromHQ} }
 
 func (s *memberScreen) Input(key tea.KeyPressMsg) {
-	if name := key.String(); name == "up" || name == "down" {
+	switch name := key.String(); {
+	case s.source == lookingUp && key.Code >= tea.KeyF3 && key.Code <= tea.KeyF8:
+		// The cashier wants something other than a visit, so the Enter that follows must not redeem one.
+		s.arrivals++
+		s.Notice = s.T("ignored.too_soon", "Key", strings.ToUpper(name))
+	case name == "up", name == "down":
 		s.services.Move(key, len(s.offers))
-	} else {
+	default:
 		s.fields.Input(key)
 	}
 }
@@ -205,10 +211,7 @@ func (s *memberScreen) Actions() (actions []kit.Action) {
 	if len(s.offers) > 0 {
 		actions = append(actions, kit.Action{Key: "tab", Label: s.T("redeem.details")})
 	}
-	if s.source != preview { // the rest can wait for what HQ says
-		actions = append(actions, s.member().actions()...)
-	}
-	return append(actions, s.BackAction())
+	return append(append(actions, s.member().actions()...), s.BackAction())
 }
 
 func (s *memberScreen) Draw(p *kit.Page) {

@@ -41,12 +41,17 @@ func (s *recoveryScreen) waits() []wait {
 	}
 	return append(waits, wait{
 		what: s.T("recovery.refills", "N", s.left.Waiting), state: s.T("recovery.waiting"),
-		advice: s.T("recovery.refills_how"), actions: []kit.Action{s.giveUp()},
+		advice: s.T("recovery.refills_how"), actions: s.giveUp(),
 	})
 }
 
-func (s *recoveryScreen) giveUp() kit.Action {
-	return ending(s.Desk, "f4", s.T("recovery.give_up"), s.T("recovery.give_up_how"), api.RecoverySteps, api.RecoveryStep{GiveUp: true})
+// giveUp is not offered while HQ recovers, since other programs have had no chance to send again.
+func (s *recoveryScreen) giveUp() []kit.Action {
+	if s.left.Recovering {
+		return nil
+	}
+	step := api.RecoveryStep{GiveUp: true}
+	return []kit.Action{ending(s.Desk, "f4", s.T("recovery.give_up"), s.T("recovery.give_up_how"), api.RecoverySteps, step)}
 }
 
 func (s *recoveryScreen) deskWait(desk api.AwaitedDesk) wait {
@@ -67,7 +72,7 @@ func (s *recoveryScreen) deskWait(desk api.AwaitedDesk) wait {
 		row.actions = append(row.actions, kit.Harmless("f3", s.T("desks.new_code"), func() { enrol(s.Desk, code) }))
 	}
 	if !s.left.Recovering || !desk.HoldsUp() {
-		row.actions = append(row.actions, s.giveUp())
+		row.actions = append(row.actions, s.giveUp()...)
 		return row
 	}
 	without := api.RecoveryStep{Without: []api.TokenName{desk.Name}}

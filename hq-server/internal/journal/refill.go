@@ -76,6 +76,8 @@ func (b *batch) refill(r *request, op ledger.Operation, effects *ledger.Effects)
 	switch {
 	case wait || err != nil:
 		r.answer, r.fault = Answer{}, api.NewProblem(api.AwaitingDesks, "this depends on something that has not come back yet")
+	// An undo whose operation cannot come back cancels it, which leaves the member as the two did.
+	case is.Cancelled:
 	case now.Status == http.StatusCreated && !reflect.DeepEqual(is.promise, was.promise):
 		refusal := api.NewProblem(api.NotRefilled, "this was accepted before HQ was restored, and would not come to the same now")
 		r.answer, err = verdictOf(r.Key, nil, refusal)

@@ -15,8 +15,6 @@ type Recovery struct {
 	Awaited []api.AwaitedDesk `json:"awaited,omitempty"`
 	// Excused is the desks that have reported, and those that the owner has given up.
 	Excused []api.TokenName `json:"excused,omitempty"`
-	// GaveUp says that refills wait no longer for an integration to send something again.
-	GaveUp bool `json:"gave_up,omitempty"`
 }
 
 // Until is when HQ goes on by itself, or zero if the wait has not started.

@@ -48,6 +48,8 @@ func mayReverse(op Operation, target Record) error {
 	own := target.Source == api.FromDesk && (target.Staff == op.Staff || otherWay) && target.Branch == op.Home
 	own = own && (slices.Contains(undoable, target.Kind) || target.Status == http.StatusConflict)
 	switch {
+	case op.Refill != nil: // it had the right the first time, and what proved that may not be back
+		return nil
 	case !op.Reaches(target.Branch):
 		return api.NewProblem(api.NeedsManager, "only a manager of the branch where it happened can reverse this")
 	case op.May(MayReverse), own && op.At.Apart(target.At) <= api.UndoWindow:

@@ -86,22 +86,27 @@ func Step(e catalogue.Edit, step api.RecoveryStep) (api.Saved, error) {
 			return api.Saved{}, api.NewProblem(api.UnknownToken, "HQ does not wait for a desk called %q", name)
 		}
 	}
+	// Integrations cannot send anything again until the recovery has ended.
+	if step.GiveUp && e.Recovering(e.Op.Received) {
+		return api.Saved{}, api.BadField("give_up", "must wait until HQ has heard its desks, or has gone on without them")
+	}
 	state := e.Recovery
 	for _, desk := range e.AwaitedIn(e.Recovery) {
 		if slices.Contains(step.Without, desk.Name) {
 			desk.Skipped = true
 			state = state.Awaiting(desk)
 		}
-		goneOnWithout := !desk.HoldsUp() || !e.Recovering(e.Op.Received)
-		if step.GiveUp && goneOnWithout {
+		if step.GiveUp {
 			state = state.Excusing(desk.Name)
 		}
 	}
 	if err := e.Tokens.FindAll(step.Confirm); err != nil {
 		return api.Saved{}, err
 	}
-	state.GaveUp = state.GaveUp || step.GiveUp
 	steps := access.ConfirmTokens(e.Catalogue, step.Confirm)
+	if step.GiveUp {
+		steps = append(steps, refill.GiveUp)
+	}
 	steps = append(steps, save(e.Catalogue, state), e.Audit(db.JSON{}, db.JSON{Of: step}))
 	return e.Op.Saved(), e.Tx.Run(steps...)
 }

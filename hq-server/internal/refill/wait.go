@@ -15,6 +15,9 @@ const Waiting = `waiting_refills w WHERE NOT EXISTS (SELECT 1 FROM operations WH
 // Progress voids the desks' reports: what one could not refill before, it may now.
 var Progress = db.Statement(`DELETE FROM refill_reports`)
 
+// GiveUp ends the wait of the refills that are waiting now.
+var GiveUp = db.Statement(`UPDATE waiting_refills SET since = 0`)
+
 // A Mismatch is a refill that does not come out as it did before the restore.
 type Mismatch struct {
 	Key     api.Key
@@ -42,7 +45,7 @@ func MustWait(tx *db.Tx, c *ledger.Catalogue, refill Mismatch, now api.Instant) 
 	switch {
 	case c.Recovering(now):
 		return true, nil
-	case c.Recovery.GaveUp, now >= since.Add(api.RefillsWaitFor):
+	case now >= since.Add(api.RefillsWaitFor):
 		return false, nil
 	case refill.WasDuplicate, strings.HasPrefix(string(refill.Refusal), "unknown_"):
 		return true, nil
