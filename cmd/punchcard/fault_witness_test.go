@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
@@ -73,7 +74,7 @@ func (j *judge) hearEntry(job job, entry outbox.Entry) {
 	j.expect(bytes.Equal(told, final.Body), deskMisled, string(told), "is now", string(final.Body))
 	switch final.Status {
 	case http.StatusConflict:
-		j.expect(j.inReview(job), unreviewed, job.Key, string(final.Body))
+		j.expect(j.inReview(job) || j.wasUndoneInstead(job), unreviewed, job.Key, string(final.Body))
 	case http.StatusOK:
 		j.expect(j.services.chargedOrders[job.Order] || j.inReview(job), neverCharged, j.describeDuplicate(job))
 	}
@@ -82,6 +83,17 @@ func (j *judge) hearEntry(job job, entry outbox.Entry) {
 // inReview knows that the undo of a refused operation is in that operation's review.
 func (j *judge) inReview(job job) bool {
 	return len(j.reviews[job.Key]) > 0 || (job.Kind == reversalJob && len(j.reviews[job.Target]) > 0)
+}
+
+// wasUndoneInstead reports an operation that a restore lost, and whose undo came
+// back first and cancelled it. The member is then as the two had left them.
+func (j *judge) wasUndoneInstead(lost job) bool {
+	if len(j.lost[lost.Key]) == 0 || outcomeOf(j.verdicts[lost.Key]) != string(api.Cancelled) {
+		return false
+	}
+	return slices.ContainsFunc(j.inOrder, func(undo job) bool {
+		return undo.Kind == reversalJob && undo.Target == lost.Key && j.verdicts[undo.Key].Status == http.StatusCreated
+	})
 }
 
 func (j *judge) describeDuplicate(job job) string {
