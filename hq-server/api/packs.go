@@ -1,5 +1,7 @@
 package api
 
+import "slices"
+
 // Operations in a pack's life. Resuming undoes a pause, and another extension an
 // extension. The rest are undone by a reversal.
 var (
@@ -38,6 +40,12 @@ type PackItem struct {
 	Item
 	Remaining *Visits `json:"remaining,omitempty" doc:"An unlimited pass has none."`
 	FreeLeft  Visits  `json:"free_left,omitempty" doc:"How many of those are free visits, which are used last."`
+}
+
+// CanPay reports whether the item covers a service, and has enough left to give it that many times.
+func (i PackItem) CanPay(service ServiceCode, times Visits) bool {
+	enough := i.Remaining == nil || *i.Remaining >= times*i.Cost(service)
+	return enough && slices.Contains(i.Services, service)
 }
 
 // ValidOn reports whether the day is within the pack's validity, and it is not paused.

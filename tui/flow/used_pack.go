@@ -101,8 +101,7 @@ func (p soldPack) olderPackPays(service api.ServiceCode, times api.Visits) bool 
 			continue
 		}
 		for _, item := range pack.Items {
-			enough := item.Remaining == nil || *item.Remaining >= times*item.Cost(service)
-			if enough && slices.Contains(item.Services, service) {
+			if item.CanPay(service, times) {
 				return true
 			}
 		}

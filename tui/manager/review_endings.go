@@ -54,11 +54,7 @@ func (c decision) endingsOfARefusal() []kit.Option {
 	}
 	undo, _, isUndo := outbox.Read(c.entry, api.Reversals)
 	if isUndo && problem.Code == api.NeedsManager {
-		options = append(options, kit.Answer(c.T("review.undo_now"), func() {
-			undo.When = c.Now()
-			undo.Review = c.review.ID
-			flow.Submit(c.Desk, flow.Draft(c.Desk, api.Reversals, undo, c.who(), c.review.Name))
-		}))
+		options = append(options, kit.Answer(c.T("review.undo_now"), func() { c.reverse(undo) }))
 	}
 	if problem.Code == api.ReviewEnded && len(problem.Earlier) > 0 {
 		options = append(options, kit.Answer(c.T("review.undo_other"), func() {
@@ -76,15 +72,19 @@ func (c decision) resolve(ending api.Resolve) {
 	flow.Submit(c.Desk, flow.Draft(c.Desk, api.Resolutions, ending, c.who(), c.review.Name))
 }
 
+func (c decision) reverse(undo api.Reverse) {
+	undo.When = c.Now()
+	undo.Review = c.review.ID
+	flow.Submit(c.Desk, flow.Draft(c.Desk, api.Reversals, undo, c.who(), c.review.Name))
+}
+
 func (c decision) settled(label string) kit.Option {
 	return kit.Answer(label, func() { c.resolve(api.Resolve{As: api.AlreadySettled}) })
 }
 
 func (c decision) giveBack(label string) kit.Option {
-	return kit.Answer(label, func() {
-		undo := api.Reverse{When: c.Now(), Operation: c.review.Operation, Reason: api.Name(label), Review: c.review.ID}
-		flow.Submit(c.Desk, flow.Draft(c.Desk, api.Reversals, undo, c.who(), c.review.Name))
-	})
+	undo := api.Reverse{Operation: c.review.Operation, Reason: api.Name(label)}
+	return kit.Answer(label, func() { c.reverse(undo) })
 }
 
 func (c decision) otherPayment() {

@@ -42,9 +42,11 @@ func (c decision) chooseCard(swipe api.Redeem) {
 // packOptions charge today, because the pack may have been sold since the visit.
 func (c decision) packOptions(swipe api.Redeem, card api.Card) (options []kit.Option) {
 	for _, pack := range card.Packs {
+		if !pack.ValidOn(c.Today()) || !pack.Branches.Has(swipe.Branch) {
+			continue
+		}
 		for _, item := range pack.Items {
-			enough := item.Remaining == nil || *item.Remaining >= swipe.Visits()*item.Cost(swipe.Service)
-			if !slices.Contains(item.Services, swipe.Service) || !pack.ValidOn(c.Today()) || !pack.Branches.Has(swipe.Branch) || !enough {
+			if !item.CanPay(swipe.Service, swipe.Visits()) {
 				continue
 			}
 			left := flow.Left(c.Desk, item.Remaining)

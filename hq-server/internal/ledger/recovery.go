@@ -17,6 +17,9 @@ type Recovery struct {
 	Excused []api.TokenName `json:"excused,omitempty"`
 }
 
+// Unstarted reports a recovery that `punchcard restore` began, in an HQ that has not been served since.
+func (r Recovery) Unstarted() bool { return r.Open && r.Began == 0 }
+
 // Until is when HQ goes on by itself, or zero if the wait has not started.
 func (r Recovery) Until() api.Instant {
 	if r.Began == 0 {

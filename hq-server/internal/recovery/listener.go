@@ -100,7 +100,7 @@ func (l Listener) CallRoll(ctx context.Context, desk access.Caller, call api.Rol
 			return report(tx, c, desk.Token.Name, progressOf(call, roll), l.now())
 		})
 	}
-	if err == nil && listening && known.Recovery.Began == 0 { // HQ is being served without [Listener.Start]
+	if err == nil && known.Recovery.Unstarted() { // HQ is being served without [Listener.Start]
 		err = l.Start(ctx)
 	}
 	if err != nil {

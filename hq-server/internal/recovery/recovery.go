@@ -34,7 +34,7 @@ func Begin(tx *db.Tx, c *ledger.Catalogue, now api.Instant) error {
 // before HQ is served does not count, since no desk could report in it.
 func Start(tx *db.Tx, c *ledger.Catalogue, now api.Instant) error {
 	state := c.Recovery
-	if !state.Open || state.Began != 0 {
+	if !state.Unstarted() {
 		return nil
 	}
 	state.Began = now
@@ -53,8 +53,7 @@ func hasExpired(token api.Token, now api.Instant) bool {
 // isNews reports whether the loss of something that happened at a time tells of a
 // restore that HQ does not know of. What is from before the last one is a late desk's.
 func isNews(state ledger.Recovery, lost api.Instant) bool {
-	notStarted := state.Open && state.Began == 0
-	return !notStarted && lost > state.Began
+	return !state.Unstarted() && lost > state.Began
 }
 
 // desksRememberFor is how long an outbox keeps a verdict. After that no desk has anything to give back.

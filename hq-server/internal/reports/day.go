@@ -28,12 +28,7 @@ type dayRow struct {
 func (r *dayRow) fields() []any {
 	return slices.Concat(
 		[]any{&r.position, &r.ID, &r.day, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Used, &r.Value, &r.Order, &r.performer},
-		[]any{
-			&r.Repeated,
-			&r.Late,
-			&r.Doubtful,
-			&db.JSON{Of: &r.verdict},
-		},
+		[]any{&r.Repeated, &r.Late, &r.Doubtful, &db.JSON{Of: &r.verdict}},
 		catalogue.ActorFields(&r.actor),
 		catalogue.ActorFields(&r.reverser),
 	)
