@@ -12,8 +12,11 @@ import (
 
 // awaitWord returns once a desk holds HQ's word as it is now.
 func (m *mishap) awaitWord(d *desk) {
-	edition := Ask(m.Chain, api.GetCatalogue, api.Nothing{}).Edition
-	Eventually(m, "the desk has heard", func() bool { return d.Status().Heard == edition })
+	m.Helper()
+	Eventually(m, "the desk has heard", func() bool {
+		// The edition is read each time, since a recovery may change it again and the desk may skip one.
+		return d.Status().Heard == Ask(m.Chain, api.GetCatalogue, api.Nothing{}).Edition
+	})
 }
 
 // lookUpWith asks the restored HQ for a card with a token.

@@ -88,6 +88,13 @@ func (l Listener) CallRoll(ctx context.Context, desk access.Caller, call api.Rol
 	if err != nil {
 		return roll, err
 	}
+	// HQ may be served without [Listener.Start]. The wait then starts here, before the
+	// desk's report is stored, so that nobody sees a report in a recovery that has no end.
+	if known.Recovery.Unstarted() {
+		if err := l.Start(ctx); err != nil {
+			return roll, err
+		}
+	}
 	listening := known.Recovery.Listening(l.now())
 	switch {
 	case roll.WentBack && refill.IsGenuine(known, *call.Since):
@@ -99,9 +106,6 @@ func (l Listener) CallRoll(ctx context.Context, desk access.Caller, call api.Rol
 		err = l.write(ctx, func(tx *db.Tx, c *ledger.Catalogue) error {
 			return report(tx, c, desk.Token.Name, progressOf(call, roll), l.now())
 		})
-	}
-	if err == nil && known.Recovery.Unstarted() { // HQ is being served without [Listener.Start]
-		err = l.Start(ctx)
 	}
 	if err != nil {
 		return roll, err
