@@ -69,7 +69,8 @@ type HQ struct {
 
 // Open opens a chain's database, migrating it if it is from an earlier release.
 func Open(ctx context.Context, database string, options Options) (*HQ, error) {
-	now, log := options.Now, cmp.Or(options.Log, slog.Default())
+	now := options.Now
+	log := cmp.Or(options.Log, slog.Default())
 	if now == nil {
 		now = time.Now
 	}

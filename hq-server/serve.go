@@ -73,7 +73,8 @@ func (l *Listener) secure(tx *db.Tx, network Network, bound *net.TCPAddr) (err e
 	case network.CertFile != "":
 		certificate, err = tls.LoadX509KeyPair(network.CertFile, network.KeyFile)
 	case network.OwnTLS || (!bound.IP.IsLoopback() && !network.PlainHTTP):
-		if certificate, err = access.Certificate(tx); err == nil {
+		certificate, err = access.Certificate(tx)
+		if err == nil {
 			l.Pin = api.PinOf(certificate.Leaf)
 		}
 	}
@@ -82,7 +83,8 @@ func (l *Listener) secure(tx *db.Tx, network Network, bound *net.TCPAddr) (err e
 	}
 	scheme := "http"
 	if certificate.Leaf != nil {
-		scheme, l.server.TLSConfig = "https", &tls.Config{Certificates: []tls.Certificate{certificate}}
+		scheme = "https"
+		l.server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
 	if network.PublicURL == "" {
 		l.URL = scheme + "://" + reachable(bound, certificate, l.Pin)

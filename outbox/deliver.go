@@ -88,9 +88,11 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	retryNow := c.retryNow
 	unsettled := slices.Clone(c.unsettled)
 	// What is queued may depend on what a restored HQ has yet to get back.
-	cards, members := map[api.CardNumber]bool{}, map[api.Key]bool{}
+	cards := map[api.CardNumber]bool{}
+	members := map[api.Key]bool{}
 	for _, entry := range c.missing {
-		cards[entry.Card.Folded()], members[entry.Member] = entry.Card != "", entry.Member != ""
+		cards[entry.Card.Folded()] = entry.Card != ""
+		members[entry.Member] = entry.Member != ""
 	}
 	c.retryNow = false
 	c.mu.Unlock()
@@ -110,7 +112,8 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	var unseen []api.Key
 	for _, entry := range unsettled {
 		if entry.Review == ReviewPending {
-			if waitFor(time.Now().Add(time.Second)); !c.Attended(entry.Key) {
+			waitFor(time.Now().Add(time.Second))
+			if !c.Attended(entry.Key) {
 				unseen = append(unseen, entry.Key)
 			}
 		}
@@ -119,7 +122,8 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 		}
 		card := entry.Card.Folded()
 		behind := cards[card] || members[entry.Member]
-		cards[card], members[entry.Member] = card != "", entry.Member != ""
+		cards[card] = card != ""
+		members[entry.Member] = entry.Member != ""
 		switch tried := c.attempts[entry.Key]; {
 		case behind, tried != nil && tried.flying:
 		case tried != nil && time.Now().Before(tried.next):
@@ -161,7 +165,8 @@ func (c *courier) settle(outcomes []outcome) {
 	for _, o := range outcomes {
 		c.flying--
 		tried := c.attempts[o.entry.Key]
-		tried.flying, tried.next = false, time.Now().Add(tried.pause.NextBackOff())
+		tried.flying = false
+		tried.next = time.Now().Add(tried.pause.NextBackOff())
 		entry := o.entry
 		fault, fromHQ := errors.AsType[*api.Problem](o.err)
 		switch {
@@ -172,7 +177,8 @@ func (c *courier) settle(outcomes []outcome) {
 		default:
 			entry.decide(o.verdict)
 		}
-		if entry.Settled = c.Now(); entry.Failed() && c.needsReview(entry) {
+		entry.Settled = c.Now()
+		if entry.Failed() && c.needsReview(entry) {
 			entry.Review = ReviewPending
 		}
 		settled = append(settled, entry)

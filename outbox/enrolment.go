@@ -38,8 +38,12 @@ func (o *Outbox) loadEnrolment() error {
 func (o *Outbox) use(enrolment Enrolment) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.enrolment, o.client = enrolment, client.Through(o.options.Transport(enrolment.Address), enrolment.Credentials)
-	if o.status.Link, o.status.Alarm, o.rollDue = Connecting, "", true; enrolment.Token == "" {
+	o.enrolment = enrolment
+	o.client = client.Through(o.options.Transport(enrolment.Address), enrolment.Credentials)
+	o.status.Link = Connecting
+	o.status.Alarm = ""
+	o.rollDue = true
+	if enrolment.Token == "" {
 		o.status.Link = NotEnrolled
 	}
 }

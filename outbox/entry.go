@@ -57,14 +57,24 @@ type Entry struct {
 }
 
 func (e *Entry) decide(verdict client.Verdict) {
-	e.State, e.Result, e.Refusal, e.Seal = Confirmed, verdict.Body, nil, verdict.Seal
-	if e.Problem = verdict.Refusal(); e.Problem != nil {
-		e.State, e.Result, e.Refusal = Refused, nil, verdict.Body
+	e.State = Confirmed
+	e.Result = verdict.Body
+	e.Refusal = nil
+	e.Seal = verdict.Seal
+	e.Problem = verdict.Refusal()
+	if e.Problem != nil {
+		e.State = Refused
+		e.Result = nil
+		e.Refusal = verdict.Body
 	}
 }
 
 func (e *Entry) park(fault *api.Problem) {
-	e.State, e.Problem, e.Result, e.Refusal, e.Seal = Parked, fault, nil, nil, ""
+	e.State = Parked
+	e.Problem = fault
+	e.Result = nil
+	e.Refusal = nil
+	e.Seal = ""
 }
 
 // Cashier is who the entry says it is by.

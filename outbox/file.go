@@ -53,7 +53,8 @@ func (o *Outbox) load() error {
 	path := filepath.Join(o.dir, File)
 	file, err := vault.Open(path)
 	if errors.Is(err, vault.ErrDamaged) {
-		if err = rebuild(path); err == nil {
+		err = rebuild(path)
+		if err == nil {
 			file, err = vault.Open(path)
 		}
 	}
@@ -61,7 +62,8 @@ func (o *Outbox) load() error {
 		return fmt.Errorf("opening %s: %w", path, err)
 	}
 	o.file = file
-	if o.header, _, err = vault.Read[header](file, headerKey); err != nil {
+	o.header, _, err = vault.Read[header](file, headerKey)
+	if err != nil {
 		return err
 	}
 	if err := o.header.refuseNewer(); err != nil {
@@ -100,7 +102,8 @@ func rebuild(path string) error {
 		return err
 	}
 	salvaged.Damaged = path + time.Now().Format(".damaged-20060102-150405")
-	if records[headerKey], err = json.Marshal(salvaged); err != nil {
+	records[headerKey], err = json.Marshal(salvaged)
+	if err != nil {
 		return err
 	}
 	if err := writeFile(salvaged.Damaged, data); err != nil {
@@ -136,7 +139,8 @@ func (o *Outbox) store(entries ...Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	records, last := map[string]Entry{}, o.vouched().UpTo // which may be past the entries that are left
+	records := map[string]Entry{}
+	last := o.vouched().UpTo // which may be past the entries that are left
 	if len(o.entries) > 0 {
 		last = max(last, o.entries[len(o.entries)-1].Number)
 	}
@@ -166,7 +170,8 @@ func (o *Outbox) remember(entries []*Entry) {
 		if was != nil {
 			o.count(was, -1)
 		}
-		o.entries, o.unsettled = refile(o.entries, was, entry, true), refile(o.unsettled, was, entry, entry.unsettled())
+		o.entries = refile(o.entries, was, entry, true)
+		o.unsettled = refile(o.unsettled, was, entry, entry.unsettled())
 		o.byKey[entry.Key] = entry
 		o.count(entry, 1)
 	}

@@ -58,7 +58,8 @@ func (o *Outbox) Status() Status {
 	status.Guessed = o.header.Anchor.NotBefore != 0
 	status.Heard = o.header.Heard
 	status.Recovering = status.Link == Online && o.header.Pulse.Recovering
-	status.Restored, status.Refilling = o.header.Restored, len(o.missing)
+	status.Restored = o.header.Restored
+	status.Refilling = len(o.missing)
 	return status
 }
 
@@ -84,7 +85,8 @@ func (o *Outbox) watch(ctx context.Context) {
 		wait = pause.NextBackOff()
 		if o.Status().Link != NotEnrolled && o.pulse(ctx) {
 			pause.Reset()
-			wait, checkedIn = pulseEvery, o.checkIn(ctx, checkedIn)
+			wait = pulseEvery
+			checkedIn = o.checkIn(ctx, checkedIn)
 		} else {
 			checkedIn = checkIn{} // HQ should hear at once that this desk is back
 		}
@@ -111,7 +113,8 @@ func (o *Outbox) setLink(from *client.Client, link Link) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if from == o.client && link != o.status.Link {
-		o.status.Link, o.retryNow = link, link == Online
+		o.status.Link = link
+		o.retryNow = link == Online
 		o.reconnected.Ring()
 		o.wake.Ring()
 		o.changed.Ring()

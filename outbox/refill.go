@@ -64,7 +64,8 @@ func (o *Outbox) keepHQWhole(ctx context.Context) {
 // the desk has to report goes with the first page, or with the last.
 func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, report api.RollCall) (missing []*Entry, recovering bool, err error) {
 	known := o.vouched()
-	rest, gapless := o.after(known.UpTo), true
+	rest := o.after(known.UpTo)
+	gapless := true
 	for first := true; first || len(rest) > 0; first = false {
 		page := rest[:min(len(rest), api.MaxRoll)]
 		last := len(page) == len(rest) && len(missing) == 0
@@ -83,7 +84,8 @@ func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, report api.Rol
 			if entry.Lost || slices.Contains(roll.Missing, entry.Key) {
 				missing = append(missing, entry)
 			}
-			if gapless = gapless && entry.State != Queued && len(missing) == 0; gapless {
+			gapless = gapless && entry.State != Queued && len(missing) == 0
+			if gapless {
 				known.UpTo = entry.Number
 			}
 		}
@@ -99,7 +101,10 @@ func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, report api.Rol
 
 func (o *Outbox) noteRestore(still vouched) {
 	now := o.Now()
-	_ = o.changeHeader(func(h *header) { h.Vouched, h.Restored = still, now }) // if the disk is full, memory still has them
+	_ = o.changeHeader(func(h *header) {
+		h.Vouched = still
+		h.Restored = now
+	}) // if the disk is full, memory still has them
 	o.changed.Ring()
 }
 

@@ -63,7 +63,8 @@ func (o *Outbox) reportOf(failed Entry) Entry {
 			continue
 		}
 		if change, _, is := Read(*later, api.ServiceChanges); is && isSwipe {
-			swipe.Service, latest = change.Service, later.Key
+			swipe.Service = change.Service
+			latest = later.Key
 			review.Request = client.Prepare(api.Redemptions, swipe).Body
 		}
 		review.Undone = review.Undone || later.Kind == api.Reversals.Kind

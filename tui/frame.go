@@ -46,8 +46,10 @@ func (r *Root) View() tea.View {
 		lines = append(lines, margin+line)
 	}
 	view.Content = strings.Join(append(lines, r.statusLine()), "\n")
-	if view.Cursor = page.Cursor; view.Cursor != nil {
-		view.Cursor.X, view.Cursor.Y = view.Cursor.X+len(margin), view.Cursor.Y+head
+	view.Cursor = page.Cursor
+	if view.Cursor != nil {
+		view.Cursor.X += len(margin)
+		view.Cursor.Y += head
 	}
 	return view
 }
@@ -85,7 +87,8 @@ func (r *Root) statusLine() string {
 
 // warnings that last are kept to the first screen, where there is room.
 func (r *Root) warnings() []string {
-	warnings, status := []string{r.Notice}, r.Outbox.Status()
+	warnings := []string{r.Notice}
+	status := r.Outbox.Status()
 	if !r.AtHome() {
 		return warnings
 	}

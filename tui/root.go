@@ -88,7 +88,8 @@ func Open(ctx context.Context, options Options) (*Root, error) {
 	if r.Clock == nil {
 		r.Clock = time.Now
 	}
-	r.lastKey, r.Words = r.Clock(), words.New(settings.Language, api.Chain{})
+	r.lastKey = r.Clock()
+	r.Words = words.New(settings.Language, api.Chain{})
 	r.stop = sync.OnceFunc(func() {
 		cancel()
 		background.Wait()
@@ -139,7 +140,8 @@ func (r *Root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case kit.Then:
 		message()
 	case tea.WindowSizeMsg:
-		r.width, r.height = message.Width, message.Height
+		r.width = message.Width
+		r.height = message.Height
 	case tea.KeyPressMsg:
 		r.lastKey = r.Clock()
 		r.awake.Wind()
@@ -154,7 +156,8 @@ func (r *Root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 // settle puts the right screen on top, starts it, and collects what was asked for.
 func (r *Root) settle() tea.Cmd {
 	if chain := r.Cache.Catalogue().Chain; chain != r.chain || r.Settings.Language != r.Language() {
-		r.chain, r.Words = chain, words.New(r.Settings.Language, chain)
+		r.chain = chain
+		r.Words = words.New(r.Settings.Language, chain)
 	}
 	r.passGate()
 	if r.gate == open {
@@ -198,7 +201,8 @@ func (r *Root) passGate() {
 	if now == r.gate {
 		return
 	}
-	r.gate, r.news = now, news{}
+	r.gate = now
+	r.news = news{}
 	switch base := (kit.Base{Desk: r.Desk}); now {
 	case enrolling:
 		r.Session = api.Session{}
@@ -209,7 +213,8 @@ func (r *Root) passGate() {
 		r.Reset(&counter.SignIn{Base: base})
 	case open:
 		r.Reset(counter.NewHome(r.Desk, r.homeActions, r.hints))
-		if r.startTop(); r.heldSwipe != nil {
+		r.startTop()
+		if r.heldSwipe != nil {
 			counter.Swiped(r.Desk, *r.heldSwipe)
 			r.heldSwipe = nil
 		}
@@ -220,7 +225,8 @@ func (r *Root) lockIfIdle() {
 	idle := time.Duration(r.Cache.Catalogue().Settings.IdleLockMinutes) * time.Minute
 	expired := r.Session.Secret != "" && r.Outbox.Now() > r.Session.Since.Add(api.SessionFor)
 	if expired || (idle > 0 && r.Clock().Sub(r.lastKey) > idle) {
-		r.Session, r.heldSwipe = api.Session{}, nil
+		r.Session = api.Session{}
+		r.heldSwipe = nil
 		r.passGate()
 	}
 }

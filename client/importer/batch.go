@@ -26,13 +26,16 @@ func (b *batch[Member]) add(member Member, bytes int) error {
 			return err
 		}
 	}
-	b.members, b.bytes = append(b.members, member), b.bytes+bytes
+	b.members = append(b.members, member)
+	b.bytes += bytes
 	return nil
 }
 
 func (b *batch[Member]) flush() error {
 	members := b.members
-	if b.members, b.bytes = nil, 0; len(members) == 0 {
+	b.members = nil
+	b.bytes = 0
+	if len(members) == 0 {
 		return nil
 	}
 	return b.send(members)

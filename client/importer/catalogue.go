@@ -42,7 +42,8 @@ func newShelf[Code ~string, Thing api.Listed[Code]](things []Thing) shelf[Code, 
 	s := shelf[Code, Thing]{map[Code]*Thing{}, map[nameKey][]Code{}, map[Code]bool{}, map[Code]bool{}}
 	for _, thing := range things {
 		code, name := thing.Label()
-		s.things[code], s.named[keyOf(name)] = &thing, append(s.named[keyOf(name)], code)
+		s.things[code] = &thing
+		s.named[keyOf(name)] = append(s.named[keyOf(name)], code)
 	}
 	for _, thing := range things {
 		if code, name := thing.Label(); keyOf(code) != keyOf(name) {
@@ -60,7 +61,9 @@ func (s shelf[Code, Thing]) add(name api.Name, thing func(Code) Thing) Code {
 	for n := 2; s.things[code] != nil; n++ {
 		code = Code(fmt.Sprint(base, "-", n))
 	}
-	s.things[code], s.named[keyOf(name)], s.absent[code] = new(thing(code)), append(s.named[keyOf(name)], code), true
+	s.things[code] = new(thing(code))
+	s.named[keyOf(name)] = append(s.named[keyOf(name)], code)
+	s.absent[code] = true
 	return code
 }
 
@@ -77,7 +80,8 @@ func (s shelf[Code, Thing]) want(code Code, list *[]*Thing) *Thing {
 		return nil
 	}
 	if !s.wanted[code] {
-		s.wanted[code], *list = true, append(*list, s.things[code])
+		s.wanted[code] = true
+		*list = append(*list, s.things[code])
 	}
 	return s.things[code]
 }
@@ -151,7 +155,8 @@ func (c *catalogue) pack(rows []Row) (api.OpeningPack, error) {
 	case first.Services == nil && len(atHQ) > 0 && len(atHQ[0].Items) > 1:
 		return pack, wording.Say("row.which_service", "Value", pack.Name)
 	case first.Services == nil && len(atHQ) > 0 && (atHQ[0].Items[0].Visits == 0) == first.Unlimited:
-		pack.Product, pack.Items[0].Services = atHQ[0].Code, atHQ[0].Items[0].Services
+		pack.Product = atHQ[0].Code
+		pack.Items[0].Services = atHQ[0].Items[0].Services
 	default:
 		pack.Product = c.products.add(pack.Name, func(code api.ProductCode) api.Product { return productFor(code, pack) })
 	}
@@ -179,7 +184,8 @@ func (c *catalogue) want(member api.Opening, changes []api.OpeningChange, added 
 			c.branches.want(member.Branch, &added.Branches)
 		default:
 			pack := (*member.Packs)[*change.Pack]
-			if c.branches.want(pack.Branch, &added.Branches); change.Outcome != api.ImportCompleted {
+			c.branches.want(pack.Branch, &added.Branches)
+			if change.Outcome != api.ImportCompleted {
 				c.wantProduct(pack, added)
 			}
 		}

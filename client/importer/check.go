@@ -40,9 +40,11 @@ func (p *Plan) check() error {
 // members gives each card's rows. A row without a readable card stands alone.
 func (p *Plan) members() iter.Seq2[*member, error] {
 	return func(yield func(*member, error) bool) {
-		m, done := &member{}, 0
+		m := &member{}
+		done := 0
 		for spooled, err := range p.spool.byCard() {
-			if done++; cmp.Or(err, p.progress(Checking, done, p.Rows)) != nil {
+			done++
+			if cmp.Or(err, p.progress(Checking, done, p.Rows)) != nil {
 				yield(nil, cmp.Or(err, p.ctx.Err()))
 				return
 			}
@@ -57,7 +59,9 @@ func (p *Plan) members() iter.Seq2[*member, error] {
 				return
 			}
 			row, faults := p.layout.parse(spooled.Row)
-			m.folded, m.rows, m.faults = spooled.card, append(m.rows, row), append(m.faults, faults...)
+			m.folded = spooled.card
+			m.rows = append(m.rows, row)
+			m.faults = append(m.faults, faults...)
 		}
 		yield(m, nil)
 	}
@@ -65,7 +69,8 @@ func (p *Plan) members() iter.Seq2[*member, error] {
 
 // checkWhole takes the member before this one, in the order of their cards without leading zeros.
 func (m *member) checkWhole(last api.Opening) {
-	if m.encoded = encode(m.Opening); len(m.encoded) > maxMemberBytes {
+	m.encoded = encode(m.Opening)
+	if len(m.encoded) > maxMemberBytes {
 		m.refuse(m.rows[0].Number, "", wording.Say("row.too_large"))
 	}
 	if last.Card != "" && m.Name.Folded() == last.Name.Folded() && m.Card.Unpadded() == last.Card.Unpadded() {
@@ -111,10 +116,12 @@ func (p *Plan) accept(m *member, preview api.OpeningPreview) error {
 		return err
 	}
 	p.Totals.add(m.Opening)
-	writes, adds := preview.New, false
+	writes := preview.New
+	adds := false
 	for _, change := range preview.Changes {
 		p.Outcomes[change.Outcome]++
-		if writes = writes || change.Outcome.Writes(); change.Outcome == api.ImportAdded {
+		writes = writes || change.Outcome.Writes()
+		if change.Outcome == api.ImportAdded {
 			adds = true
 		} else if err := p.noteChange(m, change); err != nil {
 			return err

@@ -100,7 +100,8 @@ func recognise(header string) knownName {
 	if known, is := knownNames[letters]; is {
 		return known
 	}
-	chinese, english := knownNames[han.FindString(letters)], knownNames[han.ReplaceAllString(letters, "")]
+	chinese := knownNames[han.FindString(letters)]
+	english := knownNames[han.ReplaceAllString(letters, "")]
 	if chinese.field != english.field {
 		return knownName{}
 	}
@@ -120,19 +121,23 @@ func readHeader(row int, names []string, mapping Mapping) header {
 	mapped := map[int]bool{}
 	for field, name := range mapping {
 		if column := find(names, name); column >= 0 {
-			h.columns[field], mapped[column] = column, true
+			h.columns[field] = column
+			mapped[column] = true
 		} else if name != "" {
 			h.doubt = wording.Say("file.unknown_column", "Value", name, "Columns", strings.Join(names, ", "))
 		}
 	}
-	ranks, twice := map[Field]int{}, map[Field]bool{}
+	ranks := map[Field]int{}
+	twice := map[Field]bool{}
 	for column, name := range names {
 		known := recognise(name)
 		if _, chosen := mapping[known.field]; chosen || mapped[column] || known.field == "" {
 			continue
 		}
 		if best := ranks[known.field]; best == 0 || known.rank <= best {
-			h.columns[known.field], ranks[known.field], twice[known.field] = column, known.rank, known.rank == best
+			h.columns[known.field] = column
+			ranks[known.field] = known.rank
+			twice[known.field] = known.rank == best
 		}
 	}
 	for _, field := range fields {

@@ -24,7 +24,8 @@ func (p *Plan) Commit(skipTo string) error {
 		}
 	}
 	done := 0
-	p.NewMembers, p.Outcomes = 0, p.settled
+	p.NewMembers = 0
+	p.Outcomes = p.settled
 	for _, step := range []func() error{
 		func() error { return addAll(p, api.Branches, p.Additions.Branches) },
 		func() error { return addAll(p, api.Services, p.Additions.Services) },
@@ -50,7 +51,8 @@ func (p *Plan) Commit(skipTo string) error {
 }
 
 func (r *Report) tally(result api.Imported) {
-	r.NewMembers, r.Operations = r.NewMembers+result.NewMembers, append(r.Operations, result.ID)
+	r.NewMembers += result.NewMembers
+	r.Operations = append(r.Operations, result.ID)
 	for outcome, count := range result.Outcomes {
 		r.Outcomes[outcome] += count
 	}

@@ -15,19 +15,25 @@ func (p *Plan) noteChange(m *member, change api.OpeningChange) error {
 	var what, was, now string
 	switch {
 	case change.WasPack != nil:
-		what, was = string(change.WasPack.Name), p.describePack(*change.WasPack)
+		what = string(change.WasPack.Name)
+		was = p.describePack(*change.WasPack)
 		if change.Pack != nil {
-			row, now = m.packRows[*change.Pack], p.describePack((*m.Packs)[*change.Pack])
+			row = m.packRows[*change.Pack]
+			now = p.describePack((*m.Packs)[*change.Pack])
 		}
 	case change.WasWallet != nil:
-		cash, bonus := change.WasWallet.Cash, change.WasWallet.Bonus
-		what, was = p.say("holding.wallet"), p.describeWallet(cash, bonus)
+		cash := change.WasWallet.Cash
+		bonus := change.WasWallet.Bonus
+		what = p.say("holding.wallet")
+		was = p.describeWallet(cash, bonus)
 		now = p.describeWallet(*cmp.Or(m.Cash, &cash), *cmp.Or(m.Bonus, &bonus))
 		if change.Outcome == api.ImportCompleted {
 			now += " (" + string(m.Branch) + ")"
 		}
 	default:
-		what, was, now = p.say("holding.points"), fmt.Sprint(change.WasPoints), fmt.Sprint(orZero(m.Points))
+		what = p.say("holding.points")
+		was = fmt.Sprint(change.WasPoints)
+		now = fmt.Sprint(orZero(m.Points))
 	}
 	return p.note(Difference, row, m.folded, "",
 		wording.Say("change."+string(change.Outcome), "Card", m.Card, "What", what, "Was", was, "Now", cmp.Or(now, "-")))
@@ -36,7 +42,8 @@ func (p *Plan) noteChange(m *member, change api.OpeningChange) error {
 // noteUnmentioned lists the members whom a fresher export has dropped. A file
 // that has under half of those imported before is taken for a part, and says nothing of the rest.
 func (p *Plan) noteUnmentioned() error {
-	imported, met := 0, p.Totals.Members-p.NewMembers
+	imported := 0
+	met := p.Totals.Members - p.NewMembers
 	if met == 0 || p.options.Reverse {
 		return nil
 	}
@@ -66,7 +73,9 @@ func (p *Plan) noteUnmentioned() error {
 func (p *Plan) describePack(pack api.OpeningPack) string {
 	var parts []string
 	for _, item := range pack.Items {
-		visits, total, paid := p.say("pack.unlimited"), "?", "?"
+		visits := p.say("pack.unlimited")
+		total := "?"
+		paid := "?"
 		if item.Total > 0 {
 			total = fmt.Sprint(item.Total)
 		}

@@ -79,13 +79,16 @@ func Preview(ctx context.Context, hq *client.Client, path string, options Option
 	p.notPacks = map[api.Name]bool{}
 	p.layout.numbers = cell.Numbers{Currency: known.Currency, Decimal: options.Decimal}
 	p.layout.dates.Order = options.DateOrder
-	if p.layout.dates.Zone, err = time.LoadLocation(known.Timezone); err != nil {
+	p.layout.dates.Zone, err = time.LoadLocation(known.Timezone)
+	if err != nil {
 		return nil, err
 	}
-	if p.spool, err = newSpool(ctx); err != nil {
+	p.spool, err = newSpool(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err = p.read(path); err == nil {
+	err = p.read(path)
+	if err == nil {
 		err = p.check()
 	}
 	if err != nil {

@@ -18,7 +18,8 @@ func locate(file *table.File, sheet string, mapping Mapping) (found table.Table,
 	var sheets, withCards []string
 	var unreadable error
 	for _, candidate := range file.Tables {
-		if sheets = append(sheets, candidate.Sheet); sheet != "" && !strings.EqualFold(candidate.Sheet, sheet) {
+		sheets = append(sheets, candidate.Sheet)
+		if sheet != "" && !strings.EqualFold(candidate.Sheet, sheet) {
 			continue
 		}
 		h, err := headerOf(candidate, mapping)
@@ -27,7 +28,8 @@ func locate(file *table.File, sheet string, mapping Mapping) (found table.Table,
 			withCards = append(withCards, candidate.Sheet)
 		}
 		if h.beats(best) {
-			found, best = candidate, h
+			found = candidate
+			best = h
 		}
 	}
 	switch {

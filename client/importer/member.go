@@ -32,7 +32,8 @@ func agreed[T comparable](m *member, field Field, of func(Row) T) (fact T) {
 		switch stated := of(row); {
 		case stated == none:
 		case fact == none:
-			fact, first = stated, row.Number
+			fact = stated
+			first = row.Number
 		case stated != fact:
 			m.refuse(row.Number, field, wording.Say("row.disagrees", "Row", first))
 		}
@@ -88,7 +89,8 @@ func packsOf(rows []Row, known *catalogue) (packs [][]Row) {
 				len(pack) < maxItems && !slices.ContainsFunc(pack, func(other Row) bool { return known.sameItem(row, other) })
 		})
 		if i < 0 {
-			i, packs = len(packs), append(packs, nil)
+			i = len(packs)
+			packs = append(packs, nil)
 		}
 		packs[i] = append(packs[i], row)
 	}

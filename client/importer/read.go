@@ -21,7 +21,9 @@ func (p *Plan) read(path string) error {
 	if err != nil {
 		return err
 	}
-	p.layout.header, p.layout.separator, p.layout.dates.From1904 = header, found.Separator, file.From1904
+	p.layout.header = header
+	p.layout.separator = found.Separator
+	p.layout.dates.From1904 = file.From1904
 	p.describe(file, found)
 	if file.Lines > table.MaxRows && tooManyRows(found, header) {
 		return errTooManyRows
@@ -50,7 +52,8 @@ func tooManyRows(found table.Table, h header) bool {
 	count := 0
 	for row, err := range found.Rows {
 		if err == nil && row.Number > h.row && looksLikeCard(h.cell(row.Cells, Card)) {
-			if count++; count > table.MaxRows {
+			count++
+			if count > table.MaxRows {
 				return true
 			}
 		}
@@ -70,7 +73,8 @@ func (p *Plan) take(row table.Row) error {
 		return p.note(Note, row.Number, "", "", wording.Say("note.remark", "Value", cell.Text(strings.Join(row.Cells, " "))))
 	case dataRow:
 	}
-	if p.Rows++; p.Rows > table.MaxRows {
+	p.Rows++
+	if p.Rows > table.MaxRows {
 		return errTooManyRows
 	}
 	if len(p.firstRows) < previewRows {

@@ -63,11 +63,14 @@ type Totals struct {
 
 func (t *Totals) add(member api.Opening) {
 	t.Members++
-	t.Wallet, t.Bonus, t.Points = t.Wallet+orZero(member.Cash), t.Bonus+orZero(member.Bonus), t.Points+orZero(member.Points)
+	t.Wallet += orZero(member.Cash)
+	t.Bonus += orZero(member.Bonus)
+	t.Points += orZero(member.Points)
 	for _, pack := range orZero(member.Packs) {
 		t.Packs++
 		for _, item := range pack.Items {
-			t.VisitsLeft, t.Paid = t.VisitsLeft+orZero(item.Left), t.Paid+orZero(item.Paid)
+			t.VisitsLeft += orZero(item.Left)
+			t.Paid += orZero(item.Paid)
 			if item.Paid == nil {
 				t.PaidUnknown++
 			}
@@ -111,7 +114,9 @@ func (p *Plan) note(severity Severity, row int, card api.CardNumber, field Field
 
 func (p *Plan) describe(file *table.File, found table.Table) {
 	h := p.layout.header
-	p.Encoding, p.Sheet, p.HeaderRow = file.Encoding, found.Sheet, h.row
+	p.Encoding = file.Encoding
+	p.Sheet = found.Sheet
+	p.HeaderRow = h.row
 	if found.Separator != 0 {
 		p.Separator = string(found.Separator)
 	}

@@ -119,13 +119,17 @@ var (
 
 func (l *layout) parse(source table.Row) (Row, []fault) {
 	r := &rowReader{layout: l, source: source}
-	if r.refuse("", l.misshapen(source.Cells)); r.faults != nil {
+	r.refuse("", l.misshapen(source.Cells))
+	if r.faults != nil {
 		return Row{Number: source.Number}, r.faults
 	}
 	row := Row{Number: source.Number, Card: value(r, Card, cell.Card)}
 	r.refuse(Card, l.longCards.Check(r.text(Card)))
-	row.Name, row.Phone, row.Branch = r.name(), value(r, Phone, cell.Phone), r.label(Branch)
-	row.Wallet, row.Bonus = optional(r, Wallet, l.numbers.Money), optional(r, Bonus, l.numbers.Money)
+	row.Name = r.name()
+	row.Phone = value(r, Phone, cell.Phone)
+	row.Branch = r.label(Branch)
+	row.Wallet = optional(r, Wallet, l.numbers.Money)
+	row.Bonus = optional(r, Bonus, l.numbers.Money)
 	row.Points = optional(r, Points, func(text string) (api.Points, error) {
 		count, err := l.numbers.Count(text, api.MaxMoney)
 		return api.Points(count), err
@@ -162,7 +166,8 @@ func (r *rowReader) name() api.Name {
 	if r.has(Name) {
 		return value(r, Name, cell.Name)
 	}
-	first, last := cell.Text(r.text(FirstName)), cell.Text(r.text(LastName))
+	first := cell.Text(r.text(FirstName))
+	last := cell.Text(r.text(LastName))
 	whole := first + " " + last
 	if han.MatchString(first) && han.MatchString(last) {
 		whole = last + first
@@ -174,21 +179,28 @@ func (r *rowReader) name() api.Name {
 
 func (r *rowReader) pack(row *Row) {
 	before := len(r.faults)
-	row.Product, row.Services = r.label(Product), r.services()
-	row.Total, row.Left = r.visits(Total), r.visits(Left)
+	row.Product = r.label(Product)
+	row.Services = r.services()
+	row.Total = r.visits(Total)
+	row.Left = r.visits(Left)
 	used := r.visits(Used)
 	row.Unlimited = cell.Unlimited(r.text(Total)) || cell.Unlimited(r.text(Left))
 	readable := len(r.faults) == before
 	if readable && !row.Unlimited && orZero(row.Total)+orZero(row.Left)+orZero(used) == 0 && row.holdsNoPack() {
-		row.NotAPack, row.Product, row.Total, row.Left = row.Product, "", nil, nil
+		row.NotAPack = row.Product
+		row.Product = ""
+		row.Total = nil
+		row.Left = nil
 		return
 	}
-	row.Paid, row.LastDay = optional(r, Paid, r.numbers.Money), value(r, Expires, r.dates.LastDay)
+	row.Paid = optional(r, Paid, r.numbers.Money)
+	row.LastDay = value(r, Expires, r.dates.LastDay)
 	if readable {
 		r.refuse(Left, row.settleVisits(used))
 	}
 	if row.Product == "" {
-		if row.Product = unnamedProduct; len(row.Services) > 0 {
+		row.Product = unnamedProduct
+		if len(row.Services) > 0 {
 			row.Product = row.Services[0]
 		}
 	}
@@ -208,7 +220,8 @@ func (r *rowReader) services() (services []api.Name) {
 	}
 	for text := range strings.FieldsFuncSeq(cell.Text(r.text(Service)), func(r rune) bool { return r == '|' || r == '｜' }) {
 		name, err := cell.Name(text)
-		if r.refuse(Service, err); len(services) == maxServices {
+		r.refuse(Service, err)
+		if len(services) == maxServices {
 			r.refuse(Service, wording.Say("row.too_many_services", "Max", maxServices))
 			break
 		}
@@ -225,7 +238,8 @@ func (row *Row) settleVisits(used *api.Visits) error {
 	case row.Unlimited && orZero(row.Total)+orZero(row.Left) > 0:
 		return wording.Say("row.counted_and_unlimited")
 	case row.Unlimited:
-		row.Total, row.Left = nil, nil
+		row.Total = nil
+		row.Left = nil
 		return nil
 	case row.Left == nil && row.Total != nil && used != nil && *used <= *row.Total:
 		row.Left = new(*row.Total - *used)

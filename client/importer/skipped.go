@@ -53,7 +53,8 @@ var digitsAndLetters = regexp.MustCompile(`^\d[\dA-Za-z -]*$`)
 // forSpreadsheet keeps a sound card number from being damaged there, and spells
 // out what only the whole file could explain.
 func (p *Plan) forSpreadsheet(row spooledRow) []string {
-	l, cells := &p.layout, p.defused(row.Cells)
+	l := &p.layout
+	cells := p.defused(row.Cells)
 	if l.misshapen(row.Cells) != nil {
 		return cells
 	}

@@ -32,10 +32,12 @@ const spoolSchema = `
 
 func newSpool(ctx context.Context) (s *spool, err error) {
 	s = &spool{ctx: ctx}
-	if s.db, err = sql.Open("sqlite", ""); err != nil {
+	s.db, err = sql.Open("sqlite", "")
+	if err != nil {
 		return nil, err
 	}
-	if s.tx, err = s.db.BeginTx(ctx, nil); err != nil {
+	s.tx, err = s.db.BeginTx(ctx, nil)
+	if err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}
 	_, err = s.tx.ExecContext(ctx, spoolSchema)

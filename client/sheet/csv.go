@@ -26,12 +26,14 @@ func (f *csvFile) add(page api.Table) error {
 		for i, column := range page.Columns {
 			record[i] = column.Heading
 		}
-		f.begun, record[0] = true, "\ufeff"+record[0] // without it, Excel reads Chinese in the system's code page
-		_ = f.Write(record)                           // Error has it
+		f.begun = true
+		record[0] = "\ufeff" + record[0] // without it, Excel reads Chinese in the system's code page
+		_ = f.Write(record)              // Error has it
 	}
 	for _, row := range page.Rows {
 		for i, cell := range row {
-			if record[i] = Show(cell, page.Columns[i], f.currency); !cell.IsNumber {
+			record[i] = Show(cell, page.Columns[i], f.currency)
+			if !cell.IsNumber {
 				record[i] = asText(cell.Text, page.Columns[i].Type)
 			}
 		}

@@ -26,7 +26,8 @@ func Each(ctx context.Context, hq *client.Client, query api.ReportQuery, page fu
 		if err == nil {
 			err = page(table)
 		}
-		if query.After = table.Next; err != nil || table.Next == "" {
+		query.After = table.Next
+		if err != nil || table.Next == "" {
 			return err
 		}
 	}

@@ -43,7 +43,8 @@ func (f *xlsxFile) turn(page api.Table) (err error) {
 	if err != nil {
 		return err
 	}
-	if f.stream, err = f.NewStreamWriter(name); err != nil {
+	f.stream, err = f.NewStreamWriter(name)
+	if err != nil {
 		return err
 	}
 	headings := make([]any, len(page.Columns))

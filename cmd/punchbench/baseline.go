@@ -44,7 +44,9 @@ func (b *bench) againstBaseline() error {
 		if err != nil {
 			return err
 		}
-		ours, theirs, target := all[0], all[1], map[bool]float64{true: shape.onSQLite, false: shape.onPostgres}[b.Postgres == ""]
+		ours := all[0]
+		theirs := all[1]
+		target := map[bool]float64{true: shape.onSQLite, false: shape.onPostgres}[b.Postgres == ""]
 		c.redeemed += ours.done
 		report("Redemptions, "+shape.name, fmt.Sprintf("%s; the baseline %s; %.2fx", ours, theirs, ours.rate/theirs.rate),
 			fmt.Sprint(target, "x"), ours.rate >= target*theirs.rate && (ours.p99 < theirs.p99 || shape.connections == 1))
@@ -74,9 +76,13 @@ func openBaseline(ctx context.Context, database string) (*baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	connections, text, locked := 1, "TEXT", ""
+	connections := 1
+	text := "TEXT"
+	locked := ""
 	if strings.HasPrefix(database, "postgres") {
-		connections, text, locked = 16, `TEXT COLLATE "C"`, " FOR UPDATE"
+		connections = 16
+		text = `TEXT COLLATE "C"`
+		locked = " FOR UPDATE"
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
@@ -108,7 +114,8 @@ type plainSwipe struct{ Card, Service, Branch, Order string }
 func (b *baseline) redeem(swipe plainSwipe) (left int64, err error) {
 	b.queue <- struct{}{}
 	defer func() { <-b.queue }()
-	ctx, now := context.Background(), time.Now()
+	ctx := context.Background()
+	now := time.Now()
 	tx, err := b.db.BeginTx(ctx, nil)
 	if err != nil {
 		return 0, err

@@ -35,7 +35,8 @@ func (c *chain) build() (api.Secret, error) {
 	}
 	b := &builder{chain: c, token: token}
 	b.now.Store(time.Now().AddDate(0, 0, -c.days-1).UnixMilli())
-	if b.ledger, err = hq.Open(c.ctx, c.database, hq.Options{Now: func() time.Time { return time.UnixMilli(b.now.Load()) }}); err != nil {
+	b.ledger, err = hq.Open(c.ctx, c.database, hq.Options{Now: func() time.Time { return time.UnixMilli(b.now.Load()) }})
+	if err != nil {
 		return "", err
 	}
 	defer b.ledger.Close()
@@ -65,7 +66,8 @@ func post[Request, Result any](b *builder, route api.Route[Request, Result], req
 	r.Header.Set("Authorization", "Bearer "+string(b.token))
 	r.Header.Set(api.KeyHeader, string(timeOrderedKey()))
 	answer := httptest.NewRecorder()
-	if b.ledger.ServeHTTP(answer, r); answer.Code != http.StatusCreated {
+	b.ledger.ServeHTTP(answer, r)
+	if answer.Code != http.StatusCreated {
 		return fmt.Errorf("%s %s answered %d: %s", route.Kind, body, answer.Code, answer.Body)
 	}
 	return b.progress.Add(1)
@@ -102,9 +104,11 @@ func together(n int, nth func(int) error) error {
 // live is one day: its share of the members join, and those who have joined come.
 // One in ten tops up, and one visit in ten is at another branch.
 func (b *builder) live(day int) error {
-	joined, members := b.members*day/b.days, b.members*(day+1)/b.days
+	joined := b.members * day / b.days
+	members := b.members * (day + 1) / b.days
 	if err := together(members-joined, func(i int) error {
-		who, where := api.Who{Card: cardOf(joined + i)}, api.Where{Branch: b.branchOf(joined + i)}
+		who := api.Who{Card: cardOf(joined + i)}
+		where := api.Where{Branch: b.branchOf(joined + i)}
 		if err := post(b, api.Members, personOf(joined+i)); err != nil {
 			return err
 		}
@@ -114,7 +118,8 @@ func (b *builder) live(day int) error {
 	}
 	return together(max(b.entries-b.members, 0)/b.days, func(int) error {
 		member := rand.IntN(members)
-		who, where := api.Who{Card: cardOf(member)}, api.Where{Branch: b.branchOf(member + rand.IntN(10)/9)}
+		who := api.Who{Card: cardOf(member)}
+		where := api.Where{Branch: b.branchOf(member + rand.IntN(10)/9)}
 		if rand.IntN(10) == 0 {
 			return post(b, api.TopUps, api.TopUp{Who: who, Where: where, Cash: 500_00})
 		}
@@ -124,7 +129,8 @@ func (b *builder) live(day int) error {
 }
 
 func personOf(member int) api.NewMember {
-	surnames, given := []rune("王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗"), []rune("伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉兰")
+	surnames := []rune("王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗")
+	given := []rune("伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉兰")
 	random := rand.New(rand.NewPCG(uint64(member), 1))
 	name := []rune{surnames[random.IntN(len(surnames))], given[random.IntN(len(given))], given[random.IntN(len(given))]}
 	return api.NewMember{Card: cardOf(member), Name: api.Name(name), Phone: api.Phone(fmt.Sprint(13_000_000_000 + random.Int64N(6e9)))}

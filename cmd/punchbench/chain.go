@@ -65,26 +65,30 @@ func (b *bench) chainOf(s size) (c *chain, err error) {
 	tokenFile := filepath.Join(dir, s.name+".token")
 	token, missing := os.ReadFile(tokenFile)
 	c = &chain{bench: b, size: s}
-	if c.database, err = b.database(dir, s.name, missing != nil); err != nil {
+	c.database, err = b.database(dir, s.name, missing != nil)
+	if err != nil {
 		return nil, err
 	}
 	if missing != nil {
 		secret, err := c.build()
-		if token = []byte(secret); err != nil {
+		token = []byte(secret)
+		if err != nil {
 			return nil, err
 		}
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(tokenFile, token, 0o600)); err != nil {
 			return nil, err
 		}
 	}
-	if c.server, err = b.start(func(address string) []string {
+	c.server, err = b.start(func(address string) []string {
 		return []string{b.program, "serve", "--db", c.database, "--listen", address, "--log-level", "warn", "--backup-every", "0"}
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	c.token = string(token)
 	c.owner = client.New(api.Credentials{Address: api.Address{URL: "http://" + c.address}, Token: api.Secret(token)})
-	if c.redeemed, err = c.redeemedToday(); err != nil {
+	c.redeemed, err = c.redeemedToday()
+	if err != nil {
 		c.stop()
 	}
 	return c, err
@@ -124,7 +128,8 @@ func (c *chain) checkBooks() error {
 // operations makes requests for members at random from a range, each at their own branch.
 func (c *chain) operations(kind api.Kind, first, members int, key func() api.Key, fields func(api.Key) string) func() request {
 	return func() request {
-		member, id := first+rand.IntN(members), key()
+		member := first + rand.IntN(members)
+		id := key()
 		return request{kind, id, fmt.Sprintf(`{"card":"%d","branch":"b%d",%s}`, firstCard+member, member%c.branches, fields(id))}
 	}
 }

@@ -36,9 +36,11 @@ type counter struct {
 func (b *bench) desk(c *chain) error {
 	d := &counter{chain: c, dir: filepath.Join(b.scratch, "desk")}
 	hq := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: c.address})
-	hq.Transport, hq.ErrorHandler = client.Transport(api.Address{}), func(http.ResponseWriter, *http.Request, error) {}
+	hq.Transport = client.Transport(api.Address{})
+	hq.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {}
 	line := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if time.Sleep(time.Duration(d.delay.Load())); d.stalled.Load() && strings.HasPrefix(r.Header.Get(api.KeyHeader), backlogKey) {
+		time.Sleep(time.Duration(d.delay.Load()))
+		if d.stalled.Load() && strings.HasPrefix(r.Header.Get(api.KeyHeader), backlogKey) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
@@ -147,7 +149,8 @@ func (d *counter) timeSwipes(name string, thenIdle bool) error {
 		pause()
 		began := time.Now()
 		err = t.press("\r", "CONFIRMED")
-		waits, d.redeemed = append(waits, time.Since(began)), d.redeemed+1
+		waits = append(waits, time.Since(began))
+		d.redeemed += 1
 	}
 	p99 := percentile(waits, 98) // of a hundred, the worst but one
 	report(name, fmt.Sprintf("median %s, p99 %s", ms(percentile(waits, 50)), ms(p99)), "p99 under 50 ms", p99 < 50*time.Millisecond)

@@ -61,7 +61,8 @@ func (b *bench) features(c *chain) error {
 		)
 		for i, step := range tour {
 			one, err := timed(1, func() error { return c.call(fill.Replace(step.path), run+"-"+step.name, fill.Replace(step.body)) })
-			if took[i] = append(took[i], one); err != nil {
+			took[i] = append(took[i], one)
+			if err != nil {
 				return fmt.Errorf("%s: %w", step.name, err)
 			}
 		}

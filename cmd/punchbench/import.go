@@ -21,7 +21,8 @@ func (b *bench) importing() error {
 		return err
 	}
 	c.redeemed += swipes[0].done
-	file, path := bytes.NewBufferString("卡号,姓名,手机,卡项,总次数,剩余次数,实付金额,有效期至,储值余额,积分\n"), filepath.Join(b.scratch, "members.csv")
+	file := bytes.NewBufferString("卡号,姓名,手机,卡项,总次数,剩余次数,实付金额,有效期至,储值余额,积分\n")
+	path := filepath.Join(b.scratch, "members.csv")
 	for i := range rows {
 		m := personOf(c.members + i)
 		fmt.Fprintf(

@@ -53,15 +53,19 @@ func (f figures) String() string { return fmt.Sprintf("%.0f a second, p99 %s", f
 
 // inTurn gives each run's medians, over rounds that alternate between them so that drift favours none.
 func (b *bench) inTurn(runs ...run) ([]figures, error) {
-	medians, rates, p99s := make([]figures, len(runs)), make([][]float64, len(runs)), make([][]time.Duration, len(runs))
+	medians := make([]figures, len(runs))
+	rates := make([][]float64, len(runs))
+	p99s := make([][]time.Duration, len(runs))
 	for range b.Rounds {
 		for i, r := range runs {
 			ctx, stop := context.WithTimeout(b.ctx, b.Round)
 			round, err := r.until(ctx)
-			if stop(); err != nil {
+			stop()
+			if err != nil {
 				return nil, err
 			}
-			rates[i], p99s[i] = append(rates[i], round.rate), append(p99s[i], round.p99)
+			rates[i] = append(rates[i], round.rate)
+			p99s[i] = append(p99s[i], round.p99)
 			medians[i] = figures{medians[i].done + round.done, percentile(rates[i], 50), percentile(p99s[i], 50)}
 		}
 	}
@@ -70,7 +74,8 @@ func (b *bench) inTurn(runs ...run) ([]figures, error) {
 
 func (r run) until(ctx context.Context) (figures, error) {
 	var all errgroup.Group
-	waits, began := make([][]time.Duration, cmp.Or(r.connections, 64)), time.Now()
+	waits := make([][]time.Duration, cmp.Or(r.connections, 64))
+	began := time.Now()
 	for i := range waits {
 		all.Go(func() (err error) {
 			waits[i], err = r.oneConnection(ctx)
@@ -94,7 +99,8 @@ func (r run) oneConnection(ctx context.Context) (waits []time.Duration, err erro
 	defer conn.Close()
 	const head = "POST %s HTTP/1.1\r\nHost: hq\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %s\r\nContent-Length: %d\r\n\r\n%s"
 	for answers := bufio.NewReader(conn); ctx.Err() == nil || len(waits) == 0; {
-		next, sent := r.next(), time.Now()
+		next := r.next()
+		sent := time.Now()
 		_ = conn.SetDeadline(sent.Add(time.Minute)) // the write reports a closed connection
 		if _, err := fmt.Fprintf(conn, head, next.kind.Path(), r.token, next.key, len(next.body), next.body); err != nil {
 			return nil, err

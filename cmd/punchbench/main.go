@@ -47,11 +47,13 @@ func (b *bench) run() (err error) {
 	if b.ServeBaseline != nil {
 		return serveBaseline(b.ctx, b.ServeBaseline[0], b.ServeBaseline[1])
 	}
-	if b.scratch, err = os.MkdirTemp("", "punchbench"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "punchbench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	b.program, b.Dir = filepath.Join(b.scratch, "punchcard.exe"), cmp.Or(b.Dir, b.scratch)
+	b.program = filepath.Join(b.scratch, "punchcard.exe")
+	b.Dir = cmp.Or(b.Dir, b.scratch)
 	if output, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.program, "./cmd/punchcard").CombinedOutput(); err != nil {
 		return fmt.Errorf("building punchcard: %w\n%s", err, output)
 	}

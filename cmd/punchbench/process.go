@@ -35,7 +35,8 @@ func (b *bench) start(command func(address string) []string) (*server, error) {
 	if err := errors.Join(listener.Close(), child.Start()); err != nil {
 		return nil, err
 	}
-	s.pid, s.stop = child.Process.Pid, func() {
+	s.pid = child.Process.Pid
+	s.stop = func() {
 		_ = child.Process.Kill()
 		_ = child.Wait()
 	}
@@ -79,7 +80,8 @@ func (b *bench) database(dir, name string, fresh bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if target.Path = "/punchbench_" + name; !fresh {
+	target.Path = "/punchbench_" + name
+	if !fresh {
 		return target.String(), nil
 	}
 	admin, err := sql.Open("pgx", b.Postgres)
@@ -87,7 +89,8 @@ func (b *bench) database(dir, name string, fresh bool) (string, error) {
 		return "", err
 	}
 	defer admin.Close()
-	if _, err = admin.ExecContext(b.ctx, "DROP DATABASE IF EXISTS punchbench_"+name); err == nil {
+	_, err = admin.ExecContext(b.ctx, "DROP DATABASE IF EXISTS punchbench_"+name)
+	if err == nil {
 		_, err = admin.ExecContext(b.ctx, "CREATE DATABASE punchbench_"+name)
 	}
 	return target.String(), err

@@ -66,7 +66,8 @@ func (c *chain) reports() error {
 		for _, days := range [][2]api.Day{{last, last}, {last.Plus(-29), last}, {last.Plus(-329), last.Plus(-300)}} {
 			query := api.ReportQuery{Name: name, From: days[0], To: days[1]}
 			one, err := timed(3, asking(c, api.GetReport, func(int) api.ReportQuery { return query }))
-			if took = append(took, ms(one)); err != nil {
+			took = append(took, ms(one))
+			if err != nil {
 				return err
 			}
 		}
@@ -151,7 +152,8 @@ func (c *chain) fullDay() error {
 	for _, query := range []api.DayQuery{{First: "newest"}, {Branch: "b0"}, {Text: api.Name(cardOf(0))}, {Mark: "reversed"}} {
 		query.Day = c.today
 		one, err := timed(5, asking(c, api.GetDay, func(int) api.DayQuery { return query }))
-		if took = append(took, ms(one)); err != nil {
+		took = append(took, ms(one))
+		if err != nil {
 			return err
 		}
 	}

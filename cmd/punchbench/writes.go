@@ -70,8 +70,11 @@ type otherLoad struct {
 
 // otherLoads spend only what a few members have been given plenty of.
 func (c *chain) otherLoads() ([]otherLoad, error) {
-	code, half, b0 := string(timeOrderedKey()), c.members/2, api.Where{Branch: "b0"}
-	rich, swipe := min(half, 5000), c.swipes(half, timeOrderedKey)
+	code := string(timeOrderedKey())
+	half := c.members / 2
+	b0 := api.Where{Branch: "b0"}
+	rich := min(half, 5000)
+	swipe := c.swipes(half, timeOrderedKey)
 	sent := make([]request, rich)
 	c.redeemed += rich
 	err := errors.Join(

@@ -67,7 +67,9 @@ func (c editStaff) Run(o *owner) error {
 	if err != nil {
 		return err
 	}
-	person.Name, person.Role, person.Left = cmp.Or(c.Name, person.Name), cmp.Or(c.Role, person.Role), *cmp.Or(c.Left, &person.Left)
+	person.Name = cmp.Or(c.Name, person.Name)
+	person.Role = cmp.Or(c.Role, person.Role)
+	person.Left = *cmp.Or(c.Left, &person.Left)
 	if c.Branch != nil {
 		person.Branches = c.Branch
 	}
@@ -180,7 +182,8 @@ func (listDesks) Run(o *owner) error {
 		return err
 	}
 	return list(o.output, page.Items, "NAME\tBRANCH\tSTATE\tLAST CONTACT\tQUEUED\tVERSION\tCLOCK AHEAD\tALARM", func(d api.Desk) []any {
-		state, contact := "enrolled", "never"
+		state := "enrolled"
+		contact := "never"
 		switch {
 		case d.Revoked:
 			state = "revoked"
@@ -201,7 +204,8 @@ func (*auditCommand) Run(o *owner) error {
 	var changes []api.Change
 	for page := (api.Page[api.Change]{Next: "0"}); page.Next != ""; changes = append(changes, page.Items...) {
 		var err error
-		if page, err = client.Ask(o.ctx, o.hq, api.GetAudit, api.After{After: page.Next}); err != nil {
+		page, err = client.Ask(o.ctx, o.hq, api.GetAudit, api.After{After: page.Next})
+		if err != nil {
 			return err
 		}
 	}

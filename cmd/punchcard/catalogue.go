@@ -124,7 +124,8 @@ type addProduct struct {
 func (c addProduct) Run(o *owner) error {
 	var item api.Item
 	if c.Visits != nil {
-		if item.Visits = *c.Visits; item.Visits < 1 {
+		item.Visits = *c.Visits
+		if item.Visits < 1 {
 			return api.BadField("--visits", "must be at least 1; for a pass, use --unlimited")
 		}
 	}
@@ -145,7 +146,8 @@ func (c addProduct) Run(o *owner) error {
 		if err != nil {
 			return err
 		}
-		if item.Services = append(item.Services, service.Code); isNew {
+		item.Services = append(item.Services, service.Code)
+		if isNew {
 			added = append(added, service)
 		}
 	}
@@ -192,9 +194,12 @@ func (c editProduct) Run(o *owner) error {
 	if err := cmp.Or(unknown, err); err != nil {
 		return err
 	}
-	product.Name, product.Price, product.Retired = cmp.Or(c.Name, product.Name), price, *cmp.Or(c.Retired, &product.Retired)
+	product.Name = cmp.Or(c.Name, product.Name)
+	product.Price = price
+	product.Retired = *cmp.Or(c.Retired, &product.Retired)
 	if c.validity != (validity{}) {
-		product.ValidDays, product.ValidMonths = c.ValidDays, c.ValidMonths
+		product.ValidDays = c.ValidDays
+		product.ValidMonths = c.ValidMonths
 	}
 	return save(o, api.ProductEdits, product)
 }

@@ -66,7 +66,8 @@ func (c demoCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if d.code = string(code.Secret); !inTerminal() {
+	d.code = string(code.Secret)
+	if !inTerminal() {
 		return d.playIncident(ctx, listener.Address)
 	}
 	fmt.Printf("Making a chain of %d members and a month of visits...\n", sample.Members)
@@ -147,9 +148,10 @@ func (d *demo) openDesk(ctx context.Context, lang words.Language) error {
 	}
 	desk.Cache.Wake()
 	defer background(ctx, func(ctx context.Context) { tally.Run(ctx, desk.Outbox) })()
-	if desk.Session, err = client.Ask(
+	desk.Session, err = client.Ask(
 		ctx, desk.Outbox.Client(), api.SignIns, api.SignIn{Staff: sample.Manager, PIN: sample.PIN},
-	); err != nil {
+	)
+	if err != nil {
 		return err
 	}
 	return show(ctx, desk)

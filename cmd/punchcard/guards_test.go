@@ -48,7 +48,7 @@ var guards = []struct {
 		{schemaFile, " CHECK (value >= 0)", ""},
 	}},
 	{"counter", overLimit, []cut{
-		{drawFile, "wanted, tightest = room, &limit", "tightest = &limit"},
+		{drawFile, "wanted = room\n", ""},
 		{schemaFile, " AND used <= most", ""},
 	}},
 	{"repeat guard", repeatCharged, []cut{

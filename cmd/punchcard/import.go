@@ -39,7 +39,8 @@ func (c *importCommand) Run(ctx context.Context, o *owner) error {
 		Decimal: map[string]string{"point": ".", "comma": ","}[c.Decimal],
 		Replace: c.Replace, Reverse: c.Reverse, Language: view.language, Progress: bar.move,
 	})
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return view.explain(err)
 	}
 	defer plan.Close()
@@ -73,7 +74,8 @@ func (p *importProgress) move(stage importer.Stage, done, total int) {
 	}
 	if stage != p.stage {
 		p.clear()
-		p.stage, p.bar = stage, progressbar.NewOptions(cmp.Or(total, -1),
+		p.stage = stage
+		p.bar = progressbar.NewOptions(cmp.Or(total, -1),
 			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(p.view.say("stage."+string(stage))),
 			progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetWidth(30))

@@ -32,7 +32,8 @@ func (d *demo) playIncident(ctx context.Context, address api.Address) error {
 	if err := d.swipeWithTheLineCut(ctx, swipe); err != nil {
 		return err
 	}
-	miniProgram, callback := client.New(api.Credentials{Address: address, Token: token.Secret}), client.Prepare(api.Redemptions, swipe)
+	miniProgram := client.New(api.Credentials{Address: address, Token: token.Secret})
+	callback := client.Prepare(api.Redemptions, swipe)
 	for i, op := range []client.Operation{callback, callback, client.Prepare(api.Redemptions, swipe)} {
 		verdict, err := miniProgram.Send(ctx, op)
 		if err != nil {

@@ -56,7 +56,8 @@ func (c editWebhook) Run(o *owner) error {
 		return fmt.Errorf("there is no webhook %q; `list` shows the names", c.Name)
 	}
 	form := api.WebhookForm{Webhook: page.Items[found].Webhook, After: c.After}
-	form.URL, form.Paused = cmp.Or(c.URL, form.URL), *cmp.Or(c.Paused, &form.Paused)
+	form.URL = cmp.Or(c.URL, form.URL)
+	form.Paused = *cmp.Or(c.Paused, &form.Paused)
 	if c.Kind != nil || c.AllKinds {
 		form.Kinds = c.Kind
 	}

@@ -84,7 +84,8 @@ func (c Cell) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON is the inverse of [Cell.MarshalJSON].
 func (c *Cell) UnmarshalJSON(data []byte) (err error) {
-	if c.IsNumber = data[0] != '"'; c.IsNumber {
+	c.IsNumber = data[0] != '"'
+	if c.IsNumber {
 		c.Number, err = strconv.ParseInt(string(data), 10, 64)
 		return err
 	}

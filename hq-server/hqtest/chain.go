@@ -147,7 +147,8 @@ func (c *Chain) Sell(card api.CardNumber, product api.ProductCode) api.Sale {
 // Product adds a product for 1000.00, and returns its code.
 func (c *Chain) Product(product api.Product) api.ProductCode {
 	c.Helper()
-	product.Code, product.Price = api.ProductCode(client.NewKey()), 1000_00
+	product.Code = api.ProductCode(client.NewKey())
+	product.Price = 1000_00
 	if product.Name == "" {
 		product.Name = "Special"
 	}
@@ -173,7 +174,9 @@ func (c *Chain) Redemptions(day api.Day) (rows []api.DayRow) {
 	c.Helper()
 	for query := (api.DayQuery{Day: day}); ; {
 		page := Ask(c, api.GetDay, query)
-		if rows, query.After = append(rows, page.Items...), page.Next; page.Next == "" {
+		rows = append(rows, page.Items...)
+		query.After = page.Next
+		if page.Next == "" {
 			return rows
 		}
 	}

@@ -61,13 +61,16 @@ func cleanedUp(t testing.TB, parent string, primary *Cluster) *Cluster {
 
 func newCluster(parent string, primary *Cluster) (c *Cluster, err error) {
 	c = &Cluster{}
-	if c.programs, err = findPrograms(); err != nil {
+	c.programs, err = findPrograms()
+	if err != nil {
 		return nil, err
 	}
-	if c.Port, err = FreePort(); err != nil {
+	c.Port, err = FreePort()
+	if err != nil {
 		return nil, err
 	}
-	if c.dir, err = os.MkdirTemp(parent, "punchcard-postgres"); err != nil {
+	c.dir, err = os.MkdirTemp(parent, "punchcard-postgres")
+	if err != nil {
 		return nil, err
 	}
 	create := []string{"initdb", "--auth=trust", "--encoding=UTF8", "--locale=C"}
@@ -83,7 +86,8 @@ func newCluster(parent string, primary *Cluster) (c *Cluster, err error) {
 	command, err := c.command(create[0], append(create[1:], "--no-sync", "--username=postgres")...)
 	if err == nil {
 		var output []byte
-		if output, err = command.CombinedOutput(); err != nil {
+		output, err = command.CombinedOutput()
+		if err != nil {
 			err = fmt.Errorf("%s: %w\n%s", create[0], err, output)
 		}
 	}
@@ -125,7 +129,8 @@ func (c *Cluster) Start() (err error) {
 				return err
 			}
 		}
-		if _, err = c.Ask("SELECT 1"); err == nil {
+		_, err = c.Ask("SELECT 1")
+		if err == nil {
 			break
 		}
 	}
@@ -142,7 +147,8 @@ func (c *Cluster) launch() error {
 		return err
 	}
 	exited := make(chan struct{})
-	c.server, c.exited = serve.Process, exited
+	c.server = serve.Process
+	c.exited = exited
 	go func() {
 		_ = serve.Wait()
 		close(exited)

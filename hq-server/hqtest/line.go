@@ -46,7 +46,8 @@ type Line struct {
 func (c *Chain) Line() *Line {
 	target, err := url.Parse(c.Credentials.URL)
 	Check(c, err)
-	hq, l := httputil.NewSingleHostReverseProxy(target), &Line{chain: c}
+	hq := httputil.NewSingleHostReverseProxy(target)
+	l := &Line{chain: c}
 	hq.ErrorHandler = func(w http.ResponseWriter, r *http.Request, _ error) { Cut(w, r, hq) }
 	l.Mend()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -47,7 +47,8 @@ func (d documented) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	defer answer.Body.Close()
 	body, err := io.ReadAll(answer.Body)
-	if answer.Body = io.NopCloser(bytes.NewReader(body)); err != nil {
+	answer.Body = io.NopCloser(bytes.NewReader(body))
+	if err != nil {
 		return nil, err
 	}
 	judge(d, r, answer.StatusCode, answer.Header, body)
@@ -76,11 +77,13 @@ func CheckAnswer(r *http.Request, status int, contentType string, body []byte) e
 		return errors.New("it has no such route")
 	}
 	method = strings.ToLower(method)
-	responses, listed := c.Paths[path][method].Responses, strconv.Itoa(status)
+	responses := c.Paths[path][method].Responses
+	listed := strconv.Itoa(status)
 	if _, has := responses[listed]; !has && status >= http.StatusBadRequest {
 		listed = "default"
 	}
-	described, at := responses[listed], "#/paths/"+escape(path)+"/"+method+"/responses/"+listed
+	described := responses[listed]
+	at := "#/paths/" + escape(path) + "/" + method + "/responses/" + listed
 	if described.Ref != "" {
 		described, at = c.Components.Responses[strings.TrimPrefix(described.Ref, "#/components/responses/")], described.Ref
 	}

@@ -73,7 +73,8 @@ func FreePort() (port int, err error) {
 	for range 100 {
 		port = 10_000 + rand.IntN(22_000)
 		var listener net.Listener
-		if listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+		listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", fmt.Sprint("127.0.0.1:", port))
+		if err == nil {
 			return port, listener.Close()
 		}
 	}

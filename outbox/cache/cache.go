@@ -54,7 +54,8 @@ func Open(dir string, box *outbox.Outbox, limit int) (*Cache, error) {
 	path := filepath.Join(dir, "cache.db")
 	file, err := open(path)
 	if errors.Is(err, vault.ErrDamaged) {
-		if err = vault.Create(path, map[string]json.RawMessage{layoutKey: json.RawMessage("true")}); err == nil {
+		err = vault.Create(path, map[string]json.RawMessage{layoutKey: json.RawMessage("true")})
+		if err == nil {
 			file, err = open(path)
 		}
 	}

@@ -76,7 +76,8 @@ func (c *Cache) Refresh(ctx context.Context) error {
 	for more := true; more; {
 		page, err := ask(ctx, hq, api.GetMemberChanges, api.After{After: c.state.Position})
 		next := state{Desk: desk, Position: page.Position, AsOf: began}
-		if more = page.Next != ""; more {
+		more = page.Next != ""
+		if more {
 			next.AsOf = c.state.AsOf
 		}
 		if err == nil {

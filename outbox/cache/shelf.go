@@ -66,16 +66,19 @@ func (c *Cache) shelve(changes copies[*api.Copy]) error {
 		cards[shelfOf(card)] = append(cards[shelfOf(card)], card)
 	}
 	for keys := range slices.Chunk(slices.Sorted(maps.Keys(cards)), 64) {
-		changed, added := map[string]shelf{}, 0
+		changed := map[string]shelf{}
+		added := 0
 		for _, key := range keys {
 			was, _, _ := vault.Read[shelf](c.file, key) // what cannot be read is replaced
 			held := unpack[json.RawMessage](was)
 			for _, card := range cards[key] {
-				if delete(held, card); changes[card] != nil {
+				delete(held, card)
+				if changes[card] != nil {
 					held[card], _ = json.Marshal(changes[card]) // the api types always marshal
 				}
 			}
-			changed[key], added = c.pack(held), added+len(held)-was.Cards
+			changed[key] = c.pack(held)
+			added = added + len(held) - was.Cards
 		}
 		if err := vault.Write(c.file, changed); err != nil {
 			return err

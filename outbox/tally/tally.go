@@ -29,7 +29,8 @@ func Run(ctx context.Context, box *outbox.Outbox) {
 			return
 		case <-ticks:
 		}
-		now, status := box.Now(), box.Status()
+		now := box.Now()
+		status := box.Status()
 		oldest := now + 1
 		if status != last {
 			oldest = now.Add(-24 * time.Hour)
@@ -42,7 +43,8 @@ func Run(ctx context.Context, box *outbox.Outbox) {
 		// Until its work is back after a restore, the desk's record must differ from HQ's.
 		settled := status.Link == outbox.Online && !status.Recovering && status.Refilling == 0
 		if settled && oldest <= now && Since(ctx, box, oldest) == nil {
-			compared, last = now, status
+			compared = now
+			last = status
 		}
 	}
 }
@@ -61,10 +63,12 @@ func Since(ctx context.Context, box *outbox.Outbox, oldest api.Instant) error {
 func compare(ctx context.Context, box *outbox.Outbox, day api.Day) (began api.Instant, err error) {
 	ctx, stop := context.WithTimeout(ctx, patience)
 	defer stop()
-	record, listed := api.DeskRecord{Day: day}, map[api.Key]bool{}
+	record := api.DeskRecord{Day: day}
+	listed := map[api.Key]bool{}
 	own := api.OwnDay{Page: api.Page[api.Key]{Next: "0"}}
 	for own.Next != "" {
-		if own, err = client.Ask(ctx, box.Client(), api.GetOwnDay, api.OwnDayQuery{Day: day, After: own.Next}); err != nil {
+		own, err = client.Ask(ctx, box.Client(), api.GetOwnDay, api.OwnDayQuery{Day: day, After: own.Next})
+		if err != nil {
 			return 0, err
 		}
 		for _, key := range own.Items {

@@ -99,7 +99,8 @@ func (b *balance) share(relative api.Card, asOf api.Instant) {
 
 // familyOf finds those whom this desk has served lately, and who hold one of the card's packs. It reads the disk.
 func familyOf(d *kit.Desk, card api.Card) (family []api.Card) {
-	seen, asOf := map[api.Key]bool{card.Member: true, "": true}, d.Cache.AsOf()
+	seen := map[api.Key]bool{card.Member: true, "": true}
+	asOf := d.Cache.AsOf()
 	for _, entry := range d.Outbox.Entries() {
 		if seen[entry.Member] || !newer(*entry, asOf) {
 			continue
@@ -187,12 +188,15 @@ func (b *balance) undo(undo api.Reverse, reversal api.Reversal) {
 func (b *balance) use(service api.ServiceCode, times api.Visits) {
 	covering := kit.Where(b.holdings, func(h *holding) bool { return slices.Contains(h.Services, service) })
 	for n := times; n != 0 && len(covering) > 0; {
-		step, fits := api.Visits(1), func(h *holding) bool { return h.affords(service) }
+		step := api.Visits(1)
+		fits := func(h *holding) bool { return h.affords(service) }
 		if n < 0 {
-			step, fits = -1, func(h *holding) bool { return h.Visits == 0 || h.left < h.Visits+h.Bonus }
+			step = -1
+			fits = func(h *holding) bool { return h.Visits == 0 || h.left < h.Visits+h.Bonus }
 		}
 		from := covering[max(0, slices.IndexFunc(covering, fits))]
-		from.left, n = from.left-step*from.Cost(service), n-step
+		from.left -= step * from.Cost(service)
+		n -= step
 	}
 }
 
@@ -215,7 +219,8 @@ func (b *balance) hold(item api.Item, count api.Visits) {
 	}
 	for i, held := range slices.Backward(b.holdings) {
 		if held.Visits == item.Visits && slices.Equal(held.Services, item.Services) {
-			if held.left += count * (item.Visits + item.Bonus); held.left <= 0 {
+			held.left += count * (item.Visits + item.Bonus)
+			if held.left <= 0 {
 				b.holdings = slices.Delete(b.holdings, i, i+1)
 			}
 			return
@@ -250,7 +255,9 @@ func (b *balance) offer(service api.ServiceCode) offer {
 	o := offer{service: service}
 	for _, held := range b.holdings {
 		if left := max(held.left, 0); slices.Contains(held.Services, service) {
-			o.left, o.times, o.unlimited = o.left+left, o.times+left/held.Cost(service), o.unlimited || held.Visits == 0
+			o.left += left
+			o.times += left / held.Cost(service)
+			o.unlimited = o.unlimited || held.Visits == 0
 		}
 	}
 	return o

@@ -56,7 +56,8 @@ func (b *basket) add(thing line) int {
 	case at >= 0:
 		b.lines[at].Count = min(b.lines[at].Units()+1, thing.most())
 	case len(b.lines) < mostLines:
-		at, b.lines = len(b.lines), append(b.lines, thing)
+		at = len(b.lines)
+		b.lines = append(b.lines, thing)
 	}
 	return at
 }

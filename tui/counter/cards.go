@@ -38,7 +38,8 @@ func (m member) unblock() {
 }
 
 func (m member) addCard(replace bool) {
-	request, title := api.NewCard{OnCard: api.OnCard{Card: m.card.Number}, Replace: replace}, m.T("cards.add")
+	request := api.NewCard{OnCard: api.OnCard{Card: m.card.Number}, Replace: replace}
+	title := m.T("cards.add")
 	if replace {
 		title = m.T("cards.replace", "Card", m.card.Number)
 	}
@@ -48,7 +49,8 @@ func (m member) addCard(replace bool) {
 
 // edit sends a phone number only if it is changed, since a cashier sees it masked.
 func (m member) edit() {
-	request, phone := api.EditMember{Card: m.card.Number, Name: m.card.Name}, api.Phone("")
+	request := api.EditMember{Card: m.card.Number, Name: m.card.Name}
+	phone := api.Phone("")
 	change := m.Switch(m.T("field.phone"), false, kit.Join(m.T("member.keep"), string(m.card.Phone)), m.T("member.change"),
 		m.PhoneField(&phone).Optional())
 	m.Fill(m.T("member.edit"), m.heading(), func() {

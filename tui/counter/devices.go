@@ -19,12 +19,15 @@ type readerTest struct {
 }
 
 func (s *readerTest) Swiped(swipe reader.Swipe) bool {
-	s.swipe, s.typed = &swipe, ""
+	s.swipe = &swipe
+	s.typed = ""
 	return true
 }
 
 func (s *readerTest) Input(key tea.KeyPressMsg) {
-	if s.swipe, s.typed = nil, s.typed+key.Text; reader.Decode(s.typed).Fault == reader.BankCard {
+	s.swipe = nil
+	s.typed += key.Text
+	if reader.Decode(s.typed).Fault == reader.BankCard {
 		s.Swiped(reader.Swipe{Fault: reader.BankCard})
 	}
 }
@@ -60,7 +63,8 @@ func printerSettings(d *kit.Desk) {
 	form.Submit = func() {
 		d.Back()
 		d.Settings.Printer = receipt.Printer{Target: target.Value(), Paper: papers[paper.Chosen]}
-		if d.SaveSettings(); target.Value() != "" {
+		d.SaveSettings()
+		if target.Value() != "" {
 			flow.Print(d, receipt.Slip{Heading: []string{string(d.Cache.Catalogue().Name)}, Sections: [][]string{{d.T("printer.test")}}})
 		}
 	}

@@ -30,7 +30,9 @@ func unusedCoupons(card api.Card) []api.Coupon {
 
 // funds is a member's wallet, points and coupons on one line. An estimate has no parts.
 func funds(d *kit.Desk, card api.Card, estimate bool) string {
-	wallet, points, coupons := card.Wallet, card.Points, len(unusedCoupons(card))
+	wallet := card.Wallet
+	points := card.Points
+	coupons := len(unusedCoupons(card))
 	return kit.Join(
 		kit.When(hasWallet(d, card), d.T("wallet.total", "Amount", d.Money(max(wallet.Total(), 0)))),
 		kit.When(wallet.Bonus > 0 && !estimate, d.T("wallet.bonus", "Amount", d.Money(wallet.Bonus))),

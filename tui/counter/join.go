@@ -13,7 +13,8 @@ import (
 
 // newMember ends on the new member's page, where their first pack is sold.
 func newMember(d *kit.Desk, number api.CardNumber) {
-	name, phone := kit.Text(d.T("field.name"), api.MaxName/2), kit.Text(d.T("field.phone"), 24).Numeric()
+	name := kit.Text(d.T("field.name"), api.MaxName/2)
+	phone := kit.Text(d.T("field.phone"), 24).Numeric()
 	card := kit.Text(d.T("field.card"), api.MaxNumber)
 	card.Suggest(string(number)).TakesCard = true
 	form := d.NewForm(d.T("member.new"), d.T("member.add"), name, phone, card)

@@ -67,7 +67,9 @@ func MakeWay(d *kit.Desk) {
 
 func openMember(d *kit.Desk, card api.Card) *memberScreen {
 	s := &memberScreen{Base: kit.Base{Desk: d}, card: card, performers: d.Staff(api.Performer)}
-	s.visits, s.order, s.done = kit.Text("", 3).Suggest("1"), kit.Text("", api.MaxNumber), &kit.Field{Choices: []string{"-"}}
+	s.visits = kit.Text("", 3).Suggest("1")
+	s.order = kit.Text("", api.MaxNumber)
+	s.done = &kit.Field{Choices: []string{"-"}}
 	s.fields = kit.Fields{All: []*kit.Field{s.visits, s.order}, Focus: -1}
 	for _, person := range s.performers {
 		s.done.Choices = append(s.done.Choices, string(person.Name))
@@ -143,7 +145,9 @@ func (s *memberScreen) fallBack(hqSaysUnknown bool) {
 func (s *memberScreen) show(card api.Card, from source, asOf api.Instant, family ...api.Card) {
 	previewed, hadChosen := kit.Chosen(s.services, s.offers)
 	hadChosen = hadChosen && s.source == preview
-	s.source, s.asOf, s.balance = from, asOf, balanceOf(s.Desk, card, asOf, family)
+	s.source = from
+	s.asOf = asOf
+	s.balance = balanceOf(s.Desk, card, asOf, family)
 	s.card = s.balance.card
 	s.offers = kit.Where(kit.Each(s.balance.services(), s.balance.offer), func(o offer) bool { return o.covers(1) })
 	fitting := len(s.offers)
@@ -171,7 +175,8 @@ func (s *memberScreen) Refresh() {
 	if !s.unsettled || s.source == lookingUp {
 		return
 	}
-	if _, s.unsettled = s.member().unsettled(); !s.unsettled {
+	_, s.unsettled = s.member().unsettled()
+	if !s.unsettled {
 		s.Start()
 	}
 }
@@ -237,7 +242,8 @@ func (s *memberScreen) Draw(p *kit.Page) {
 	}
 	p.Warn(kit.When(s.unsettled, s.T("unsettled.warning")))
 	p.Line(kit.When(s.balance.unconfirmed > 0, s.T("member.unconfirmed", "N", s.balance.unconfirmed)))
-	switch p.Gap(); {
+	p.Gap()
+	switch {
 	case s.member().erased():
 		p.Warn(s.T("code.member_erased"))
 	case s.card.Blocked:

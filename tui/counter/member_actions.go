@@ -24,7 +24,8 @@ func (m member) actions() (actions []kit.Action) {
 			actions = append(actions, kit.Harmless(key, label, do))
 		}
 	}
-	served, issued := !m.card.Blocked, m.card.Number != ""
+	served := !m.card.Blocked
+	issued := m.card.Number != ""
 	add(served, "f3", m.T("sell.title"), m.sell)
 	add(served && hasTill(m.Desk, m.card), "f4", m.T("till.title"), func() { m.checkOut() })
 	add(served && m.Cache.Catalogue().Settings.Wallets, "f5", m.T("top_up.title"), m.topUp)

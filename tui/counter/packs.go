@@ -104,7 +104,8 @@ func (h heldPack) adjust() {
 	var request api.Adjust
 	var take bool
 	h.change(h.T("pack.adjust"), "", func(on api.OnPack) outbox.Entry {
-		if request.OnPack = on; take {
+		request.OnPack = on
+		if take {
 			request.Add, request.Take = 0, request.Add
 		}
 		return draft(h.member, api.Adjustments, request)

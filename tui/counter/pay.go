@@ -52,7 +52,8 @@ func (t *tender) summary() string {
 
 // fields offers the wallet and the points only while HQ can vouch for them.
 func (t *tender) fields(walletFirst bool) []*kit.Field {
-	worth, spendable := t.Cache.Catalogue().Settings.PointWorth, t.vouched()
+	worth := t.Cache.Catalogue().Settings.PointWorth
+	spendable := t.vouched()
 	available := min(t.card.Points.Available, api.Points(api.MaxMoney/max(worth, 1)))
 	points := kit.CountField(t.Desk, t.T("pay.use_points", "N", available), &t.points, 0, available).Suggest("0")
 	wallet := t.MoneyField(t.T("pay.from_wallet"), &t.wallet, 0, t.card.Wallet.Total()).Follow(func() string {
@@ -74,14 +75,16 @@ func (t *tender) fields(walletFirst bool) []*kit.Field {
 
 // takePayment is the last step of any sale. A pack sold by itself has its price here.
 func (m member) takePayment(title string, b *basket, what string, price *kit.Field) {
-	t, sale := &tender{member: m, basket: b}, api.Sell{Who: whoIs(m.card), Where: m.Here()}
+	t := &tender{member: m, basket: b}
+	sale := api.Sell{Who: whoIs(m.card), Where: m.Here()}
 	fields := append(t.fields(price == nil), flow.SellerField(m.Desk, &sale.Seller))
 	if price != nil {
 		fields = append([]*kit.Field{price}, fields...)
 	}
 	order := kit.Text(m.T("field.order"), api.MaxNumber).Aside().Only(price == nil)
 	form := m.NewForm(title, m.T("sell.verb"), append(fields, order)...)
-	form.Lines, form.Note = m.heading(what), t.summary
+	form.Lines = m.heading(what)
+	form.Note = t.summary
 	if m.card.Wallet.Total() > 0 && !m.vouched() {
 		form.Lines = append(form.Lines, m.T("pay.offline"))
 	}
@@ -92,7 +95,10 @@ func (m member) takePayment(title string, b *basket, what string, price *kit.Fie
 		}
 		m.Back()
 		priced := b.sale()
-		sale.Lines, sale.Coupon, sale.Pay, sale.Order = priced.Lines, priced.Coupon, t.payments(), api.Order(order.Value())
+		sale.Lines = priced.Lines
+		sale.Coupon = priced.Coupon
+		sale.Pay = t.payments()
+		sale.Order = api.Order(order.Value())
 		m.record(sale, b.discounted())
 	}
 	m.Open(form)

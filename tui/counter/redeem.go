@@ -15,7 +15,8 @@ import (
 func (s *memberScreen) redeem(chosen offer) {
 	visits, err := strconv.Atoi(s.visits.Value())
 	if err != nil || visits < 1 {
-		s.Notice, s.fields.Focus = s.T("error.visits"), 0
+		s.Notice = s.T("error.visits")
+		s.fields.Focus = 0
 		return
 	}
 	swipe := api.Redeem{

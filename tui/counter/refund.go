@@ -46,11 +46,13 @@ func (m member) quote(request api.Refund, what string) {
 // confirmRefund sends the quote with the amount, so that HQ refuses it if the quote has changed.
 func (m member) confirmRefund(request api.Refund, what string, quote *api.Quote) {
 	request.Amount = new(api.Money)
-	lines, amount := []string{m.T("code.price_unknown")}, m.MoneyField(m.T("refund.amount"), request.Amount, 0, api.MaxMoney)
+	lines := []string{m.T("code.price_unknown")}
+	amount := m.MoneyField(m.T("refund.amount"), request.Amount, 0, api.MaxMoney)
 	// Nothing bounds the refund of a pack that came without its price.
 	amount.Doubt(func() string { return m.T("doubt.refund", "Amount", m.Money(*request.Amount)) })
 	if quote != nil {
-		request.Quoted, lines = &quote.Amount, flow.Arithmetic(m.Desk, *quote)
+		request.Quoted = &quote.Amount
+		lines = flow.Arithmetic(m.Desk, *quote)
 		amount = m.MoneyField(amount.Label, request.Amount, 0, quote.Paid).Suggest(m.Money(quote.Amount))
 	}
 	title := kit.Join(m.T("refund.title"), flow.Holder(m.Desk, m.card), what)

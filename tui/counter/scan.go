@@ -35,7 +35,8 @@ func complain(d *kit.Desk, notice string) {
 
 // scanned reports whether the number was a good's barcode or a coupon's code.
 func scanned(d *kit.Desk, number api.CardNumber) bool {
-	catalogue, code := d.Cache.Catalogue(), api.CouponCode(number).Folded()
+	catalogue := d.Cache.Catalogue()
+	code := api.CouponCode(number).Folded()
 	at := slices.IndexFunc(catalogue.Goods, func(g api.Goods) bool { return g.Barcode != "" && g.Barcode.Folded() == number.Folded() })
 	switch {
 	case at >= 0 && !catalogue.Goods[at].OnSale(d.Outbox.Now()):

@@ -23,7 +23,8 @@ type statementScreen struct {
 
 func (m member) statement(account api.Account) {
 	s := &statementScreen{holder: m, account: account}
-	s.Desk, s.Fetch = m.Desk, func(after api.Cursor, then func(api.Page[api.Movement], error)) {
+	s.Desk = m.Desk
+	s.Fetch = func(after api.Cursor, then func(api.Page[api.Movement], error)) {
 		query := api.StatementQuery{Number: m.card.Number, Account: s.account, After: after}
 		kit.Ask(m.Desk, kit.Patiently, api.GetStatement, query, func(statement api.Statement, err error) {
 			s.silent = statement.Silent
@@ -100,7 +101,8 @@ func (s *statementScreen) Draw(p *kit.Page) {
 }
 
 func (s *statementScreen) cells(m api.Movement) []string {
-	change, balance := kit.When(m.Change > 0, "+")+s.figure(m, m.Change), ""
+	change := kit.When(m.Change > 0, "+") + s.figure(m, m.Change)
+	balance := ""
 	if m.Balance != nil {
 		balance = s.figure(m, *m.Balance)
 	}

@@ -54,7 +54,8 @@ func (t *till) Input(key tea.KeyPressMsg) {
 	t.list.Move(key, len(t.lines))
 	if chosen, is := kit.Chosen(t.list, t.lines); is {
 		step := map[string]api.Count{"left": -1, "right": 1}[key.String()]
-		if t.lines[t.list.At].Count = min(chosen.Units()+step, chosen.most()); chosen.Units()+step == 0 {
+		t.lines[t.list.At].Count = min(chosen.Units()+step, chosen.most())
+		if chosen.Units()+step == 0 {
 			t.lines = slices.Delete(t.lines, t.list.At, t.list.At+1)
 			t.list.At = max(0, t.list.At-1)
 		}
@@ -123,7 +124,8 @@ func (t *till) goLive() {
 	}
 	kit.Ask(t.Desk, kit.Briefly, api.GetCard, api.CardQuery{Number: t.buyer.card.Number}, func(card api.Card, err error) {
 		if err == nil && card.Member == t.buyer.card.Member && !card.Blocked {
-			t.buyer.card, t.buyer.live = card, true
+			t.buyer.card = card
+			t.buyer.live = true
 		}
 	})
 }

@@ -10,7 +10,8 @@ import (
 
 // topUp sends the bonus that was shown, since the tiers may change before it arrives.
 func (m member) topUp() {
-	settings, bonus := m.Cache.Catalogue().Settings, api.Money(0)
+	settings := m.Cache.Catalogue().Settings
+	bonus := api.Money(0)
 	request := api.TopUp{Who: whoIs(m.card), Where: m.Here(), Bonus: &bonus}
 	tier := func() api.Money { return settings.BonusFor(request.Cash) }
 	cash := m.MoneyField(m.T("field.amount"), &request.Cash, 1, api.MaxMoney)
@@ -42,7 +43,8 @@ func (m member) recordTopUp(request api.TopUp) {
 		return is && entry.About(request.Who) && earlier.Cash == request.Cash
 	}
 	m.unlessTwice(m.T("top_up.again"), identical, func() {
-		request.When, request.Offline = m.Now(), !m.Reachable()
+		request.When = m.Now()
+		request.Offline = !m.Reachable()
 		if request.Reason != "" && !request.Offline {
 			flow.SubmitAsManager(m.Desk, draft(m, api.TopUps, request))
 		} else {
@@ -53,8 +55,10 @@ func (m member) recordTopUp(request api.TopUp) {
 
 // setPIN goes straight to HQ, so that the PIN is never on this desk's disk.
 func (m member) setPIN() {
-	request, repeated := api.MemberPIN{Card: m.card.Number}, api.PIN("")
-	pin, again := m.PINField(m.T("pin.new"), &request.PIN), m.PINField(m.T("pin.again"), &repeated)
+	request := api.MemberPIN{Card: m.card.Number}
+	repeated := api.PIN("")
+	pin := m.PINField(m.T("pin.new"), &request.PIN)
+	again := m.PINField(m.T("pin.again"), &repeated)
 	fields := []*kit.Field{pin, again}
 	if m.card.HasPIN {
 		fields = []*kit.Field{m.Switch(m.T("field.pin"), true, m.T("pin.remove"), m.T("pin.change"), fields...)}

@@ -28,8 +28,9 @@ func duplicate(entry outbox.Entry) bool { return resultOf[api.Verdict](entry).Du
 
 // redemptionOf is the result of any kind of entry that redeems visits.
 func redemptionOf(entry outbox.Entry) (visit api.Redemption, redeems bool) {
-	if redeems = entry.Kind == api.Redemptions.Kind || entry.Kind == api.ServiceChanges.Kind ||
-		entry.Kind == api.ReviewCharges.Kind; redeems {
+	redeems = entry.Kind == api.Redemptions.Kind || entry.Kind == api.ServiceChanges.Kind ||
+		entry.Kind == api.ReviewCharges.Kind
+	if redeems {
 		visit = resultOf[api.Redemption](entry)
 	}
 	return visit, redeems

@@ -51,7 +51,8 @@ func packEvent(d *kit.Desk, entry outbox.Entry) string {
 }
 
 func describeRefund(d *kit.Desk, refund api.Refund, done api.Refunded) []string {
-	amount, id := *cmp.Or(refund.Amount, &done.Amount), "entry.refund_pack"
+	amount := *cmp.Or(refund.Amount, &done.Amount)
+	id := "entry.refund_pack"
 	if refund.Pack == "" {
 		id = "entry.refund_wallet"
 	}

@@ -46,7 +46,8 @@ func describeSale(d *kit.Desk, sale api.Sell, sold api.Sale) (lines []string) {
 	var total api.Money
 	for _, line := range sale.Lines {
 		amount := *cmp.Or(line.Price, new(api.Money)) * api.Money(line.Units())
-		lines, total = append(lines, soldLine(d, api.SoldLine{SaleLine: line, Total: amount})), total+amount
+		lines = append(lines, soldLine(d, api.SoldLine{SaleLine: line, Total: amount}))
+		total += amount
 	}
 	if len(sale.Lines) == 1 {
 		lines[0] = d.T("entry.sale", "Product", d.LineName(sale.Lines[0]), "N", sale.Lines[0].Units())

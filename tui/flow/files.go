@@ -27,9 +27,11 @@ func SaveText(d *kit.Desk, folder, name string, text []byte) {
 
 // Sheets offers a report as each kind of spreadsheet.
 func Sheets(d *kit.Desk, query api.ReportQuery) []kit.Option {
-	hq, currency := d.Outbox.Client().As(d.Session), d.Cache.Catalogue().Currency
+	hq := d.Outbox.Client().As(d.Session)
+	currency := d.Cache.Catalogue().Currency
 	name := FileName(string(query.Name), string(query.Card), string(query.Branch), string(query.From), string(query.To))
-	query.Lang, query.After = string(d.Language()), ""
+	query.Lang = string(d.Language())
+	query.After = ""
 	as := func(extension string) func() {
 		return func() {
 			save(d, filepath.Join(d.Dir, "reports", name+extension), func(ctx context.Context, path string) error {

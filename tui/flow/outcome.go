@@ -64,7 +64,8 @@ func (s *Outcome) Refresh() {
 
 // stopWaiting lets the member go. From now on a refusal is for a manager.
 func (s *Outcome) stopWaiting() {
-	if s.Refresh(); s.phase == sending && s.IsOpen(s) && Unsettled(s.Desk, s.entry) {
+	s.Refresh()
+	if s.phase == sending && s.IsOpen(s) && Unsettled(s.Desk, s.entry) {
 		s.phase = waiting
 		s.Bell()
 	} else if s.phase == sending {

@@ -25,7 +25,8 @@ func MaskedCard(number api.CardNumber) api.CardNumber {
 }
 
 func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
-	heading, card := Heading(d, entry.Branch), CardOf(entry)
+	heading := Heading(d, entry.Branch)
+	card := CardOf(entry)
 	if reprint {
 		heading = append(heading, d.T("receipt.copy"))
 	}

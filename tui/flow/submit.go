@@ -69,10 +69,12 @@ func Approve(d *kit.Desk, op client.Operation, lines []string, then func(client.
 		d.Notice = d.T("approve.nobody")
 		return
 	}
-	request, pin := api.SignIn{Approves: op.Digest()}, kit.Secret(d.T("field.pin"), 12)
+	request := api.SignIn{Approves: op.Digest()}
+	pin := kit.Secret(d.T("field.pin"), 12)
 	who := kit.ChoiceField(d.T("role.manager"), &request.Staff, managers, d.StaffName)
 	form := d.NewForm(d.T("approve.title"), d.T("approve.verb"), who, pin)
-	if form.Lines = lines; len(managers) == 1 {
+	form.Lines = lines
+	if len(managers) == 1 {
 		form.Fields.Focus = 1
 	}
 	form.Submit = func() {

@@ -39,7 +39,8 @@ func (p *Page) Banner(sign Sign, word, number, caption string) {
 	blank := sign.style.Render(Fit("", p.Width))
 	p.Lines = append(p.Lines, blank)
 	for line := range shapeRows * scale {
-		left, right := margin+rowOf(sign.shape, line, scale)+margin, margin
+		left := margin + rowOf(sign.shape, line, scale) + margin
+		right := margin
 		for _, digit := range slices.Backward([]byte(number)) {
 			right = margin + rowOf(digits[digit-'0'], line, scale) + right
 		}

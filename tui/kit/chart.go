@@ -38,7 +38,8 @@ func (p *Page) Chart(bars []Bar) {
 		}
 		p.Lines = append(p.Lines, line.String())
 	}
-	axis, free := []byte(Fit("", len(scale)+len(bars)*width+widest)), p.Width
+	axis := []byte(Fit("", len(scale)+len(bars)*width+widest))
+	free := p.Width
 	for i, bar := range slices.Backward(bars) {
 		if at := len(scale) + i*width; at+len(bar.Label) <= free {
 			copy(axis[at:], bar.Label)

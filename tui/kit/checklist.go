@@ -28,7 +28,8 @@ func SeveralField[Value comparable, Values ~[]Value](d *Desk, label string, into
 	f.clear = func() { *into = nil }
 	f.read = func() string {
 		*into = Where(values, func(value Value) bool { return rows[slices.Index(values, value)].on })
-		if f.Choices[0] = cmp.Or(strings.Join(Each(*into, name), ", "), d.T("choice.none_yet")); len(*into) == 0 {
+		f.Choices[0] = cmp.Or(strings.Join(Each(*into, name), ", "), d.T("choice.none_yet"))
+		if len(*into) == 0 {
 			return d.T("error.tick")
 		}
 		return ""

@@ -118,7 +118,8 @@ func (d *Desk) IsOpen(screen Screen) bool { return slices.Contains(d.stack, scre
 // BackTo closes the screens above the topmost one of a type, if there is one.
 func BackTo[Kind Screen](d *Desk) (screen Kind, found bool) {
 	for _, open := range slices.Backward(d.stack) {
-		if screen, found = open.(Kind); found {
+		screen, found = open.(Kind)
+		if found {
 			for d.Top() != open {
 				d.Back()
 			}
@@ -154,7 +155,8 @@ func (d *Desk) Run(command tea.Cmd) { d.commands = append(d.commands, command) }
 
 // Commands hands over what has been queued.
 func (d *Desk) Commands() (commands []tea.Cmd) {
-	commands, d.commands = d.commands, nil
+	commands = d.commands
+	d.commands = nil
 	return commands
 }
 
@@ -183,7 +185,8 @@ const (
 
 // Ask calls HQ as whoever is signed in.
 func Ask[Request, Result any](d *Desk, limit time.Duration, call api.Call[Request, Result], request Request, then func(Result, error)) {
-	hq, reachable := d.Outbox.Client().As(d.Session), d.Reachable()
+	hq := d.Outbox.Client().As(d.Session)
+	reachable := d.Reachable()
 	Background(d, func(ctx context.Context) (result Result, err error) {
 		if !reachable && limit == Briefly {
 			return result, client.ErrNotHQ

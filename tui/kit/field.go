@@ -36,7 +36,8 @@ type Field struct {
 // Text makes a field for up to limit characters.
 func Text(label string, limit int) *Field {
 	f := &Field{Label: label, input: textinput.New()}
-	f.input.Prompt, f.input.CharLimit = "", limit
+	f.input.Prompt = ""
+	f.input.CharLimit = limit
 	f.input.SetStyles(textinput.Styles{Cursor: textinput.CursorStyle{Blink: true}})
 	f.input.SetVirtualCursor(false) // an input method's window follows the real one
 	f.input.Focus()
@@ -80,7 +81,8 @@ func (f *Field) Suggest(text string) *Field {
 
 // Follow keeps the suggestion in step with the fields above, until someone types here.
 func (f *Field) Follow(suggestion func() string) *Field {
-	f.follow, f.suggested = suggestion, true
+	f.follow = suggestion
+	f.suggested = true
 	return f
 }
 
@@ -165,7 +167,8 @@ func (f *Fields) Input(key tea.KeyPressMsg) {
 
 func (f *Fields) step(by int) {
 	for range f.All {
-		if f.Focus = (f.Focus + by + len(f.All)) % len(f.All); !f.All[f.Focus].hidden() {
+		f.Focus = (f.Focus + by + len(f.All)) % len(f.All)
+		if !f.All[f.Focus].hidden() {
 			return
 		}
 	}
@@ -174,13 +177,15 @@ func (f *Fields) step(by int) {
 // Draw adds as many fields as fit, and puts the cursor in the one that has the focus.
 func (f *Fields) Draw(p *Page) {
 	var shown []*Field
-	labels, focus := 0, -1
+	labels := 0
+	focus := -1
 	for i, field := range f.All {
 		if i == f.Focus {
 			focus = len(shown)
 		}
 		if !field.hidden() {
-			shown, labels = append(shown, field), max(labels, Width(words.Plain(field.Label)))
+			shown = append(shown, field)
+			labels = max(labels, Width(words.Plain(field.Label)))
 		}
 	}
 	p.Takes = textKind(shown, focus)
@@ -220,7 +225,8 @@ func (f *Field) draw(p *Page, label string, focused bool) {
 	f.input.SetCursor(f.input.Position()) // scrolls it for the width
 	if focused {
 		p.Cursor = f.input.Cursor()
-		p.Cursor.X, p.Cursor.Y = p.Cursor.X+Width(label)+1, len(p.Lines)
+		p.Cursor.X = p.Cursor.X + Width(label) + 1
+		p.Cursor.Y = len(p.Lines)
 	}
 	p.Lines = append(p.Lines, style.Render(label)+"["+f.input.View()+"]")
 }

@@ -40,7 +40,8 @@ func unfolded(fields []*Field) (all []*Field) {
 // Fill opens a form of typed fields. It closes before then runs.
 func (d *Desk) Fill(title string, lines []string, then func(), fields ...*Field) *Form {
 	form := d.NewForm(title, d.T("key.confirm"), fields...)
-	form.Lines, form.Submit = lines, func() {
+	form.Lines = lines
+	form.Submit = func() {
 		d.Back()
 		then()
 	}
@@ -62,18 +63,23 @@ func (f *Form) Check(field *Field, problem func() string) {
 
 // Reject says what is wrong, and in which field if it is one's.
 func (f *Form) Reject(field *Field, problem string) {
-	f.problem, f.waiting = problem, false
+	f.problem = problem
+	f.waiting = false
 	if field != nil {
 		f.Fields.Focus = slices.Index(f.Fields.All, field)
 	}
 }
 
 // Wait keeps the form from being submitted twice.
-func (f *Form) Wait() { f.problem, f.waiting = "", true }
+func (f *Form) Wait() {
+	f.problem = ""
+	f.waiting = true
+}
 
 // Start implements [Screen].
 func (f *Form) Start() {
-	if f.store(); f.focused().hidden() {
+	f.store()
+	if f.focused().hidden() {
 		f.Fields.step(1)
 	}
 }
@@ -84,7 +90,8 @@ func (f *Form) focused() *Field { return f.Fields.All[f.Fields.Focus] }
 func (f *Form) store() (wrong *Field, problem string) {
 	for _, field := range f.Fields.All {
 		if its := field.store(); its != "" && wrong == nil {
-			wrong, problem = field, its
+			wrong = field
+			problem = its
 		}
 	}
 	return wrong, problem
@@ -137,7 +144,8 @@ func (f *Form) enter() {
 	case wrong == f.focused(), wrong != nil && next < 0:
 		f.Reject(wrong, problem)
 	case next >= 0:
-		f.problem, f.Fields.Focus = "", next
+		f.problem = ""
+		f.Fields.Focus = next
 	default:
 		f.submitUnlessDoubted(f.Fields.All)
 	}
@@ -186,14 +194,17 @@ func (f *Form) Actions() (actions []Action) {
 // Draw implements [Screen].
 func (f *Form) Draw(p *Page) {
 	p.Title(f.Title)
-	if p.Line(f.Lines...); len(f.Lines) > 0 {
+	p.Line(f.Lines...)
+	if len(f.Lines) > 0 {
 		p.Gap()
 	}
 	p.Above(f.Fields.Draw, func(foot *Page) {
-		if foot.Gap(); f.Note != nil {
+		foot.Gap()
+		if f.Note != nil {
 			foot.Text(Strong, f.Note())
 		}
-		if foot.Warn(f.problem); f.waiting {
+		foot.Warn(f.problem)
+		if f.waiting {
 			foot.Line(f.T("asking"))
 		}
 	})

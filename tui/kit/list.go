@@ -44,7 +44,8 @@ func window(at, rows, height int) (first, last int) {
 func Table[Item any](p *Page, l List, height int, head []string, items []Item, cells func(Item) []string) {
 	var rows [][]string
 	if head != nil {
-		rows, height = append(rows, head), height-1
+		rows = append(rows, head)
+		height -= 1
 	}
 	first, last := window(l.At, len(items), height)
 	for _, item := range items[first:last] {

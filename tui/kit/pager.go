@@ -37,7 +37,8 @@ func (s *Pager[Item]) Refresh() {
 
 // Restart is for another day, branch or filter, whose rows must not be mistaken for these.
 func (s *Pager[Item]) Restart() {
-	s.Page, s.list.At = api.Page[Item]{}, 0
+	s.Page = api.Page[Item]{}
+	s.list.At = 0
 	s.load("")
 }
 
@@ -49,19 +50,22 @@ func (s *Pager[Item]) load(after api.Cursor) {
 		if asked != s.asked {
 			return
 		}
-		if s.loading, s.problem, s.fetched = false, err, s.Clock(); err != nil {
+		s.loading, s.problem, s.fetched = false, err, s.Clock()
+		if err != nil {
 			return
 		}
 		if after != "" {
 			page.Items = append(s.Items, page.Items...)
 		}
-		s.Page, s.list.At = page, max(0, min(s.list.At, len(page.Items)-1))
+		s.Page = page
+		s.list.At = max(0, min(s.list.At, len(page.Items)-1))
 	})
 }
 
 // Input implements [Screen].
 func (s *Pager[Item]) Input(key tea.KeyPressMsg) {
-	if s.list.Move(key, len(s.Items)); s.Next != "" && !s.loading && s.list.At > len(s.Items)-50 {
+	s.list.Move(key, len(s.Items))
+	if s.Next != "" && !s.loading && s.list.At > len(s.Items)-50 {
 		s.load(s.Next)
 	}
 }
@@ -105,7 +109,8 @@ type Listing[Item any] struct {
 
 // Show opens the listing.
 func (s *Listing[Item]) Show(d *Desk, fetch Fetch[Item]) {
-	s.Desk, s.Fetch = d, fetch
+	s.Desk = d
+	s.Fetch = fetch
 	d.Open(s)
 }
 

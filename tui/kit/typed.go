@@ -19,10 +19,12 @@ func typed[Value comparable](f *Field, into *Value, text, problem string, parse 
 	f.clear = func() { *into = zero }
 	f.read = func() string {
 		value, valid := parse(f.Value())
-		if *into = value; valid {
+		*into = value
+		if valid {
 			return ""
 		}
-		if f.clear(); f.optional && f.Value() == "" {
+		f.clear()
+		if f.optional && f.Value() == "" {
 			return ""
 		}
 		return problem

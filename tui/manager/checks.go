@@ -15,7 +15,8 @@ import (
 
 // doubtsOf is all that keeps a day from being in order.
 func doubtsOf(d *kit.Desk, s api.Summary, branch api.BranchCode) []string {
-	mismatches, queued := 0, d.Outbox.Status().Queued
+	mismatches := 0
+	queued := d.Outbox.Status().Queued
 	for _, record := range s.Records {
 		mismatches += len(standing(record))
 	}
@@ -180,7 +181,8 @@ func showDifference(d *kit.Desk, found api.Difference) {
 		p.Title(found.Subject)
 		p.Warn(bothFigures(d, found))
 		p.Line(kit.When(found.Repair == nil, d.T("repair.none")))
-		if p.Gap(); len(found.Entries) == 0 {
+		p.Gap()
+		if len(found.Entries) == 0 {
 			return
 		}
 		head := []string{d.T("field.time"), d.T("field.what"), kit.Right(d.T("statement.change")), kit.Right(d.T("field.value")), ""}
@@ -201,7 +203,8 @@ func showMismatch(d *kit.Desk, record api.DeskDay, mismatch api.Mismatch, sides 
 	d.Read(func(p *kit.Page) {
 		p.Title(kit.Join(d.T("checks.desk", "Name", record.Desk), string(record.Day)))
 		p.Warn(sides)
-		if p.Line(string(mismatch.ID)); record.Desk != d.Outbox.Enrolment().Desk {
+		p.Line(string(mismatch.ID))
+		if record.Desk != d.Outbox.Enrolment().Desk {
 			p.Line(d.T("checks.look_there"))
 		} else if entry, held := d.Outbox.Entry(mismatch.ID); held {
 			p.Line(kit.Join(d.Stamp(entry.At), string(entry.Name), string(entry.Card)))
@@ -216,7 +219,8 @@ func repair(d *kit.Desk, damage *api.Damage) func() []kit.Action {
 		return nil
 	}
 	ask := func() {
-		request, how := api.Repair{Damage: *damage}, d.T("repair.recompute")
+		request := api.Repair{Damage: *damage}
+		how := d.T("repair.recompute")
 		if damage.Desk != "" {
 			how = d.T("repair.accept", "Name", damage.Desk, "Day", damage.Day)
 		}

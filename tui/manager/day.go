@@ -26,11 +26,16 @@ type dayScreen struct {
 // Day opens the business day, newest redemption first.
 func Day(d *kit.Desk) {
 	s := &dayScreen{day: d.Today()}
-	s.Desk, s.branch = d, d.Here().Branch
+	s.Desk = d
+	s.branch = d.Here().Branch
 	s.Fetch = func(after api.Cursor, then func(api.Page[api.DayRow], error)) {
 		query := s.filter
-		query.Day, query.Branch, query.After, query.First = s.day, s.branch, after, "newest"
-		if kit.Ask(d, kit.Patiently, api.GetDay, query, then); after == "" {
+		query.Day = s.day
+		query.Branch = s.branch
+		query.After = after
+		query.First = "newest"
+		kit.Ask(d, kit.Patiently, api.GetDay, query, then)
+		if after == "" {
 			s.sumUp()
 		}
 	}
@@ -42,7 +47,8 @@ func Day(d *kit.Desk) {
 
 // Refresh keeps the figures live even while the rows stand still under the cursor.
 func (s *dayScreen) Refresh() {
-	if s.Pager.Refresh(); s.At() > 0 {
+	s.Pager.Refresh()
+	if s.At() > 0 {
 		s.sumUp()
 	}
 }
@@ -50,13 +56,15 @@ func (s *dayScreen) Refresh() {
 func (s *dayScreen) sumUp() {
 	query := api.SummaryQuery{Day: s.day, Branch: s.branch}
 	if query != s.summed {
-		s.summary, s.summed = nil, query
+		s.summary = nil
+		s.summed = query
 	}
 	kit.Ask(s.Desk, kit.Patiently, api.GetSummary, query, func(summary api.Summary, err error) {
 		if query != s.summed {
 			return
 		}
-		if s.summary = &summary; err != nil {
+		s.summary = &summary
+		if err != nil {
 			s.summary = nil // an old "all in order" would be worse than none
 		}
 	})
@@ -136,7 +144,8 @@ func (s *dayScreen) Draw(p *kit.Page) {
 }
 
 func (s *dayScreen) cells(row api.DayRow) []string {
-	what, left := s.T("entry.visits", "Service", s.ServiceName(row.Service), "N", row.Count), "-"
+	what := s.T("entry.visits", "Service", s.ServiceName(row.Service), "N", row.Count)
+	left := "-"
 	if row.Remaining != nil {
 		left = fmt.Sprint(*row.Remaining)
 	}

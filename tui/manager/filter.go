@@ -10,7 +10,8 @@ import (
 // search starts afresh, so that F3 and Enter show the whole day again.
 func (s *dayScreen) search() {
 	var filter api.DayQuery
-	day, catalogue := s.day, s.Cache.Catalogue()
+	day := s.day
+	catalogue := s.Cache.Catalogue()
 	form := s.Fill(s.T("home.search"), []string{s.T("day.search_how")}, func() {
 		s.filter, s.day = filter, min(day, s.Today())
 		s.Restart()

@@ -48,14 +48,19 @@ type reportScreen struct {
 
 func showReport(d *kit.Desk, name api.ReportName) {
 	s := &reportScreen{query: api.ReportQuery{Name: name}}
-	s.Desk, s.branch = d, d.Here().Branch
+	s.Desk = d
+	s.branch = d.Here().Branch
 	s.Fetch = func(after api.Cursor, then func(api.Page[[]api.Cell], error)) {
 		s.shown = d.Language()
 		query := s.query
-		query.After, query.Branch, query.Lang = after, s.branch, string(s.shown)
+		query.After = after
+		query.Branch = s.branch
+		query.Lang = string(s.shown)
 		kit.Ask(d, kit.Patiently, api.GetReport, query, func(table api.Table, err error) {
-			if then(api.Page[[]api.Cell]{Items: table.Rows, Next: table.Next}, err); err == nil {
-				s.table, s.table.Rows = table, nil
+			then(api.Page[[]api.Cell]{Items: table.Rows, Next: table.Next}, err)
+			if err == nil {
+				s.table = table
+				s.table.Rows = nil
 				s.measure()
 			}
 		})
@@ -116,10 +121,12 @@ func (s *reportScreen) Actions() []kit.Action {
 }
 
 func (s *reportScreen) chooseDays() {
-	from, to := s.table.From, s.table.To
+	from := s.table.From
+	to := s.table.To
 	last := s.DayField(s.T("field.last_day"), &to)
 	form := s.Fill(s.T("reports.days"), nil, func() {
-		s.query.From, s.query.To = from, to
+		s.query.From = from
+		s.query.To = to
 		s.Restart()
 	}, s.DayField(s.T("field.first_day"), &from), last)
 	form.Check(last, func() string { return kit.When(to < from, s.T("error.order")) })
@@ -150,7 +157,8 @@ func (s *reportScreen) visible(width int) (columns []int) {
 		if i > 0 && i <= s.slid {
 			continue
 		}
-		if room -= its + gap; room < 0 && len(columns) > 1 {
+		room -= its + gap
+		if room < 0 && len(columns) > 1 {
 			s.cut = true
 			break
 		}

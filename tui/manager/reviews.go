@@ -13,7 +13,8 @@ type reviewsScreen struct{ branchPager[api.OpenReview] }
 // Reviews opens the refusals that came after the member had left.
 func Reviews(d *kit.Desk, branch api.BranchCode) {
 	s := &reviewsScreen{}
-	s.Desk, s.branch = d, branch
+	s.Desk = d
+	s.branch = branch
 	s.Fetch = func(after api.Cursor, then func(api.Page[api.OpenReview], error)) {
 		kit.Ask(d, kit.Patiently, api.GetReviews, api.ReviewQuery{Branch: s.branch, After: after}, then)
 	}

@@ -40,7 +40,8 @@ func Stock(d *kit.Desk) {
 // fetchStock asks for a page of goods one by one, which is how HQ gives them.
 func fetchStock(d *kit.Desk, after api.Cursor, then func(api.Page[api.StockedGoods], error)) {
 	const pageSize = 30
-	goods, hq := d.Cache.Catalogue().Goods, d.Outbox.Client().As(d.Session)
+	goods := d.Cache.Catalogue().Goods
+	hq := d.Outbox.Client().As(d.Session)
 	kit.Background(d, func(ctx context.Context) (page api.Page[api.StockedGoods], err error) {
 		ctx, stop := context.WithTimeout(ctx, kit.Patiently)
 		defer stop()

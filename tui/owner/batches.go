@@ -38,7 +38,8 @@ func addBatch(d *kit.Desk) {
 	b := api.Batch{PerMember: 1, StartsOn: d.Today()}
 	percent := kit.CountField(d, d.T("batch.percent"), &b.Percent, 1, 100)
 	kind := d.Switch(d.T("batch.kind"), false, d.T("batch.amount"), d.T("batch.percent"), percent)
-	ends, some := d.DayField(d.T("field.last_day"), &b.EndsOn), servicesField(d, d.T("field.which"), &b.Services)
+	ends := d.DayField(d.T("field.last_day"), &b.EndsOn)
+	some := servicesField(d, d.T("field.which"), &b.Services)
 	form := edit(d, d.T("batch.new"), api.Batches, &b,
 		codeField(d, &b.Code), d.NameField(d.T("field.title"), &b.Name), kind,
 		d.MoneyField("  "+d.T("field.amount"), &b.Amount, 1, api.MaxMoney).If(func() bool { return kind.Chosen == 0 }),

@@ -68,7 +68,8 @@ func enrol(d *kit.Desk, request api.NewEnrolment) {
 }
 
 func revoke(d *kit.Desk, desk api.Desk) {
-	if d.Notice = own(d, desk.Name); d.Notice != "" {
+	d.Notice = own(d, desk.Name)
+	if d.Notice != "" {
 		return
 	}
 	var sure bool

@@ -32,7 +32,8 @@ func editItem(d *kit.Desk, item api.Item, then func(api.Item)) {
 		fields = append(fields, kit.LimitField(d, d.T("item.limit", "Per", d.T("per."+string(limit.Per))), &limits[i].Max, api.MaxVisits))
 	}
 	d.Fill(d.T("item.title"), nil, func() {
-		item.Limits, item.Costs = kit.Where(limits, func(l api.Limit) bool { return l.Max > 0 }), map[api.ServiceCode]api.Visits{}
+		item.Limits = kit.Where(limits, func(l api.Limit) bool { return l.Max > 0 })
+		item.Costs = map[api.ServiceCode]api.Visits{}
 		for service, cost := range costs {
 			if *cost > 1 {
 				item.Costs[service] = *cost

@@ -102,7 +102,8 @@ func edit[Request any](d *kit.Desk, title string, route api.Route[Request, api.S
 // save closes the form once HQ has accepted the request, and then goes on, if there is more to do.
 func save[Request, Result any](form *kit.Form, route api.Route[Request, Result], request Request, then func(Result)) {
 	flow.Direct(form.Desk, client.Prepare(route, request), flow.Await(form, func(result Result) {
-		if saved(form.Desk); then != nil {
+		saved(form.Desk)
+		if then != nil {
 			then(result)
 		}
 	}))

@@ -82,7 +82,8 @@ func editProduct(d *kit.Desk, product api.Product) {
 		return
 	}
 	s := &productScreen{product: product, route: routeFor(product.Code, api.Products, api.ProductEdits)}
-	s.Desk, s.Fetch = d, func(_ api.Cursor, then func(api.Page[api.Item], error)) {
+	s.Desk = d
+	s.Fetch = func(_ api.Cursor, then func(api.Page[api.Item], error)) {
 		then(api.Page[api.Item]{Items: s.product.Items}, nil)
 	}
 	if product.Code != "" {
@@ -112,7 +113,8 @@ func (s *productScreen) editTerms(then func()) {
 		code = kit.CodeField(s.Desk, s.T("field.code"), &p.Code)
 	}
 	s.Fill(kit.Join(s.T("field.pack"), string(p.Code)), nil, func() {
-		s.product, s.state = p, changed
+		s.product = p
+		s.state = changed
 		then()
 	}, code, s.NameField(s.T("field.title"), &p.Name), priceField(s.Desk, &p.Price), lasts,
 		kit.CountField(s.Desk, "  "+s.T("product.days"), &p.ValidDays, 1, 36600).If(func() bool { return lasts.Chosen == days }),
@@ -126,7 +128,8 @@ func (s *productScreen) editTerms(then func()) {
 // editItem replaces the item at a place, or adds one at the end.
 func (s *productScreen) editItem(at int, item api.Item) {
 	editItem(s.Desk, item, func(item api.Item) {
-		s.product.Items, s.state = slices.Replace(slices.Clone(s.product.Items), at, min(at+1, len(s.product.Items)), item), changed
+		s.product.Items = slices.Replace(slices.Clone(s.product.Items), at, min(at+1, len(s.product.Items)), item)
+		s.state = changed
 	})
 }
 
@@ -134,7 +137,8 @@ func (s *productScreen) Actions() (actions []kit.Action) {
 	if s.state == saving {
 		return nil
 	}
-	items, at := s.product.Items, s.At()
+	items := s.product.Items
+	at := s.At()
 	if len(items) > 0 {
 		actions = append(actions, kit.Action{Key: "enter", Label: s.T("key.save"), Do: s.save})
 	}
@@ -146,7 +150,8 @@ func (s *productScreen) Actions() (actions []kit.Action) {
 		actions = append(actions,
 			kit.Action{Key: "f5", Label: s.T("item.edit"), Do: func() { s.editItem(at, items[at]) }},
 			kit.Action{Key: "f6", Label: s.T("item.remove"), Do: func() {
-				s.product.Items, s.state = slices.Delete(slices.Clone(items), at, at+1), changed
+				s.product.Items = slices.Delete(slices.Clone(items), at, at+1)
+				s.state = changed
 				s.Start()
 			}})
 	}
@@ -169,7 +174,8 @@ func (s *productScreen) save() {
 	}
 	s.state = saving
 	flow.Direct(s.Desk, client.Prepare(s.route, s.product), func(_ api.Saved, err error) {
-		if s.state = changed; err != nil {
+		s.state = changed
+		if err != nil {
 			s.Notice = s.Explain(err)
 		} else if s.state = unchanged; s.Top() == s {
 			s.Back()

@@ -20,7 +20,9 @@ func staff(d *kit.Desk) {
 }
 
 func editStaff(d *kit.Desk, was api.Staff) {
-	person, repeated, route := api.StaffForm{Staff: was}, api.PIN(""), routeFor(was.Code, api.StaffAdditions, api.StaffEdits)
+	person := api.StaffForm{Staff: was}
+	repeated := api.PIN("")
+	route := routeFor(was.Code, api.StaffAdditions, api.StaffEdits)
 	roles := []api.Role{api.Cashier, api.Manager, api.Owner, api.Performer}
 	role := kit.ChoiceField(d.T("staff.role"), &person.Role, roles, func(r api.Role) string { return d.T("role." + string(r)) })
 	signsIn := func() bool { return person.Role != api.Performer }

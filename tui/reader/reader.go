@@ -55,7 +55,8 @@ func (r *Reader) Key(key rune, now time.Time) (events []Event) {
 	default:
 		r.first = now
 	}
-	r.held, r.last = append(r.held, key), now
+	r.held = append(r.held, key)
+	r.last = now
 	return events
 }
 
@@ -97,8 +98,10 @@ func (r *Reader) Flush() []Event {
 	if len(r.held) == 0 {
 		return nil
 	}
-	raw, machine := string(r.held), r.machine()
-	r.held, r.fastGaps = nil, 0
+	raw := string(r.held)
+	machine := r.machine()
+	r.held = nil
+	r.fastGaps = 0
 	swipe := Decode(raw)
 	// An input method also sends a name all at once, but never with Enter behind it.
 	ended := strings.ContainsFunc(raw, isEnd) && utf8.RuneCountInString(strings.TrimSpace(raw)) > 1
@@ -106,13 +109,15 @@ func (r *Reader) Flush() []Event {
 	partial := r.first.Before(r.partUntil) && !framed(raw)
 	if swipe.Fault != BankCard && (!machine || (!ended && !framed(raw))) {
 		doubtful := machine && !strings.ContainsFunc(raw, isHan)
-		if r.partUntil = r.last.Add(hiccup); doubtful {
+		r.partUntil = r.last.Add(hiccup)
+		if doubtful {
 			r.partUntil = r.last.Add(stalled)
 		}
 		return []Event{{Typed: strings.ReplaceAll(raw, "\n", ""), Doubtful: doubtful && !partial}}
 	}
 	if swipe.Card != "" && partial {
-		swipe.Card, swipe.Fault = "", Unreadable
+		swipe.Card = ""
+		swipe.Fault = Unreadable
 	}
 	r.swipeEnded = r.last
 	event := Event{Swipe: &swipe}

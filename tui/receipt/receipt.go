@@ -114,7 +114,8 @@ func (p Printer) Print(ctx context.Context, slip Slip) error {
 		defer func() { <-printing }()
 		device, err := p.open(ctx)
 		if err == nil {
-			if err = ctx.Err(); err == nil {
+			err = ctx.Err()
+			if err == nil {
 				_, err = device.Write(slip.ESCPOS(p.Paper))
 			}
 			err = errors.Join(err, device.Close())

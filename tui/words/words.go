@@ -133,7 +133,8 @@ func (w *Words) When(at, now api.Instant) string {
 
 // Age is a length of time in its largest unit.
 func (w *Words) Age(age time.Duration) string {
-	switch age = age.Round(time.Minute); {
+	age = age.Round(time.Minute)
+	switch {
 	case age >= 48*time.Hour:
 		return w.T("age.days", "N", int(age.Hours()/24))
 	case age >= 2*time.Hour:

@@ -27,7 +27,8 @@ var (
 // Card reads a card number.
 func Card(raw string) (api.CardNumber, error) {
 	text, marked := unmark(raw)
-	text, whole := strings.TrimSpace(norm.NFKC.String(text)), true
+	text = strings.TrimSpace(norm.NFKC.String(text))
+	whole := true
 	if !marked {
 		text, whole = digitsOf(text)
 	}

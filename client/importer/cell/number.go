@@ -42,8 +42,10 @@ func (n Numbers) bare(raw string) string {
 // See notes which decimal mark a number has, if it can have only one.
 func (n *Numbers) See(raw string) {
 	if text := n.bare(raw); strings.ContainsAny(text, ".,") {
-		point, comma := withPoint.MatchString(text), withComma.MatchString(text)
-		n.sawPoint, n.sawComma = n.sawPoint || point && !comma, n.sawComma || comma && !point
+		point := withPoint.MatchString(text)
+		comma := withComma.MatchString(text)
+		n.sawPoint = n.sawPoint || point && !comma
+		n.sawComma = n.sawComma || comma && !point
 	}
 }
 
@@ -98,7 +100,8 @@ func (n Numbers) scaled(raw string, decimals int, most int64) (int64, error) {
 
 // canonical writes a number with a decimal point and no thousands.
 func (n Numbers) canonical(text string, decimals int, shown string) (string, error) {
-	point, comma := n.Decimal != "," && withPoint.MatchString(text), n.Decimal != "." && withComma.MatchString(text)
+	point := n.Decimal != "," && withPoint.MatchString(text)
+	comma := n.Decimal != "." && withComma.MatchString(text)
 	if point && comma && strings.ContainsAny(text, ".,") { // 1,500 or 1.500
 		switch {
 		case n.sawPoint != n.sawComma:

@@ -33,9 +33,11 @@ func unmark(raw string) (text string, marked bool) {
 	}, text)
 	switch {
 	case len(text) > 2 && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`):
-		text, marked = strings.ReplaceAll(text[2:len(text)-1], `""`, `"`), true
+		text = strings.ReplaceAll(text[2:len(text)-1], `""`, `"`)
+		marked = true
 	case len(text) > 1 && strings.Contains("'`", text[:1]) && strings.Contains("=+-@0123456789", text[1:2]):
-		text, marked = text[1:], true
+		text = text[1:]
+		marked = true
 	}
 	return strings.TrimSpace(text), marked
 }

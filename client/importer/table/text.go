@@ -55,7 +55,10 @@ func split(text func() *lines, separator rune) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		source := text()
 		records := csv.NewReader(source)
-		records.Comma, records.FieldsPerRecord, records.LazyQuotes, records.TrimLeadingSpace = separator, -1, true, separator != '\t'
+		records.Comma = separator
+		records.FieldsPerRecord = -1
+		records.LazyQuotes = true
+		records.TrimLeadingSpace = separator != '\t'
 		for number, breaksInCells := 0, 0; ; source.inRow = 0 {
 			cells, err := records.Read()
 			if errors.Is(err, errLongRow) || len(cells) > MaxColumns {
@@ -91,12 +94,14 @@ type lines struct {
 
 func (l *lines) Read(buffer []byte) (kept int, err error) {
 	n, err := l.text.Read(buffer)
-	if l.inRow += n; l.inRow > maxRowBytes {
+	l.inRow += n
+	if l.inRow > maxRowBytes {
 		return 0, errLongRow
 	}
 	for _, b := range buffer[:n] {
 		if b != '\n' || !l.afterCR {
-			if buffer[kept] = b; b == '\r' {
+			buffer[kept] = b
+			if b == '\r' {
 				buffer[kept] = '\n'
 			}
 			kept++

@@ -143,7 +143,8 @@ func (w workbook) markLongNumbers(sheet string, row Row) error {
 		if err != nil {
 			return err
 		}
-		if row.Cells[i] = "'" + text; kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber {
+		row.Cells[i] = "'" + text
+		if kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber {
 			number, _ := strconv.ParseFloat(text, 64) // it is all digits
 			row.Cells[i] = strconv.FormatFloat(number, 'E', 14, 64)
 		}

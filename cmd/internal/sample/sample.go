@@ -115,11 +115,14 @@ func (c Chain) Catalogue(ctx context.Context, hq *client.Client) error {
 func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) error {
 	const days, slots = 30, 20                                                   // half-hours from 10:00
 	opening := now.Truncate(24*time.Hour).Add(2*time.Hour).AddDate(0, 0, 1-days) // 10:00 in Shanghai
-	random, branches, products := rand.New(rand.NewPCG(1, 2)), c.branches(), c.products()
+	random := rand.New(rand.NewPCG(1, 2))
+	branches := c.branches()
+	products := c.products()
 	var members, sales []client.Operation
 	visits := make([][]client.Operation, days*slots)
 	for i := range Members {
-		who, where := api.Who{Card: api.CardNumber(fmt.Sprint(8800001 + i))}, api.Where{Branch: branches[i%len(branches)].Code}
+		who := api.Who{Card: api.CardNumber(fmt.Sprint(8800001 + i))}
+		where := api.Where{Branch: branches[i%len(branches)].Code}
 		members = append(
 			members,
 			client.Prepare(
@@ -127,14 +130,18 @@ func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) er
 				api.NewMember{Card: who.Card, Name: c.person(random), Phone: api.Phone(fmt.Sprintf("1380000%04d", i))},
 			),
 		)
-		bought, count := []api.Product{products[random.IntN(len(products))]}, 1+random.IntN(8)
+		bought := []api.Product{products[random.IntN(len(products))]}
+		count := 1 + random.IntN(8)
 		switch who.Card {
 		case OnePack:
-			bought, count = products[:1], 0
+			bought = products[:1]
+			count = 0
 		case SeveralPacks:
-			bought, count = products, 3
+			bought = products
+			count = 3
 		case UsedUp:
-			bought, count = products[:1], 10
+			bought = products[:1]
+			count = 10
 		}
 		sale := api.Sell{Who: who, Where: where, When: api.When{At: new(api.InstantOf(now.AddDate(0, 0, -days-1)))}}
 		for _, product := range bought {
@@ -157,7 +164,8 @@ func (c Chain) History(ctx context.Context, hq *client.Client, now time.Time) er
 		}
 	}
 	for i, step := range append([][]client.Operation{members, sales}, visits...) {
-		at, slot := now.AddDate(0, 0, -days-1), i-2
+		at := now.AddDate(0, 0, -days-1)
+		slot := i - 2
 		if slot >= 0 {
 			at = opening.AddDate(0, 0, slot/slots).Add(time.Duration(slot%slots) * 30 * time.Minute)
 		}
@@ -207,6 +215,7 @@ func (c Chain) person(random *rand.Rand) api.Name {
 		{"Yan", "燕"},
 		{"Jiayi", "佳怡"},
 	}
-	surname, name := surnames[random.IntN(len(surnames))], given[random.IntN(len(given))]
+	surname := surnames[random.IntN(len(surnames))]
+	name := given[random.IntN(len(given))]
 	return c.name(surname[0]+" "+name[0], surname[1]+name[1])
 }

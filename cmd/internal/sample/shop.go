@@ -29,7 +29,8 @@ func (c Chain) shop(ctx context.Context, hq *client.Client, now time.Time) error
 	if err != nil {
 		return err
 	}
-	who, where := api.Who{Card: WithWallet}, api.Where{Branch: Branch}
+	who := api.Who{Card: WithWallet}
+	where := api.Where{Branch: Branch}
 	operations := []client.Operation{
 		client.Prepare(api.TopUps, api.TopUp{Who: who, Where: where, Cash: 1000_00, With: "wechat"}),
 		client.Prepare(api.Earnings, api.Earn{Who: who, Where: where, Points: 300, Reason: c.name("Birthday", "生日礼")}),

@@ -59,14 +59,18 @@ func (g *Guard) directory(ctx context.Context, since time.Time) (*directory, err
 	}
 	next := &directory{checked: time.Now(), edits: g.edits.Load()}
 	err := g.DB.Read(ctx, func(tx *db.Tx) (err error) {
-		if next.Catalogue, err = g.Cache.Current(tx); err != nil {
+		next.Catalogue, err = g.Cache.Current(tx)
+		if err != nil {
 			return err
 		}
 		if last != nil && last.Edition == next.Edition {
-			next.tokens, next.pins, next.sessions = last.tokens, last.pins, last.sessions
+			next.tokens = last.tokens
+			next.pins = last.pins
+			next.sessions = last.sessions
 			return nil
 		}
-		next.tokens, next.pins = map[string]ledger.TokenID{}, map[ledger.StaffID]string{}
+		next.tokens = map[string]ledger.TokenID{}
+		next.pins = map[ledger.StaffID]string{}
 		return tx.Run(
 			pairs(next.tokens, `SELECT hash, id FROM tokens`),
 			pairs(next.pins, `SELECT id, pin_hash FROM staff`),
@@ -109,7 +113,8 @@ func Operator() Caller {
 // Authenticate finds the holder of a bearer token. If insist is set, a token
 // that this process does not know is looked for in the database.
 func (g *Guard) Authenticate(ctx context.Context, secret api.Secret, insist bool) (Caller, error) {
-	asked, hash := time.Now(), hashOf(secret)
+	asked := time.Now()
+	hash := hashOf(secret)
 	d, err := g.directory(ctx, asked.Add(-trustFor))
 	if err == nil && d.tokens[hash] == 0 && insist {
 		d, err = g.directory(ctx, asked)
@@ -133,7 +138,8 @@ func (g *Guard) Authenticate(ctx context.Context, secret api.Secret, insist bool
 		actor.Branches = []ledger.BranchID{actor.Home}
 	}
 	if token.Kind == api.DeskToken {
-		actor.Source, actor.Unverified = api.FromDesk, true
+		actor.Source = api.FromDesk
+		actor.Unverified = true
 	}
 	return Caller{actor, token, d}, nil
 }
@@ -154,7 +160,8 @@ type Signed struct {
 // does not hold is no fault: it leaves a cashier's rights, so that what the
 // desk accepted still goes through after a PIN has changed or someone has left.
 func (g *Guard) AtDesk(ctx context.Context, desk Caller, signed Signed) (ledger.Actor, error) {
-	actor, d := desk.Actor, desk.known
+	actor := desk.Actor
+	d := desk.known
 	verify := func(signature api.Signature) (ledger.StaffID, bool) {
 		return d.verify(signature, signed, desk.Token.Branch)
 	}
@@ -165,12 +172,14 @@ func (g *Guard) AtDesk(ctx context.Context, desk Caller, signed Signed) (ledger.
 	}
 	if doubted(signed.Staff) || doubted(signed.Approver) {
 		var err error
-		if d, err = g.directory(ctx, time.Now()); err != nil {
+		d, err = g.directory(ctx, time.Now())
+		if err != nil {
 			return actor, err
 		}
 	}
 	staff, verified := verify(signed.Staff)
-	actor.Staff, actor.Unverified = staff, !verified
+	actor.Staff = staff
+	actor.Unverified = !verified
 	if verified {
 		d.empower(&actor, staff)
 	}

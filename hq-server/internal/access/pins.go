@@ -22,7 +22,8 @@ const (
 func setPIN(tx *db.Tx, table string, id int64, pin api.PIN) (err error) {
 	var hash []byte
 	if pin != "" {
-		if hash, err = bcrypt.GenerateFromPassword([]byte(pin), bcrypt.DefaultCost); err != nil {
+		hash, err = bcrypt.GenerateFromPassword([]byte(pin), bcrypt.DefaultCost)
+		if err != nil {
 			return err
 		}
 	}
@@ -45,7 +46,8 @@ func (g *Guard) tryPIN(ctx context.Context, table string, id int64, pin api.PIN,
 		if now < lockedUntil {
 			return api.NewProblem(api.LockedOut, "too many wrong PINs: wait 15 minutes, or have a new one set")
 		}
-		if failures++; failures >= freeTries {
+		failures++
+		if failures >= freeTries {
 			lockedUntil = now.Add(lockFor)
 		}
 		return tx.Exec(`UPDATE `+table+` SET failures = $2, locked_until = $3 WHERE id = $1`, id, failures, lockedUntil)
@@ -93,7 +95,8 @@ func (g *Guard) Consent(ctx context.Context, _ Caller, request api.AskConsent) (
 			return err
 		}
 		result.Consent = current.ConsentTo(request.Operation, request.Card)
-		if member, err = holderOf(tx, request.Card); err == nil && !member.HasPIN {
+		member, err = holderOf(tx, request.Card)
+		if err == nil && !member.HasPIN {
 			return wrong
 		}
 		return err

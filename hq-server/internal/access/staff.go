@@ -56,7 +56,8 @@ func (g *Guard) SignIn(ctx context.Context, desk Caller, request api.SignIn) (ap
 		return api.Session{}, err
 	}
 	wrong := api.NewProblem(api.WrongPIN, "that is not the PIN of anyone of this name at this branch")
-	id, now := d.Staff.ID(request.Staff), api.InstantOf(g.Now())
+	id := d.Staff.ID(request.Staff)
+	now := api.InstantOf(g.Now())
 	if d.pins[id] == "" || !canSignIn(d.Staff.Get(id), desk.Token.Branch) {
 		return api.Session{}, wrong
 	}
@@ -65,7 +66,8 @@ func (g *Guard) SignIn(ctx context.Context, desk Caller, request api.SignIn) (ap
 	}
 	session := d.session(id, now, desk.Token.Branch)
 	if request.Approves != "" {
-		session.Approval, session.Secret = session.Sign(request.Approves), ""
+		session.Approval = session.Sign(request.Approves)
+		session.Secret = ""
 	}
 	return session, nil
 }

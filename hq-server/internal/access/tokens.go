@@ -19,7 +19,8 @@ func Found(tx *db.Tx) (api.Secret, error) {
 	if err != nil {
 		return "", err
 	}
-	secret, token := api.Secret(rand.Text()), api.Token{Name: "owner", Kind: api.OwnerToken}
+	secret := api.Secret(rand.Text())
+	token := api.Token{Name: "owner", Kind: api.OwnerToken}
 	return secret, tx.Run(
 		db.Statement(`INSERT INTO secrets (id, sessions, certificate, address) VALUES (1, $1, $2, '{}')`, rand.Text(), certificate),
 		db.Statement(saveToken, ownerTokenID, token.Name, db.JSON{Of: token}, hashOf(secret)),
@@ -33,11 +34,14 @@ func issue(e catalogue.Edit, token api.Token) (api.Issued, error) {
 	if _, err := e.Branches.Find(token.Branch); err != nil {
 		return api.Issued{}, err
 	}
-	id, before := ledger.TokenID(e.Op.ID), db.JSON{}
+	id := ledger.TokenID(e.Op.ID)
+	before := db.JSON{}
 	if known := e.Tokens.ID(token.Name); known != 0 {
-		id, before = known, db.JSON{Of: e.Tokens.Get(known)}
+		id = known
+		before = db.JSON{Of: e.Tokens.Get(known)}
 	}
-	secret, after := api.Secret(rand.Text()), db.JSON{Of: token}
+	secret := api.Secret(rand.Text())
+	after := db.JSON{Of: token}
 	if _, err := e.Change(before, after, saveToken, id, token.Name, after, hashOf(secret)); err != nil {
 		return api.Issued{}, err
 	}

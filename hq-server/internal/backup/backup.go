@@ -139,7 +139,8 @@ func inspect(ctx context.Context, file string) (found Contents, err error) {
 		}
 		// That a desk's record differs from the ledger is no flaw in the copy.
 		own := slices.DeleteFunc(books.Differences, func(d api.Difference) bool { return d.Repair != nil && d.Repair.Desk != "" })
-		found.Chain, found.Differences = current.Chain.Name, len(own)
+		found.Chain = current.Chain.Name
+		found.Differences = len(own)
 		_, err = tx.Get([]any{&found.Operations, &found.Last}, `SELECT id, received_at FROM operations ORDER BY id DESC LIMIT 1`)
 		return err
 	})

@@ -141,7 +141,8 @@ func AddBatch(e Edit, batch api.Batch) (api.Saved, error) {
 // EditBatch changes how many more of a batch may be issued.
 func EditBatch(e Edit, change api.EditBatch) (api.Saved, error) {
 	batch := e.Batches.Get(e.Batches.ID(change.Code))
-	batch.Total, batch.Stopped = change.Total, change.Stopped
+	batch.Total = change.Total
+	batch.Stopped = change.Stopped
 	return Replace(e, "batches", &e.Batches, change.Code, batch)
 }
 

@@ -35,9 +35,12 @@ func Summary(r catalogue.Reading, query api.SummaryQuery) (s api.Summary, err er
 		return s, err
 	}
 	d := open(r, query.Day, branch)
-	s.Figures, s.ByHour, s.ByDay = d.figures(), d.byHour(), d.byDay()
+	s.Figures = d.figures()
+	s.ByHour = d.byHour()
+	s.ByDay = d.byDay()
 	s.ByService = d.subtotals(totals.Services, func(id int64) api.Name { return r.Services.Get(ledger.ServiceID(id)).Name })
-	s.ByCashier, s.ByPerformer = d.subtotals(totals.Cashiers, r.NameOf), d.subtotals(totals.Performers, r.NameOf)
+	s.ByCashier = d.subtotals(totals.Cashiers, r.NameOf)
+	s.ByPerformer = d.subtotals(totals.Performers, r.NameOf)
 	for key, sum := range d.Sum(d.span, totals.Watched) {
 		if key.Cause == totals.Stopped {
 			s.Duplicates += api.Count(sum.Count)
@@ -107,7 +110,8 @@ func tallyOf(sum totals.Sum, before api.Tally) api.Tally {
 }
 
 func (d day) loose() (loose api.Loose, err error) {
-	if loose.OpenReviews, err = reviews.Count(d.Tx, d.span.Branch); err == nil {
+	loose.OpenReviews, err = reviews.Count(d.Tx, d.span.Branch)
+	if err == nil {
 		loose.Desks, err = access.SilentDesks(d.Reading, d.span.Branch)
 	}
 	return loose, err
@@ -143,7 +147,8 @@ func (d day) byHour() []api.Subtotal {
 }
 
 func (d day) byDay() []api.Subtotal {
-	days, month := make([]api.Subtotal, 30), d.span
+	days := make([]api.Subtotal, 30)
+	month := d.span
 	month.From = month.To.Plus(1 - len(days))
 	_, sums := totals.Group(d.ByDay(month, totals.Services), func(key totals.Key) api.Day { return key.Day }, cmp.Compare)
 	for i := range days {
@@ -176,7 +181,9 @@ func (d day) addCloses(s *api.Summary) error {
 }
 
 func since(now, then api.Figures) api.Figures {
-	now.Sales, now.TopUps, now.Refunds = now.Sales-then.Sales, now.TopUps-then.TopUps, now.Refunds-then.Refunds
+	now.Sales -= then.Sales
+	now.TopUps -= then.TopUps
+	now.Refunds -= then.Refunds
 	closed := then.Redemptions
 	now.Redemptions = tallyOf(
 		totals.Sum{Count: -int64(closed.Count), Quantity: -int64(closed.Visits), Value: -closed.Value},

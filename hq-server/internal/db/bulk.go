@@ -73,7 +73,8 @@ type Lookup[Key, Value any] struct {
 // NewLookup takes the query for one key.
 func NewLookup[Key, Value any](sql string, args func(Key) []any, fields func(*Value) []any) Lookup[Key, Value] {
 	plain, places := unnumbered(sql)
-	single, stacked := strings.Replace(plain, "SELECT", "SELECT 0,", 1), ""
+	single := strings.Replace(plain, "SELECT", "SELECT 0,", 1)
+	stacked := ""
 	// In a subquery, SQLite keeps an order only for the sake of a limit.
 	if !strings.Contains(sql, "ORDER BY") || strings.HasSuffix(sql, "LIMIT 1") {
 		parts := make([]string, stack)
@@ -135,7 +136,8 @@ func newInsert[Value any](table, columns, conflict string, args func(Value) []an
 	// OR FAIL spares SQLite the means to undo one statement: any error ends the whole transaction.
 	row := "(" + placeholder.ReplaceAllString(values, "?") + ")"
 	one := "INSERT OR FAIL " + into + "VALUES " + row
-	joined, stacked := "INSERT "+into+"SELECT "+values+" FROM %s", one+strings.Repeat(", "+row, stack-1)
+	joined := "INSERT " + into + "SELECT " + values + " FROM %s"
+	stacked := one + strings.Repeat(", "+row, stack-1)
 	return Writer[Value]{&bulk{joined: joined + conflict, single: one + conflict, stacked: stacked + conflict}, args}
 }
 

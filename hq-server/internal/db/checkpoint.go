@@ -42,14 +42,16 @@ func (s *sqlite) checkpoint(c *sqliteConn) error {
 	measure := Query(func(row Row) error { return row.Scan(new(bool), &pages, &copied) }, "PRAGMA wal_checkpoint(NOOP)")
 	err := c.run([]Step{measure})
 	for pass := 1; err == nil && pages >= longLog && copied < pages; pass++ {
-		resume, before := func() {}, copied
+		resume := func() {}
+		before := copied
 		if pass == mostPasses {
 			resume = s.pause(time.Hour)
 		} else if pages-copied <= fewPages {
 			resume = s.pause(shortPause)
 		}
 		err = c.run([]Step{Statement("PRAGMA wal_checkpoint(PASSIVE)"), measure})
-		if resume(); copied == before || pass == mostPasses { // a long read still needs the log
+		resume()
+		if copied == before || pass == mostPasses { // a long read still needs the log
 			break
 		}
 	}

@@ -72,7 +72,8 @@ func schema(ctx context.Context) (tables []table, err error) {
 			tables = append(tables, table{name: name})
 		}
 		last := &tables[len(tables)-1]
-		last.columns, last.types = append(last.columns, column), append(last.types, kind)
+		last.columns = append(last.columns, column)
+		last.types = append(last.types, kind)
 	}
 	return tables, rows.Err()
 }
@@ -87,7 +88,8 @@ func (t table) copy(ctx context.Context, source, target *Tx) error {
 	}
 	var chunk [][]any
 	sent, err := t.read(source, func(row []any) error {
-		if chunk = append(chunk, row); len(chunk) < 4096 {
+		chunk = append(chunk, row)
+		if len(chunk) < 4096 {
 			return nil
 		}
 		defer func() { chunk = chunk[:0] }()

@@ -67,7 +67,8 @@ func OpenCopy(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool, finding := sql.OpenDB(opened.connector), ""
+	pool := sql.OpenDB(opened.connector)
+	finding := ""
 	err = errors.Join(pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding), pool.Close())
 	if err != nil || finding != "ok" {
 		return nil, fmt.Errorf("it is damaged: %w", cmp.Or(err, errors.New(finding)))

@@ -46,7 +46,8 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		return nil, err
 	}
 	config = config.Copy()
-	config.MaxConns, config.ConnConfig.OnNotice = 1, noteWarning
+	config.MaxConns = 1
+	config.ConnConfig.OnNotice = noteWarning
 	maps.Copy(config.ConnConfig.RuntimeParams, writerSettings)
 	writing, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -70,10 +71,12 @@ func (p *postgres) migrate(ctx context.Context) error {
 }
 
 func (p *postgres) begin(ctx context.Context, write bool) (connection, error) {
-	pool, opening := p.reading, []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
+	pool := p.reading
+	opening := []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 	if write {
 		// Each later statement sees all that the lock's last holder committed.
-		pool, opening = p.writing, []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(8420), " + awaitStandby}
+		pool = p.writing
+		opening = []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(8420), " + awaitStandby}
 	}
 	conn, err := pool.Acquire(ctx)
 	if err != nil {
@@ -112,9 +115,11 @@ func (c *postgresConn) run(steps []Step) error {
 }
 
 func queue(batch *pgx.Batch, step Step) {
-	sql, args := step.sql, step.args[0]
+	sql := step.sql
+	args := step.args[0]
 	if step.spread != nil {
-		sql, args = step.spread.forArrays(args), columnsOf(step.args)
+		sql = step.spread.forArrays(args)
+		args = columnsOf(step.args)
 	}
 	queued := batch.Queue(sql, args...)
 	if step.scan == nil {

@@ -157,7 +157,8 @@ func (s *sqlite) connect(c *sqliteConn) error {
 	if err != nil {
 		return err
 	}
-	c.conn, c.prepared = conn, map[string]driver.Stmt{}
+	c.conn = conn
+	c.prepared = map[string]driver.Stmt{}
 	return c.exec(c.setup)
 }
 

@@ -28,8 +28,10 @@ func (c *sqliteConn) exec(sql string) error { return c.run([]Step{Statement(sql)
 func (c *sqliteConn) run(steps []Step) error {
 	for _, step := range steps {
 		for first, rows := 0, 0; first < len(step.args); first += rows {
-			sql, places := step.sql, []int(nil)
-			if rows = 1; step.spread != nil {
+			sql := step.sql
+			places := []int(nil)
+			rows = 1
+			if step.spread != nil {
 				sql, rows = step.spread.forStack(len(step.args) - first)
 				places = step.spread.places
 			}
@@ -53,8 +55,10 @@ func (c *sqliteConn) run(steps []Step) error {
 
 // prepare readies a statement, and the arguments of some rows for it.
 func (c *sqliteConn) prepare(sql string, rows [][]any, places []int) (statement driver.Stmt, err error) {
-	if statement = c.prepared[sql]; statement == nil {
-		if statement, err = c.conn.Prepare(sql); err != nil {
+	statement = c.prepared[sql]
+	if statement == nil {
+		statement, err = c.conn.Prepare(sql)
+		if err != nil {
 			return nil, err
 		}
 		c.prepared[sql] = statement
@@ -97,7 +101,8 @@ func (c *sqliteConn) query(statement driver.Stmt, step Step, first int) error {
 	row := make(sqliteRow, len(rows.Columns()))
 	answer := &numberedRow{row: row, numbered: step.spread != nil, first: first}
 	for err == nil {
-		if err = cmp.Or(c.ctx.Err(), rows.Next(row)); errors.Is(err, io.EOF) {
+		err = cmp.Or(c.ctx.Err(), rows.Next(row))
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
 			err = step.scan(answer, &answer.asked)
@@ -154,5 +159,6 @@ func (c *sqliteConn) disconnect() {
 		_ = statement.Close()
 	}
 	_ = c.conn.Close()
-	c.conn, c.prepared = nil, nil
+	c.conn = nil
+	c.prepared = nil
 }

@@ -36,8 +36,10 @@ func (e *eventRow) fields() []any {
 }
 
 func (e *eventRow) describe(names *ledger.Catalogue) api.Event {
-	e.Position, e.Verdict = api.CursorAt(e.position), json.RawMessage(e.verdict)
-	e.Branch, e.Actor = names.Branches.Get(e.branch).Code, names.Describe(e.actor)
+	e.Position = api.CursorAt(e.position)
+	e.Verdict = json.RawMessage(e.verdict)
+	e.Branch = names.Branches.Get(e.branch).Code
+	e.Actor = names.Describe(e.actor)
 	if e.BusinessDay.Date().IsZero() { // a wrong clock can give a year that is no date's
 		e.BusinessDay = ""
 	}

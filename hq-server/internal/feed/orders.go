@@ -39,7 +39,8 @@ func Order(r catalogue.Reading, query api.OrderQuery) (api.Page[api.OrderLine], 
 	_, err = journal.Look(r, func(d *ledger.Draft) (_ struct{}, err error) {
 		for i, row := range rows {
 			_, charge, unreadable := packs.ChargeOf(d, ledger.Claim{ClaimKey: ledger.OrderClaim(query.Order, row.service), Holder: row.ID})
-			rows[i].reversed, err = charge.Reversed, cmp.Or(err, unreadable)
+			rows[i].reversed = charge.Reversed
+			err = cmp.Or(err, unreadable)
 		}
 		return struct{}{}, err
 	})

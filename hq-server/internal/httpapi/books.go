@@ -20,7 +20,8 @@ const exportKind api.Kind = "exports"
 func (s *Server) report(ctx context.Context, caller access.Caller, query api.ReportQuery) (api.Table, error) {
 	fill := reports.Read
 	if query.Name == api.StatementReport {
-		if fill = throttled(s, fill); !caller.May(ledger.MayLookUp) {
+		fill = throttled(s, fill)
+		if !caller.May(ledger.MayLookUp) {
 			return api.Table{}, errForbidden
 		}
 	}

@@ -30,7 +30,8 @@ func onSnapshot[Request, Result any](
 	return func(ctx context.Context, caller access.Caller, request Request) (result Result, err error) {
 		err = s.guard.DB.Read(ctx, func(tx *db.Tx) (err error) {
 			r := catalogue.Reading{Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())}
-			if r.Catalogue, err = s.guard.Cache.Current(tx); err == nil {
+			r.Catalogue, err = s.guard.Cache.Current(tx)
+			if err == nil {
 				result, err = query(r, request)
 			}
 			return err
@@ -57,7 +58,8 @@ func call[Request, Result any](s *Server, route api.Call[Request, Result], right
 	decode := decoder[Request](s.schemas)
 	described := Route{route.Method, route.Path, right, reflect.TypeFor[Request](), reflect.TypeFor[Result](), false}
 	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
-		if caller.Actor, err = s.actor(r, caller, nil, func() api.Digest { return api.Reading }); err != nil {
+		caller.Actor, err = s.actor(r, caller, nil, func() api.Digest { return api.Reading })
+		if err != nil {
 			return err
 		}
 		if !caller.May(right) {
@@ -65,7 +67,8 @@ func call[Request, Result any](s *Server, route api.Call[Request, Result], right
 		}
 		sent := readURL(r, route.Path)
 		if route.Method == http.MethodPost {
-			if _, sent, err = readBody(w, r); err != nil {
+			_, sent, err = readBody(w, r)
+			if err != nil {
 				return err
 			}
 		}

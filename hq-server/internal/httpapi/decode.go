@@ -42,7 +42,8 @@ func dropNulls(value any) {
 	switch value := value.(type) {
 	case fields:
 		for name, field := range value {
-			if dropNulls(field); field == nil {
+			dropNulls(field)
+			if field == nil {
 				delete(value, name)
 			}
 		}

@@ -58,7 +58,9 @@ func (s *Server) describe() document {
 	}
 	for path, meaning := range map[string]string{"/healthz": "HQ is running.", "/readyz": "HQ can commit to its database."} {
 		open := d.operation(Route{Method: http.MethodGet, Path: path, Result: reflect.TypeFor[api.Nothing]()})
-		open.Tags, open.Description, open.Security = []string{"open"}, meaning, []map[string][]string{}
+		open.Tags = []string{"open"}
+		open.Description = meaning
+		open.Security = []map[string][]string{}
 		open.Responses = map[string]*huma.Response{"200": open.Responses["200"], "default": problem("default")}
 		d.AddOperation(open)
 	}
@@ -98,7 +100,8 @@ func holders(right ledger.Rights) (group, who string) {
 		if right&grant.Right == 0 {
 			continue
 		}
-		scopes, rights = append(scopes, string(grant.Scope)), append(rights, grant.What)
+		scopes = append(scopes, string(grant.Scope))
+		rights = append(rights, grant.What)
 		if grant.Role.AtLeast(role) {
 			role = grant.Role
 		}
@@ -209,7 +212,8 @@ func portable(schema *huma.Schema) {
 // relax lifts what binds only a request. In an answer, a figure may be a sum or
 // below zero, and a phone number masked.
 func relax(answer *huma.Schema) {
-	answer.Minimum, answer.Maximum = nil, nil
+	answer.Minimum = nil
+	answer.Maximum = nil
 	if answer.Pattern == api.Phone("").Schema(nil).Pattern {
 		answer.Pattern += `|^\*+[0-9]*$`
 	}

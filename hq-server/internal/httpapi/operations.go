@@ -54,7 +54,8 @@ const setUpRights = ledger.MayEditCatalogue | ledger.MayGrantAccess | ledger.May
 func operation[Request, Result any](
 	s *Server, route api.Route[Request, Result], right ledger.Rights, bind func(*journal.Command, Request),
 ) {
-	kind, decode := route.Kind, decoder[Request](s.schemas)
+	kind := route.Kind
+	decode := decoder[Request](s.schemas)
 	s.needs[kind] = right
 	s.commands[kind] = func(key api.Key, sent fields) (journal.Command, error) {
 		command := journal.Command{Key: key, Kind: kind, Needs: right, Anytime: right&setUpRights != 0}
@@ -101,7 +102,8 @@ func (s *Server) operate(w http.ResponseWriter, r *http.Request, caller access.C
 		}
 	}
 	digest := func() api.Digest { return api.DigestOf(kind, key, body) }
-	if command.Actor, err = s.actor(r, caller, command.At, digest); err != nil {
+	command.Actor, err = s.actor(r, caller, command.At, digest)
+	if err != nil {
 		return err
 	}
 	answer, err := s.submit(r.Context(), command)

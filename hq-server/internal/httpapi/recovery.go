@@ -69,7 +69,8 @@ func currentWord(r catalogue.Reading, _ api.Nothing) (api.Word, error) {
 }
 
 func (s *Server) refill(ctx context.Context, desk access.Caller, lost api.Refill) (api.Refilled, error) {
-	names, digest := desk.Catalogue(), api.DigestOf(lost.Kind, lost.ID, []byte(lost.Request))
+	names := desk.Catalogue()
+	digest := api.DigestOf(lost.Kind, lost.ID, []byte(lost.Request))
 	facts, err := refill.Unseal(names, lost.Seal, digest, lost.Verdict)
 	if err != nil {
 		return api.Refilled{}, err
@@ -86,12 +87,15 @@ func (s *Server) refill(ctx context.Context, desk access.Caller, lost api.Refill
 	if err != nil {
 		return api.Refilled{}, err
 	}
-	command.At, command.Actor, command.Lost = &facts.At, facts.Actor(names, desk.Actor), &journal.Lost{
+	command.At = &facts.At
+	command.Actor = facts.Actor(names, desk.Actor)
+	command.Lost = &journal.Lost{
 		Status: facts.Status,
 		Body:   lost.Verdict,
 	}
 	if facts.Status == http.StatusConflict && command.Edit != nil { // its SQL might succeed this time
-		command.Edit, command.Rule = nil, func(d *ledger.Draft) (journal.Result, error) { return d.Op.Verdict(), nil }
+		command.Edit = nil
+		command.Rule = func(d *ledger.Draft) (journal.Result, error) { return d.Op.Verdict(), nil }
 	}
 	answer, err := s.submit(ctx, command)
 	if err != nil {

@@ -34,7 +34,8 @@ var holderOf = db.NewLookup(`SELECT id, number, name, phone FROM cards JOIN memb
 	func(h *holder) []any { return []any{&h.id, &h.Card, &h.Name, &h.Phone} })
 
 func holders(tx *db.Tx, request api.Import) (map[api.CardNumber]holder, error) {
-	cards, found := make([]api.CardNumber, len(request.Members)), map[api.CardNumber]holder{}
+	cards := make([]api.CardNumber, len(request.Members))
+	found := map[api.CardNumber]holder{}
 	for i, member := range request.Members {
 		cards[i] = member.Card
 	}
@@ -54,7 +55,8 @@ func (h holder) completedBy(member api.Opening) holder {
 	if h.id == 0 || !h.couldBe(member) {
 		return h
 	}
-	if h.Phone = cmp.Or(h.Phone, member.Phone); h.nameless() {
+	h.Phone = cmp.Or(h.Phone, member.Phone)
+	if h.nameless() {
 		h.Name = cmp.Or(member.Name, h.Name)
 	}
 	return h
@@ -83,7 +85,8 @@ func FillDetails(e catalogue.Edit, request api.Import) (api.Saved, error) {
 	seen := map[ledger.MemberID]bool{} // two cards may be one member's
 	for _, member := range request.Members {
 		if now := found[member.Card].completedBy(member); now != found[member.Card] && !seen[now.id] {
-			steps, seen[now.id] = append(steps, members.Rename(now.id, now.NewMember, e.Op.ID)...), true
+			steps = append(steps, members.Rename(now.id, now.NewMember, e.Op.ID)...)
+			seen[now.id] = true
 		}
 	}
 	if err != nil {

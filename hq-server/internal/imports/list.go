@@ -18,7 +18,8 @@ func Members(r catalogue.Reading, after api.After) (api.Page[api.ImportedMember]
 		var card api.CardNumber
 		err := row.Scan(&id, &card)
 		if id != last {
-			last, page.Items = id, append(page.Items, api.ImportedMember{})
+			last = id
+			page.Items = append(page.Items, api.ImportedMember{})
 		}
 		member := &page.Items[len(page.Items)-1]
 		member.Cards = append(member.Cards, card)

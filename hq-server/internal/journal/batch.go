@@ -39,7 +39,8 @@ const theHead = `(
 // guessing, it asks whether another process has written since, and drops the view if so.
 func (j *Journal) begin(tx *db.Tx, requests []*request, guessing bool) (*batch, error) {
 	b := &batch{tx: tx, cache: j.catalogue, view: j.view, head: j.head, now: api.InstantOf(j.now())}
-	if b.view.Guessing = guessing; guessing {
+	b.view.Guessing = guessing
+	if guessing {
 		tx.Finally(movedHead.None([]head{b.head}))
 		return b, nil
 	}
@@ -94,7 +95,8 @@ func (b *batch) edit(r *request) error {
 		return err
 	}
 	b.view.Kept = ledger.Kept{} // the edit may have changed those rows
-	if b.view.Catalogue, err = b.cache.Current(b.tx); err == nil {
+	b.view.Catalogue, err = b.cache.Current(b.tx)
+	if err == nil {
 		b.head.edition = b.view.Edition
 	}
 	return err
@@ -136,7 +138,8 @@ func (b *batch) rehearse(requests []*request) {
 }
 
 func (b *batch) try(r *request) (op ledger.Operation, result Result, effects ledger.Effects, err error) {
-	if op, err = b.operation(r); err == nil {
+	op, err = b.operation(r)
+	if err == nil {
 		draft := &ledger.Draft{View: b.view, Op: op}
 		result, err = r.Rule(draft)
 		effects = draft.Outcome(err)
@@ -169,7 +172,8 @@ func (b *batch) operation(r *request) (ledger.Operation, error) {
 // too, since the view holds the batch's own verdicts.
 func (b *batch) replay(r *request) bool {
 	first, decided := b.view.FirstAnswer(r.Key)
-	r.answer, r.fault = Answer{}, nil
+	r.answer = Answer{}
+	r.fault = nil
 	sameCaller := first.Token == r.Actor.Token && first.Staff == r.Actor.Staff // who may have lost a right since
 	switch {
 	case !decided:
@@ -189,13 +193,15 @@ func (b *batch) record(r *request, op ledger.Operation, result Result, effects l
 		r.fault = problem
 		return nil
 	}
-	if r.answer, err = verdictOf(op.Key, result, outcome); err == nil && r.Lost != nil {
+	r.answer, err = verdictOf(op.Key, result, outcome)
+	if err == nil && r.Lost != nil {
 		err = b.refill(r, op, &effects)
 	}
 	if err != nil || r.fault != nil {
 		return err
 	}
-	r.answer.At, op.Received = op.At, b.now
+	r.answer.At = op.At
+	op.Received = b.now
 	stored := ledger.Record{Operation: op, Fingerprint: r.Fingerprint, Status: r.answer.Status, Body: r.answer.Body}
 	if secret, hasSecret := result.(interface{ Forget() }); hasSecret && outcome == nil {
 		secret.Forget()
@@ -204,7 +210,8 @@ func (b *batch) record(r *request, op ledger.Operation, result Result, effects l
 		stored.Body = string(body)
 	}
 	last := b.view.Apply(stored, effects)
-	b.head.last, b.head.lastKey = last.ID, last.Key
+	b.head.last = last.ID
+	b.head.lastKey = last.Key
 	return err
 }
 

@@ -26,7 +26,8 @@ func Look[T any](r catalogue.Reading, look func(*ledger.Draft) (T, error)) (T, e
 // loads is the steps that fetch every row that the view was missing. A card
 // brings its lots with it, since nearly every rule wants them next.
 func loads(view *ledger.View) []db.Step {
-	kept, loaded := &view.Kept, &view.Loaded
+	kept := &view.Kept
+	loaded := &view.Loaded
 	hold := func(member ledger.MemberID, lot ledger.Lot) { ledger.List(view, &kept.Holdings, member, lot) }
 	cards := kept.Cards.Missing()
 	return []db.Step{

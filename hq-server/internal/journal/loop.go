@@ -35,7 +35,8 @@ func (j *Journal) settle(requests []*request) {
 	for _, guessing := range attempts {
 		asked := time.Now()
 		b, err = j.commit(requests, guessing)
-		if j.view.End(err == nil); err != nil {
+		j.view.End(err == nil)
+		if err != nil {
 			j.caution.raise()
 			continue
 		}
@@ -54,7 +55,8 @@ func (j *Journal) settle(requests []*request) {
 	j.metrics.unanswered.WithLabelValues("database").Add(float64(len(requests)))
 	for _, r := range requests {
 		j.log.Error("no verdict", "id", r.Key, "kind", r.Kind, "error", err)
-		r.answer, r.fault = Answer{}, api.NewProblem(api.Unavailable, "HQ could not store this; send the same request again")
+		r.answer = Answer{}
+		r.fault = api.NewProblem(api.Unavailable, "HQ could not store this; send the same request again")
 	}
 	answer(requests)
 }
@@ -62,7 +64,8 @@ func (j *Journal) settle(requests []*request) {
 func (j *Journal) commit(requests []*request, guessing bool) (b *batch, err error) {
 	defer survive(&err)
 	err = j.db.Write(context.Background(), func(tx *db.Tx) error {
-		if b, err = j.begin(tx, requests, guessing); err != nil {
+		b, err = j.begin(tx, requests, guessing)
+		if err != nil {
 			return err
 		}
 		return b.run(requests)

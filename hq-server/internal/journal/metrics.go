@@ -49,16 +49,20 @@ func (j *Journal) observe(r *request) {
 	if r.fault != nil {
 		return
 	}
-	outcome, guard := "accepted", ""
+	outcome := "accepted"
+	guard := ""
 	switch {
 	case r.answer.Replayed:
-		outcome, guard = "replayed", "key"
+		outcome = "replayed"
+		guard = "key"
 	case r.answer.Status == http.StatusOK:
-		outcome, guard = "duplicate", "order"
+		outcome = "duplicate"
+		guard = "order"
 	case r.answer.Status == http.StatusConflict:
 		var refusal struct{ Code api.Code }
 		_ = json.Unmarshal([]byte(r.answer.Body), &refusal) // HQ wrote it
-		if outcome = string(refusal.Code); refusal.Code == api.PossibleRepeat {
+		outcome = string(refusal.Code)
+		if refusal.Code == api.PossibleRepeat {
 			guard = "repeat"
 		}
 	}

@@ -46,7 +46,8 @@ func outcomeOf(verdict string) (o outcome) {
 
 // asItWas has an operation decided as of its own time.
 func (l *Lost) asItWas(op *ledger.Operation) {
-	if op.Received = op.At; l.Status == http.StatusCreated {
+	op.Received = op.At
+	if l.Status == http.StatusCreated {
 		op.Refill = &ledger.Refill{}
 		_ = json.Unmarshal(outcomeOf(l.Body).Pack, &op.Refill.Pack) // only a redemption has an id there
 	}
@@ -55,12 +56,18 @@ func (l *Lost) asItWas(op *ledger.Operation) {
 // refill weighs what a command has just decided against its lost verdict. It
 // changes the answer and the effects to those to store, or gives the request a fault.
 func (b *batch) refill(r *request, op ledger.Operation, effects *ledger.Effects) error {
-	lost, now := r.Lost, r.answer
-	was, is := outcomeOf(lost.Body), outcomeOf(now.Body)
-	asBefore := func() { r.answer.Status, r.answer.Body = lost.Status, lost.Body }
+	lost := r.Lost
+	now := r.answer
+	was := outcomeOf(lost.Body)
+	is := outcomeOf(now.Body)
+	asBefore := func() {
+		r.answer.Status = lost.Status
+		r.answer.Body = lost.Body
+	}
 	switch {
 	case lost.Status == http.StatusConflict:
-		if asBefore(); is.Code != was.Code {
+		asBefore()
+		if is.Code != was.Code {
 			*effects = ledger.Effects{}
 		}
 		return nil
@@ -75,7 +82,8 @@ func (b *batch) refill(r *request, op ledger.Operation, effects *ledger.Effects)
 	wait, err := refill.MustWait(b.tx, b.view.Catalogue, mismatch, b.now)
 	switch {
 	case wait || err != nil:
-		r.answer, r.fault = Answer{}, api.NewProblem(api.AwaitingDesks, "this depends on something that has not come back yet")
+		r.answer = Answer{}
+		r.fault = api.NewProblem(api.AwaitingDesks, "this depends on something that has not come back yet")
 	// An undo whose operation cannot come back cancels it, which leaves the member as the two did.
 	case is.Cancelled:
 	case now.Status == http.StatusCreated && !reflect.DeepEqual(is.promise, was.promise):

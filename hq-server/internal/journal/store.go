@@ -19,7 +19,8 @@ func stores(view *ledger.View) []db.Step {
 		was := pending.Lots[id]
 		now, _ := view.Kept.Lots.Peek(id)
 		unamended := was
-		switch unamended.Balance = now.Balance; {
+		unamended.Balance = now.Balance
+		switch {
 		case was.ID == 0:
 			opened = append(opened, now)
 		case now != unamended:

@@ -28,10 +28,13 @@ type Pending struct {
 
 // Apply records an operation and its effects, and returns the last record that it added.
 func (v *View) Apply(record Record, effects Effects) Record {
-	record.Member, record.Reverses, record.Branch = effects.Member, effects.Reverses, cmp.Or(effects.Branch, record.Branch)
+	record.Member = effects.Member
+	record.Reverses = effects.Reverses
+	record.Branch = cmp.Or(effects.Branch, record.Branch)
 	v.add(record)
 	for _, member := range effects.Members {
-		member.Version, v.LastMember = record.ID, member.ID
+		member.Version = record.ID
+		v.LastMember = member.ID
 		found := Member{ID: member.ID, Card: member.Card}
 		v.Kept.Cards.Put(member.Card.Folded(), found)
 		v.Kept.Members.Put(member.Key, found)
@@ -127,6 +130,9 @@ func cancellation(reversal Operation, key api.Key) Record {
 	refusal.ID = key
 	body, _ := json.Marshal(refusal) // a Problem always marshals
 	op := reversal
-	op.ID, op.Key, op.Kind, op.Branch = reversal.ID+1, key, api.Kind(api.Cancelled), 0
+	op.ID = reversal.ID + 1
+	op.Key = key
+	op.Kind = api.Kind(api.Cancelled)
+	op.Branch = 0
 	return Record{Operation: op, Fingerprint: []byte{}, Status: http.StatusConflict, Body: string(body)}
 }

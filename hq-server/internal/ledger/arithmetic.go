@@ -25,7 +25,8 @@ func Portion[Amount, Part ~int64](amount Amount, part, whole Part) Amount {
 // Split shares an amount out by weight, exactly. If it is no more than the
 // weights' sum, no share is more than its weight.
 func Split[Amount, Weight ~int64](amount Amount, weights []Weight) []Amount {
-	shares, whole := make([]Amount, len(weights)), new(big.Int)
+	shares := make([]Amount, len(weights))
+	whole := new(big.Int)
 	for _, weight := range weights {
 		whole.Add(whole, big.NewInt(int64(weight)))
 	}
@@ -33,7 +34,8 @@ func Split[Amount, Weight ~int64](amount Amount, weights []Weight) []Amount {
 		if weight == 0 {
 			continue
 		}
-		share, part := big.NewInt(int64(amount)), big.NewInt(int64(weight))
+		share := big.NewInt(int64(amount))
+		part := big.NewInt(int64(weight))
 		shares[i] = Amount(share.Quo(share.Mul(share, part), whole).Int64())
 		amount -= shares[i]
 		whole.Sub(whole, part)

@@ -42,7 +42,8 @@ func (x *Index[ID, Code, Thing]) Add(id ID, code Code, thing Thing) {
 	if x.ids[code] == 0 {
 		x.codes = append(x.codes, code)
 	}
-	x.ids[code], x.things[id] = id, thing
+	x.ids[code] = id
+	x.things[id] = thing
 }
 
 // Find refuses an unknown code. The empty code gives id zero.

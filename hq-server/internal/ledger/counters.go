@@ -55,7 +55,8 @@ func (d *Draft) Count(window Window, quantity, most Quantity) {
 // CountForMember moves a so-many-per-member counter, or refuses. What a member's
 // merged records have had counts too.
 func (d *Draft) CountForMember(member Member, subject int64, count, most api.Count) error {
-	window, used := Window{Per: api.PerMember, Subject: subject}, Quantity(count)
+	window := Window{Per: api.PerMember, Subject: subject}
+	used := Quantity(count)
 	for _, window.Member = range append(slices.Clone(member.Former), member.ID) {
 		used += d.Counter(window).Used
 	}

@@ -47,7 +47,8 @@ type Effects struct {
 
 // RefuseWith is a refusal that has some effects all the same.
 func (d *Draft) RefuseWith(refusal *api.Problem, effects Effects) error {
-	d.refusal, d.Effects = refusal, effects
+	d.refusal = refusal
+	d.Effects = effects
 	return refusal
 }
 
@@ -141,8 +142,11 @@ func (d *Draft) among(stored, pending []LotID, wanted func(Lot) bool) (lots []Lo
 // Open adds a lot, and the entry that fills it.
 func (d *Draft) Open(lot Lot, cause Cause, quantity Quantity, value api.Money) Lot {
 	d.Effects.opened++
-	lot.ID, lot.Operation = d.LastLot+LotID(d.Effects.opened), d.Op.ID
-	lot.Issued, lot.Paid, lot.Balance = 0, 0, Balance{}
+	lot.ID = d.LastLot + LotID(d.Effects.opened)
+	lot.Operation = d.Op.ID
+	lot.Issued = 0
+	lot.Paid = 0
+	lot.Balance = Balance{}
 	put(&d.Effects.lots, lot.ID, lot)
 	return d.Post(lot.ID, cause, quantity, value)
 }
@@ -154,15 +158,18 @@ func (d *Draft) Post(id LotID, cause Cause, quantity Quantity, value api.Money) 
 		Operation: d.Op.ID, Lot: id, Number: len(d.Effects.Entries), Line: d.Line, Cause: cause,
 		Quantity: quantity, Value: value, Previous: lot.Version,
 	}
-	lot.Remaining, lot.Value = lot.Remaining+quantity, lot.Value+value
+	lot.Remaining += quantity
+	lot.Value += value
 	if slices.Contains(Issuing, cause) {
-		lot.Issued, lot.Paid = lot.Issued+quantity, lot.Paid+value
+		lot.Issued += quantity
+		lot.Paid += value
 	}
 	if lot.InPack() {
 		entry.LastDay = lot.Expiry()
 	}
 	if lot.Kind == Points && lot.LastDay != "" {
-		if lot.Due = 0; lot.Remaining > 0 {
+		lot.Due = 0
+		if lot.Remaining > 0 {
 			lot.Due = d.Calendar.End(lot.LastDay)
 		}
 	}
@@ -177,7 +184,8 @@ func (d *Draft) Draw(lots []Lot, cause Cause, wanted Quantity) []Entry {
 	first := len(d.Effects.Entries)
 	for _, lot := range lots {
 		taken := wanted
-		if lot = d.Lot(lot.ID); lot.Kind != Pass {
+		lot = d.Lot(lot.ID)
+		if lot.Kind != Pass {
 			taken = min(wanted, lot.Remaining)
 		}
 		if taken > 0 {
@@ -207,7 +215,10 @@ func (d *Draft) Amend(id LotID, change func(*Lot)) {
 func (d *Draft) Close(id LotID, cause Cause) {
 	lot := d.Lot(id)
 	d.Post(id, cause, -max(lot.Remaining, 0), -lot.Value)
-	d.Amend(id, func(lot *Lot) { lot.Closed, lot.Due = true, 0 })
+	d.Amend(id, func(lot *Lot) {
+		lot.Closed = true
+		lot.Due = 0
+	})
 }
 
 // Redate changes the dates of some lots, or pauses them.
@@ -222,7 +233,9 @@ func (d *Draft) Redate(lots []Lot, change func(*Lot)) {
 
 // Collect notes money that changed hands.
 func (d *Draft) Collect(taking Taking) {
-	taking.Operation, taking.Number, taking.Line = d.Op.ID, len(d.Effects.Takings), d.Line
+	taking.Operation = d.Op.ID
+	taking.Number = len(d.Effects.Takings)
+	taking.Line = d.Line
 	d.Effects.Takings = append(d.Effects.Takings, taking)
 }
 

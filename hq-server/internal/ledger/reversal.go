@@ -32,7 +32,8 @@ func Reverse(d *Draft, request api.Reverse) (api.Reversal, error) {
 		return result, nil
 	}
 	err := d.Undo(target, request.Lines...)
-	result.Remaining, result.GiveBack = d.refilled(), givenBack(d.Effects.Takings)
+	result.Remaining = d.refilled()
+	result.GiveBack = givenBack(d.Effects.Takings)
 	return result, err
 }
 
@@ -74,12 +75,15 @@ func (d *Draft) reversibleEntries(target Record) []Entry {
 
 // undo reverses the lines' counter uses and takings, and those of the given entries that are on them.
 func (d *Draft) undo(target Record, entries []Entry, numbers []int) error {
-	uses, takings := d.usesOf(target.ID), d.takingsOf(target.ID)
+	uses := d.usesOf(target.ID)
+	takings := d.takingsOf(target.ID)
 	lines, err := d.linesToUndo(target, linesOf(d.reversibleEntries(target), takings), numbers)
 	if err != nil {
 		return err
 	}
-	d.Effects.Member, d.Effects.Branch, d.Effects.Reverses = target.Member, target.Branch, target.ID
+	d.Effects.Member = target.Member
+	d.Effects.Branch = target.Branch
+	d.Effects.Reverses = target.ID
 	for _, line := range lines {
 		d.Take(d.Claim(ReversalClaim(target.Key, line)))
 	}
@@ -88,13 +92,16 @@ func (d *Draft) undo(target Record, entries []Entry, numbers []int) error {
 		return err
 	}
 	for _, use := range uses {
-		if d.Line = opposite(use.Line); slices.Contains(lines, use.Line) {
+		d.Line = opposite(use.Line)
+		if slices.Contains(lines, use.Line) {
 			d.Count(use.Window, -use.Quantity, 0)
 		}
 	}
 	for _, taking := range takings {
-		if d.Line = opposite(taking.Line); slices.Contains(lines, taking.Line) {
-			taking.Count, taking.Amount = -taking.Count, -taking.Amount
+		d.Line = opposite(taking.Line)
+		if slices.Contains(lines, taking.Line) {
+			taking.Count = -taking.Count
+			taking.Amount = -taking.Amount
 			d.Collect(taking)
 		}
 	}
@@ -194,7 +201,9 @@ func (d *Draft) rejoin(before []Lot) {
 		i := slices.IndexFunc(pack, func(lot Lot) bool { return !lot.Closed && lot.Version > pass.Version })
 		if i >= 0 {
 			d.Redate([]Lot{pass}, func(lot *Lot) {
-				lot.FirstDay, lot.LastDay, lot.Paused = pack[i].FirstDay, pack[i].LastDay, pack[i].Paused
+				lot.FirstDay = pack[i].FirstDay
+				lot.LastDay = pack[i].LastDay
+				lot.Paused = pack[i].Paused
 			})
 		}
 	}
@@ -208,7 +217,8 @@ func (d *Draft) refuseGifts(undone []Entry) (err error) {
 		if !lot.InPack() || !lot.Closed || entry.Cause == Adjusted || lot.Ref == last {
 			continue
 		}
-		if last = lot.Ref; slices.ContainsFunc(d.Named(lot.Ref, Visits), func(other Lot) bool { return other.Free && !other.Closed }) {
+		last = lot.Ref
+		if slices.ContainsFunc(d.Named(lot.Ref, Visits), func(other Lot) bool { return other.Free && !other.Closed }) {
 			err = api.NewProblem(api.PackInUse, "visits have been added to %s since; reverse that first", lot.Ref)
 		}
 	}
@@ -226,7 +236,10 @@ func (d *Draft) checkUndone(target Record, lot Lot, sold bool) error {
 	case lot.Value < 0, lot.Remaining < 0 && lot.Kind != Pass, opened && (lot.Remaining != 0 || lot.Issued != 0 || lot.Value != 0):
 		return api.NewProblem(api.PackInUse, "%s has been used since; reverse that first", lot.Ref)
 	case opened:
-		d.Amend(lot.ID, func(lot *Lot) { lot.Closed, lot.Due = true, 0 })
+		d.Amend(lot.ID, func(lot *Lot) {
+			lot.Closed = true
+			lot.Due = 0
+		})
 	}
 	return nil
 }
@@ -240,7 +253,10 @@ func (d *Draft) unstart(target Record) {
 		}
 		pack := slices.DeleteFunc(d.Named(d.Lot(entry.Lot).Ref, Visits, Pass), func(lot Lot) bool { return lot.Closed })
 		if !slices.ContainsFunc(pack, func(lot Lot) bool { return lot.Used() != 0 }) {
-			d.Redate(pack, func(lot *Lot) { lot.FirstDay, lot.LastDay = "", "" })
+			d.Redate(pack, func(lot *Lot) {
+				lot.FirstDay = ""
+				lot.LastDay = ""
+			})
 		}
 	}
 }
@@ -271,7 +287,8 @@ func givenBack(takings []Taking) (payments []api.Payment) {
 		}
 		i := slices.IndexFunc(payments, func(p api.Payment) bool { return p.With == taking.Method })
 		if i < 0 {
-			i, payments = len(payments), append(payments, api.Payment{With: taking.Method})
+			i = len(payments)
+			payments = append(payments, api.Payment{With: taking.Method})
 		}
 		payments[i].Amount -= taking.Amount
 	}

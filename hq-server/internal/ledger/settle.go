@@ -56,7 +56,8 @@ func (d *Draft) coverPoints(target Record, lot Lot) {
 			lapsed += entry.Quantity
 		}
 	}
-	if lapsed = min(lapsed, -lot.Remaining); lapsed > 0 {
+	lapsed = min(lapsed, -lot.Remaining)
+	if lapsed > 0 {
 		lot = d.Post(lot.ID, Expired, lapsed, 0)
 	}
 	if lot.Remaining < 0 {

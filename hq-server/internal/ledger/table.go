@@ -29,7 +29,8 @@ func (t *Table[Key, Row]) Peek(key Key) (row Row, asked bool) {
 
 // Missing hands over the keys to load. Those that are not then Put do not exist.
 func (t *Table[Key, Row]) Missing() (keys []Key) {
-	keys, t.missing = t.missing, nil
+	keys = t.missing
+	t.missing = nil
 	return keys
 }
 
@@ -43,7 +44,8 @@ func get[Key comparable, Row any](v *View, t *Table[Key, Row], key Key) Row {
 	row, asked := t.rows[key]
 	if !asked {
 		t.Put(key, row)
-		t.missing, v.missed = append(t.missing, key), true
+		t.missing = append(t.missing, key)
+		v.missed = true
 	}
 	return row
 }
@@ -68,7 +70,9 @@ func (t *Table[Key, Row]) end(stored bool) {
 			delete(t.rows, key)
 		}
 	}
-	t.missing, t.guessed, t.touched = nil, t.guessed[:0], t.touched[:0]
+	t.missing = nil
+	t.guessed = t.guessed[:0]
+	t.touched = t.touched[:0]
 }
 
 func (t Table[Key, Row]) emptied() Table[Key, Row] {

@@ -77,18 +77,21 @@ func (v *View) End(stored bool) {
 		*k = Kept{}
 	}
 	// What every swipe fills is used again, since growing it took a tenth of the writer's time.
-	l, p := v.Loaded, v.Pending
+	l := v.Loaded
+	p := v.Pending
 	v.Loaded = Loaded{Records: l.Records.emptied(), Claims: l.Claims.emptied(), Probes: l.Probes.emptied()}
 	v.Pending = Pending{
 		Records: p.Records[:0], Entries: p.Entries[:0], Uses: p.Uses[:0], Claims: p.Claims[:0], Redemptions: p.Redemptions[:0],
 		Lots: emptied(p.Lots),
 	}
-	v.fresh, v.missed = emptied(v.fresh), false
+	v.fresh = emptied(v.fresh)
+	v.missed = false
 }
 
 // Missed reports, once, that the view was asked for rows it has not loaded.
 func (v *View) Missed() (missed bool) {
-	missed, v.missed = v.missed, false
+	missed = v.missed
+	v.missed = false
 	return missed
 }
 

@@ -46,10 +46,11 @@ func AddCard(e catalogue.Edit, request api.NewCard) (api.AddedMember, error) {
 	if err != nil {
 		return api.AddedMember{}, err
 	}
-	if request.Number, err = journal.Look(e.Reading(), func(d *ledger.Draft) (api.CardNumber, error) {
+	request.Number, err = journal.Look(e.Reading(), func(d *ledger.Draft) (api.CardNumber, error) {
 		d.Op = e.Op
 		return freeNumber(d, request.Number)
-	}); err != nil {
+	})
+	if err != nil {
 		return api.AddedMember{}, err
 	}
 	steps := []db.Step{

@@ -42,7 +42,8 @@ func Recent(r catalogue.Reading, page api.After) (api.Copies, error) {
 		SELECT member_id AS id, version AS place FROM `+lastEntries+`
 		UNION SELECT id, version FROM `+lastEdits, after, upTo)
 	copies := copiesOf(found)
-	if copies.Position = api.CursorAt(head); after > 0 {
+	copies.Position = api.CursorAt(head)
+	if after > 0 {
 		copies.Next = api.CursorAt(after)
 	}
 	return copies, err
@@ -75,7 +76,8 @@ func Changed(r catalogue.Reading, page api.After) (api.Copies, error) {
 			UNION ALL SELECT id, version FROM members WHERE version > $1 AND version <= $2
 		) AS changed GROUP BY id`, after, upTo)
 	copies := copiesOf(found)
-	if copies.Position = api.CursorAt(upTo); upTo < head {
+	copies.Position = api.CursorAt(upTo)
+	if upTo < head {
 		copies.Next = copies.Position
 	}
 	return copies, err
@@ -91,9 +93,12 @@ func copiesOf(found []placedCard) api.Copies {
 	copies := api.Copies{Items: []api.Copy{}}
 	for _, card := range found {
 		numbers := append(card.Others, api.OtherCard{Number: card.Number, Blocked: card.Blocked})
-		card.Name, card.Others, card.Coupons = card.Name.Masked(), nil, nil
+		card.Name = card.Name.Masked()
+		card.Others = nil
+		card.Coupons = nil
 		for _, number := range numbers {
-			card.Number, card.Blocked = number.Number, number.Blocked
+			card.Number = number.Number
+			card.Blocked = number.Blocked
 			copies.Items = append(copies.Items, api.Copy{Card: card.Card, Active: card.place})
 		}
 	}

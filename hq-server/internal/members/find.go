@@ -72,7 +72,8 @@ func cards(r catalogue.Reading, preferred api.CardNumber, members string, args .
 			found = append(found, row)
 			continue
 		}
-		card, other := &found[len(found)-1], api.OtherCard{Number: row.Number, Blocked: row.Blocked}
+		card := &found[len(found)-1]
+		other := api.OtherCard{Number: row.Number, Blocked: row.Blocked}
 		if other.Number.Folded() == preferred.Folded() {
 			card.Number, card.Blocked, other = other.Number, other.Blocked, api.OtherCard{Number: card.Number, Blocked: card.Blocked}
 		}
@@ -90,8 +91,10 @@ func cards(r catalogue.Reading, preferred api.CardNumber, members string, args .
 func describe(view *ledger.Draft, member ledger.MemberID, card *api.Card) {
 	d := &ledger.Draft{View: view.View, Op: view.Op}
 	d.Settle(member)
-	card.Packs, card.Coupons = packs.Of(d, member), coupons.Of(d, member)
-	card.Wallet, card.Points = wallet.Of(d, member), points.Of(d, member)
+	card.Packs = packs.Of(d, member)
+	card.Coupons = coupons.Of(d, member)
+	card.Wallet = wallet.Of(d, member)
+	card.Points = points.Of(d, member)
 }
 
 func pageOf(found []placedCard) api.Page[api.Card] {

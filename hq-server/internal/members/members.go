@@ -52,7 +52,8 @@ func Edit(e catalogue.Edit, request api.EditMember) (api.Saved, error) {
 	if err != nil {
 		return api.Saved{}, err
 	}
-	p.details.Name, p.details.Phone = cmp.Or(request.Name, p.details.Name), *cmp.Or(request.Phone, &p.details.Phone)
+	p.details.Name = cmp.Or(request.Name, p.details.Name)
+	p.details.Phone = *cmp.Or(request.Phone, &p.details.Phone)
 	return p.save(e)
 }
 
@@ -132,7 +133,8 @@ func forgetInReviews(tx *db.Tx, p person) error {
 		described := (sent.Name == p.details.Name && sent.Phone == "") ||
 			(sent.Phone != "" && sent.Phone.Digits() == p.details.Phone.Digits())
 		if described || (slices.Contains(cards, review.Card.Folded()) && review.Kind != api.Members.Kind) {
-			if review.Name = ""; sent.Name != "" || sent.Phone != "" {
+			review.Name = ""
+			if sent.Name != "" || sent.Phone != "" {
 				review.Request = "{}"
 			}
 			steps = append(steps, db.Statement(`UPDATE reviews SET fields = $2 WHERE operation_id = $1`, id, db.JSON{Of: review}))

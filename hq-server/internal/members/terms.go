@@ -33,7 +33,8 @@ func TermsOf(member api.NewMember) []string {
 }
 
 func tails(text string, most int) (tails []string) {
-	text, between := norm.NFKC.String(text), true
+	text = norm.NFKC.String(text)
+	between := true
 	for i, letter := range text {
 		inWord := unicode.IsLetter(letter) || unicode.IsDigit(letter)
 		if inWord && (between || unicode.Is(unicode.Han, letter)) && len(tails) < most {

@@ -29,11 +29,16 @@ var statuses = db.NewLookup(`SELECT status FROM operations WHERE key = $1`,
 
 // Compare looks up each key that a desk could not match, and stores how its record of the day stands.
 func Compare(ctx context.Context, database *db.DB, desk ledger.TokenID, result api.DeskDay, record api.DeskRecord) (api.DeskDay, error) {
-	result.Day, result.Matched, result.Queued, result.Mismatches = record.Day, record.Matched, record.Queued, []api.Mismatch{}
+	result.Day = record.Day
+	result.Matched = record.Matched
+	result.Queued = record.Queued
+	result.Mismatches = []api.Mismatch{}
 	err := database.Write(ctx, func(tx *db.Tx) error {
-		atHQ, last := map[api.Key]api.Outcome{}, api.DeskDay{}
+		atHQ := map[api.Key]api.Outcome{}
+		last := api.DeskDay{}
 		if err := tx.Run(statuses.Of(slices.Concat(record.Confirmed, record.Failed, record.Absent), func(key api.Key, status int) {
-			if atHQ[key] = api.WasAccepted; status == http.StatusConflict {
+			atHQ[key] = api.WasAccepted
+			if status == http.StatusConflict {
 				atHQ[key] = api.WasRefused
 			}
 		})); err != nil {
@@ -45,7 +50,8 @@ func Compare(ctx context.Context, database *db.DB, desk ledger.TokenID, result a
 		for atDesk, keys := range map[api.Outcome][]api.Key{api.WasAccepted: record.Confirmed, api.WasRefused: record.Failed, api.IsAbsent: record.Absent} {
 			for _, key := range keys {
 				mismatch := api.Mismatch{ID: key, Desk: atDesk, HQ: cmp.Or(atHQ[key], api.IsAbsent), Accepted: true}
-				if mismatch.Accepted = slices.Contains(last.Mismatches, mismatch); mismatch.Desk != mismatch.HQ {
+				mismatch.Accepted = slices.Contains(last.Mismatches, mismatch)
+				if mismatch.Desk != mismatch.HQ {
 					result.Mismatches = append(result.Mismatches, mismatch)
 				}
 			}

@@ -73,7 +73,9 @@ func (f *findings) steps(checks []check) (steps []db.Step) {
 			}
 			err := row.Scan(fields...)
 			for i, figure := range c.figures {
-				found.Figure, found.Stored, found.Computed = figure, figures[2*i], figures[2*i+1]
+				found.Figure = figure
+				found.Stored = figures[2*i]
+				found.Computed = figures[2*i+1]
 				f.add(found)
 			}
 			return err
@@ -94,9 +96,11 @@ const moneyOfOperations = `
 func (f *findings) checkMoney(row db.Row) error {
 	var said struct{ Total, Cash, Amount int64 }
 	var taken, fromWallet finding
-	taken.Figure, fromWallet.Figure = "money taken", "paid from the wallet"
+	taken.Figure = "money taken"
+	fromWallet.Figure = "paid from the wallet"
 	err := row.Scan(&taken.operation, &db.JSON{Of: &said}, &taken.Computed, &fromWallet.Stored, &fromWallet.Computed)
-	taken.Stored, fromWallet.operation = said.Total+said.Cash-said.Amount, taken.operation
+	taken.Stored = said.Total + said.Cash - said.Amount
+	fromWallet.operation = taken.operation
 	f.add(taken)
 	f.add(fromWallet)
 	return err
@@ -120,7 +124,8 @@ func (f *findings) explain(r catalogue.Reading) error {
 			if found.Subject != "" {
 				found.Repair = &api.Damage{Lot: int64(found.lot)}
 			}
-			found.Subject, lots = fmt.Sprint("lot ", found.lot, found.Subject), fmt.Sprint(lots, ", ", found.lot)
+			found.Subject = fmt.Sprint("lot ", found.lot, found.Subject)
+			lots = fmt.Sprint(lots, ", ", found.lot)
 		case found.operation != 0:
 			steps = append(steps, place(r, found, "operations", int64(found.operation)))
 			found.Subject = fmt.Sprint("operation number ", found.operation)

@@ -40,8 +40,12 @@ func FactsOf(c *ledger.Catalogue, by ledger.Actor, status int, at api.Instant) F
 // Actor has the rights that the operation had, whatever has become of the staff
 // and their PINs. Its reach was checked the first time.
 func (f Facts) Actor(c *ledger.Catalogue, desk ledger.Actor) ledger.Actor {
-	desk.Staff, desk.Approver, desk.Unverified = c.Staff.ID(f.Staff), c.Staff.ID(f.Approver), f.Unverified
-	desk.Rights, desk.Home, desk.Branches = access.RightsOf(f.Role)|ledger.MayRunDesk, c.Branches.ID(f.Branch), nil
+	desk.Staff = c.Staff.ID(f.Staff)
+	desk.Approver = c.Staff.ID(f.Approver)
+	desk.Unverified = f.Unverified
+	desk.Rights = access.RightsOf(f.Role) | ledger.MayRunDesk
+	desk.Home = c.Branches.ID(f.Branch)
+	desk.Branches = nil
 	return desk
 }
 

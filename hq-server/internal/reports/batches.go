@@ -21,7 +21,8 @@ func Batches(r catalogue.Reading, _ api.Nothing) (api.Page[api.BatchCount], erro
 	page := api.Page[api.BatchCount]{Items: []api.BatchCount{}}
 	for _, batch := range r.Batches.All() {
 		count := counts[r.Batches.ID(batch.Code)]
-		if count.Batch = batch; !batch.Stopped {
+		count.Batch = batch
+		if !batch.Stopped {
 			count.Left = max(0, batch.Total-count.Issued)
 		}
 		page.Items = append(page.Items, count)

@@ -35,11 +35,15 @@ func (r *dayRow) fields() []any {
 }
 
 func (r *dayRow) describe(names *ledger.Catalogue) api.DayRow {
-	r.Branch, r.Service = names.Branches.Get(r.branch).Code, names.Services.Get(r.service).Code
-	r.Performer, r.Actor = names.Staff.Get(r.performer).Code, names.Describe(r.actor)
-	r.Count, r.Remaining = *cmp.Or(r.verdict.Count, &r.Used), r.verdict.Remaining
+	r.Branch = names.Branches.Get(r.branch).Code
+	r.Service = names.Services.Get(r.service).Code
+	r.Performer = names.Staff.Get(r.performer).Code
+	r.Actor = names.Describe(r.actor)
+	r.Count = *cmp.Or(r.verdict.Count, &r.Used)
+	r.Remaining = r.verdict.Remaining
 	if r.reverser.Source != "" {
-		r.Reversed, r.ReversedBy = true, new(names.Describe(r.reverser))
+		r.Reversed = true
+		r.ReversedBy = new(names.Describe(r.reverser))
 	}
 	return r.DayRow
 }
@@ -95,7 +99,8 @@ func Day(r catalogue.Reading, query api.DayQuery) (api.Page[api.DayRow], error) 
 	if err != nil {
 		return api.Page[api.DayRow]{}, err
 	}
-	newest, order := query.First == "newest", `r.operation_id`
+	newest := query.First == "newest"
+	order := `r.operation_id`
 	var f filter
 	f.add(true, `r.day = ?`, query.Day)
 	f.add(branch != 0, `r.branch_id = ?`, branch)

@@ -22,7 +22,8 @@ var balances = report{
 		money("bonus|赠送余额"), count("points|积分"), text("status|状态"),
 	},
 	fill: func(s *sheet) error {
-		after, held := s.query.After.Position(), map[ledger.MemberID][]ledger.Lot{}
+		after := s.query.After.Position()
+		held := map[ledger.MemberID][]ledger.Lot{}
 		members, noMembers := db.All(s.Tx, func(m *holder) []any { return []any{&m.id, &m.Card, &m.blocked, &m.Name, &m.Phone} }, `
 			SELECT id, `+aCard+`, (SELECT MIN(blocked) > 0 FROM cards WHERE member_id = m.id), name, phone
 			FROM members m WHERE id > $1 AND name <> '' ORDER BY id LIMIT $2`, after, pageSize)
@@ -63,15 +64,18 @@ func (s *sheet) balancesOf(member holder, lots []ledger.Lot) {
 	for _, lot := range lots {
 		switch {
 		case lot.InPack():
-			items, paused = append(items, s.itemCells(lot)), append(paused, lot.Paused != 0)
+			items = append(items, s.itemCells(lot))
+			paused = append(paused, lot.Paused != 0)
 		case lot.Kind == ledger.Money || lot.Kind == ledger.HeldMoney:
-			cash, bonus = cash+lot.Value, bonus+api.Money(lot.Remaining)-lot.Value
+			cash += lot.Value
+			bonus = bonus + api.Money(lot.Remaining) - lot.Value
 		case lot.Kind == ledger.HeldPoints || (lot.Kind == ledger.Points && !lot.Expired(s.Today())):
 			points += lot.Remaining
 		}
 	}
 	if len(items) == 0 {
-		items, paused = [][]api.Cell{make([]api.Cell, 7)}, []bool{false}
+		items = [][]api.Cell{make([]api.Cell, 7)}
+		paused = []bool{false}
 	}
 	once := []api.Cell{number(cash), number(bonus), number(points)}
 	for i, item := range items {
@@ -84,7 +88,9 @@ func (s *sheet) balancesOf(member holder, lots []ledger.Lot) {
 // itemCells leaves empty what an old system could not say. A pack whose clock is
 // not running gets the last day that it would have if that started today.
 func (s *sheet) itemCells(lot ledger.Lot) []api.Cell {
-	product, total, paid := s.Products.Get(lot.Terms), s.visits(lot, lot.Issued), number(lot.Paid)
+	product := s.Products.Get(lot.Terms)
+	total := s.visits(lot, lot.Issued)
+	paid := number(lot.Paid)
 	if lot.LastDay == "" && product.FromFirstUse {
 		_, lot.LastDay = calendar.Validity(product, s.Today())
 	} else if lot.LastDay != "" && lot.Paused != 0 {
@@ -203,10 +209,13 @@ func stored(title phrase, table, id, sql string, columns ...column) report {
 // copyRows adds a query's rows, which have the sheet's columns.
 func (s *sheet) copyRows(sql string, args ...any) error {
 	return s.Tx.Run(db.Query(func(row db.Row) error {
-		cells, fields := make([]api.Cell, len(s.Columns)), make([]any, len(s.Columns))
+		cells := make([]api.Cell, len(s.Columns))
+		fields := make([]any, len(s.Columns))
 		for i, c := range s.Columns {
-			if fields[i] = &cells[i].Text; c.Type == api.CountColumn || c.Type == api.MoneyColumn {
-				fields[i], cells[i].IsNumber = &cells[i].Number, true
+			fields[i] = &cells[i].Text
+			if c.Type == api.CountColumn || c.Type == api.MoneyColumn {
+				fields[i] = &cells[i].Number
+				cells[i].IsNumber = true
 			}
 		}
 		s.add(cells...)

@@ -69,7 +69,8 @@ var redemptionColumns = []column{
 var redemptions = report{
 	title: "Redemptions|核销明细", columns: redemptionColumns, personal: true,
 	fill: func(s *sheet) error {
-		day, after := s.From, s.query.After.Position()
+		day := s.From
+		after := s.query.After.Position()
 		if _, err := s.Tx.Get([]any{&day}, `SELECT day FROM redemptions WHERE operation_id = $1`, after); err != nil {
 			return err
 		}
@@ -83,7 +84,8 @@ var redemptions = report{
 func (s *sheet) redemptions(f filter, order string) error {
 	rows, err := f.rows(s.Tx, order, pageSize)
 	for _, row := range rows {
-		r, left := row.describe(s.Catalogue), s.say("unlimited|不限")
+		r := row.describe(s.Catalogue)
+		left := s.say("unlimited|不限")
 		if r.Remaining != nil {
 			left = number(*r.Remaining)
 		}
@@ -116,10 +118,12 @@ var cardStatement = report{
 			if m.Account == api.WalletAccount {
 				into = figures[2:]
 			}
-			if into[0] = number(m.Change); m.Balance != nil {
+			into[0] = number(m.Change)
+			if m.Balance != nil {
 				into[1] = number(*m.Balance)
 			}
-			branch, service := s.Branches.Get(s.Branches.ID(m.Branch)), s.Services.Get(s.Services.ID(m.Service))
+			branch := s.Branches.Get(s.Branches.ID(m.Branch))
+			service := s.Services.Get(s.Services.ID(m.Service))
 			s.add(
 				s.stamp(m.At), word(branch.Name), term(s, m.Account), term(s, m.Type), word(m.Name), word(service.Name), figures[0],
 				figures[1], figures[2], figures[3], term(s, m.Source), word(m.Order), s.by(m.Actor),

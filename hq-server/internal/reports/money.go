@@ -32,7 +32,9 @@ var liability = report{
 		}
 		for _, movement := range []string{"opening", "sold", "imported", "adjusted", "used", "refunded", "expired", "revived", "closing"} {
 			_, of := totals.Group(byMovement[movement], func(key totals.Key) ledger.Kind { return ledger.Kind(key.Kind) }, cmp.Compare)
-			packs, passes, wallet := of[ledger.Visits], of[ledger.Pass], of[ledger.Money].Plus(of[ledger.HeldMoney])
+			packs := of[ledger.Visits]
+			passes := of[ledger.Pass]
+			wallet := of[ledger.Money].Plus(of[ledger.HeldMoney])
 			points := of[ledger.Points].Plus(of[ledger.HeldPoints]).Plus(of[ledger.Shortfall])
 			s.add(term(s, movement), number(packs.Quantity), number(packs.Value), number(passes.Value), number(wallet.Value),
 				number(packs.Value+passes.Value+wallet.Value), number(api.Money(wallet.Quantity)-wallet.Value), number(points.Quantity))
@@ -52,11 +54,14 @@ var settlement = report{
 	title:   "Settlement between branches|门店间结算",
 	columns: []column{text("branch|门店"), text("with|对方门店"), money("is owed|应收"), money("owes|应付"), money("net|净额")},
 	fill: func(s *sheet) error {
-		books, everywhere := totals.Open(s.Tx), totals.Span{From: s.From, To: s.To}
+		books := totals.Open(s.Tx)
+		everywhere := totals.Span{From: s.From, To: s.To}
 		type pair struct{ branch, other ledger.BranchID }
-		owes, pairs := map[pair]api.Money{}, []pair{}
+		owes := map[pair]api.Money{}
+		pairs := []pair{}
 		for key, sum := range books.Sum(everywhere, totals.Moves, totals.Refunds) {
-			seller, server := key.Branch, ledger.BranchID(key.Who)
+			seller := key.Branch
+			server := ledger.BranchID(key.Who)
 			if served := key.Cause == "" || movements[ledger.Cause(key.Cause)] == "used"; served && seller != server && sum.Value != 0 {
 				owes[pair{seller, server}] -= sum.Value
 				pairs = append(pairs, pair{seller, server}, pair{server, seller})

@@ -35,7 +35,8 @@ var staff = report{
 		money("refunded|退款"), count("performed|服务次数"), money("their value|服务金额"),
 	},
 	fill: func(s *sheet) error {
-		books, people := totals.Open(s.Tx), byPerson{}
+		books := totals.Open(s.Tx)
+		people := byPerson{}
 		people.add(books.Sum(s.span, totals.Takings), func(key totals.Key) string { return key.Kind })
 		people.add(books.Sum(s.span, totals.Performers), func(totals.Key) string { return "performed" })
 		people.each(s, func(of map[string]totals.Sum) []api.Cell {
@@ -60,7 +61,8 @@ var watch = report{
 		count("backdated|补录"),
 	},
 	fill: func(s *sheet) error {
-		books, people := totals.Open(s.Tx), byPerson{}
+		books := totals.Open(s.Tx)
+		people := byPerson{}
 		people.add(books.Sum(s.span, totals.Watched, totals.Cashiers), func(key totals.Key) string { return key.Cause })
 		people.each(s, func(of map[string]totals.Sum) (cells []api.Cell) {
 			for _, cause := range []string{"", totals.Reversals, totals.Adjustments, totals.Repeats, totals.Backdated} {

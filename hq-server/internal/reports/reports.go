@@ -71,7 +71,8 @@ func Read(r catalogue.Reading, query api.ReportQuery) (api.Table, error) {
 			return s.Table, err
 		}
 	}
-	s.Title, s.Rows = s.say(chosen.title).Text, [][]api.Cell{}
+	s.Title = s.say(chosen.title).Text
+	s.Rows = [][]api.Cell{}
 	for _, c := range chosen.columns {
 		s.Columns = append(s.Columns, api.Column{Heading: s.say(c.heading).Text, Type: c.holds})
 	}
@@ -90,7 +91,8 @@ func (s *sheet) setSpan() (err error) {
 	if s.From > s.To || s.From < "1970" {
 		return api.BadField("from", "must not be after %s, the last day asked for, or before 1970", s.To)
 	}
-	s.span.From, s.span.To = s.From, s.To
+	s.span.From = s.From
+	s.span.To = s.To
 	s.span.Branch, err = s.Branch(s.query.Branch)
 	return err
 }

@@ -38,7 +38,8 @@ func Charge(d *ledger.Draft, request api.ChargeReview) (api.Redemption, error) {
 }
 
 func end(d *ledger.Draft, key api.Key) error {
-	review, claim := d.Review(key), d.Claim(ledger.ReviewClaim(key))
+	review := d.Review(key)
+	claim := d.Claim(ledger.ReviewClaim(key))
 	if review.Operation == 0 || !d.Op.Reaches(review.Branch) {
 		return api.NewProblem(api.UnknownOperation, "there is no such review at your branches")
 	}
@@ -82,7 +83,8 @@ func List(r catalogue.Reading, query api.ReviewQuery) (api.Page[api.OpenReview],
 		err = cmp.Or(err, identify(r.Tx, &rows[i].OpenReview))
 	}
 	return catalogue.PageOf(rows, func(row row) (api.OpenReview, int64) {
-		row.Branch, row.Desk = r.Branches.Get(row.branch).Code, r.Tokens.Get(row.token).Name
+		row.Branch = r.Branches.Get(row.branch).Code
+		row.Desk = r.Tokens.Get(row.token).Name
 		return row.OpenReview, row.position
 	}), err
 }
@@ -105,7 +107,8 @@ func identify(tx *db.Tx, review *api.OpenReview) error {
 		_ = json.Unmarshal([]byte(adding.Request), &request)
 	}
 	if review.Kind == api.Members.Kind || review.Problem.Code == api.UnknownMember {
-		review.Name, review.Phone = cmp.Or(request.Name, review.Name), request.Phone
+		review.Name = cmp.Or(request.Name, review.Name)
+		review.Phone = request.Phone
 		return nil
 	}
 	_, err := tx.Get(

@@ -43,8 +43,10 @@ func historyOf(r catalogue.Reading, lots []ledger.Lot, entries []ledger.Entry) h
 	}
 	for _, lot := range lots {
 		h.lots[lot.ID] = lot
-		if h.balances[balanceOf(lot)] += int64(lot.Remaining); lot.Parent != 0 {
-			h.holds[lot.Operation], h.setAside[lot.Parent] = lot, h.setAside[lot.Parent] || !lot.Closed
+		h.balances[balanceOf(lot)] += int64(lot.Remaining)
+		if lot.Parent != 0 {
+			h.holds[lot.Operation] = lot
+			h.setAside[lot.Parent] = h.setAside[lot.Parent] || !lot.Closed
 		}
 	}
 	for _, entry := range entries {
@@ -95,7 +97,9 @@ func (h history) rows(entries []ledger.Entry) (rows []row) {
 				h.lots[entries[i-1].Lot].Ref == lot.Ref {
 				continue
 			}
-			m.Change, m.Balance, m.LastDay = 0, nil, entry.LastDay
+			m.Change = 0
+			m.Balance = nil
+			m.LastDay = entry.LastDay
 		case ledger.Earned:
 			m.LastDay = lot.LastDay
 			fallthrough

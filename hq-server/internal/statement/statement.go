@@ -66,7 +66,8 @@ func Read(r catalogue.Reading, query api.StatementQuery) (result api.Statement, 
 	var page []ledger.OperationID
 	for i, row := range rows {
 		if len(page) == pageSize && page[pageSize-1] != row.Operation {
-			rows, result.Next = rows[:i], api.CursorAt(int64(page[pageSize-1]))
+			rows = rows[:i]
+			result.Next = api.CursorAt(int64(page[pageSize-1]))
 			break
 		}
 		page = slices.Compact(append(page, row.Operation))
@@ -74,7 +75,8 @@ func Read(r catalogue.Reading, query api.StatementQuery) (result api.Statement, 
 	if err := cmp.Or(noLots, noEntries); err != nil {
 		return result, err
 	}
-	if result.Items, err = explain(r, page, rows); err != nil {
+	result.Items, err = explain(r, page, rows)
+	if err != nil {
 		return result, err
 	}
 	result.Silent, err = access.SilentDesks(r, 0)
@@ -113,7 +115,8 @@ func explain(r catalogue.Reading, operations []ledger.OperationID, rows []row) (
 	}
 	movements := make([]api.Movement, len(rows))
 	for i, row := range rows {
-		m, s := row.Movement, cmp.Or(told[row.Operation], &story{})
+		m := row.Movement
+		s := cmp.Or(told[row.Operation], &story{})
 		var said struct {
 			Reason api.Name
 			Order  api.Order
@@ -122,9 +125,16 @@ func explain(r catalogue.Reading, operations []ledger.OperationID, rows []row) (
 		if row.Cause == ledger.Redated {
 			m.Type = cmp.Or(redatings[s.Kind], m.Type)
 		}
-		m.ID, m.At, m.Branch, m.Actor = s.Key, s.At, r.Branches.Get(s.Branch).Code, r.Describe(s.Actor)
-		m.Service, m.Card, m.Performer = r.Services.Get(s.visit.Service).Code, s.visit.Card, r.Staff.Get(s.visit.Performer).Code
-		m.Order, m.Reason, m.Late = cmp.Or(s.visit.Order, said.Order), said.Reason, s.Received > s.At.Add(api.LateAfter)
+		m.ID = s.Key
+		m.At = s.At
+		m.Branch = r.Branches.Get(s.Branch).Code
+		m.Actor = r.Describe(s.Actor)
+		m.Service = r.Services.Get(s.visit.Service).Code
+		m.Card = s.visit.Card
+		m.Performer = r.Staff.Get(s.visit.Performer).Code
+		m.Order = cmp.Or(s.visit.Order, said.Order)
+		m.Reason = said.Reason
+		m.Late = s.Received > s.At.Add(api.LateAfter)
 		m.Reversed = row.Reversible() && !row.kept && slices.Contains(s.reversed, row.Line)
 		if m.Reversed && m.State != "" {
 			m.State = api.TakenBack

@@ -24,7 +24,8 @@ type Books struct {
 func Open(tx *db.Tx) *Books {
 	b := &Books{tx: tx}
 	through, head, err := Folded(tx)
-	if b.Err = err; err == nil {
+	b.Err = err
+	if err == nil {
 		b.unfolded, b.Err = between(tx, through, head)
 	}
 	return b
@@ -58,7 +59,8 @@ func (b *Books) read(into sums, fact Fact, span Span, byDay bool) {
 	}
 	for key, sum := range b.unfolded {
 		if key.Fact == fact && span.From <= key.Day && key.Day <= span.To && (span.Branch == 0 || span.Branch == key.Branch) {
-			if key.Fact = ""; !byDay {
+			key.Fact = ""
+			if !byDay {
 				key.Day = ""
 			}
 			into.add(key, sum)

@@ -110,7 +110,9 @@ func between(tx *db.Tx, after, through int64) (sums, error) {
 }
 
 func (s sums) addMoves(row db.Row) error {
-	key, moved, lastDay := Key{Fact: Moves}, Sum{}, api.Day("")
+	key := Key{Fact: Moves}
+	moved := Sum{}
+	lastDay := api.Day("")
 	err := row.Scan(&key.Day, &key.Branch, &key.Kind, &key.Cause, &key.Who, &lastDay, &moved.Quantity, &moved.Value)
 	s.add(key, moved)
 	net := Key{Fact: movesOfMonth, Day: monthOf(key.Day), Branch: key.Branch, Kind: key.Kind}
@@ -119,11 +121,15 @@ func (s sums) addMoves(row db.Row) error {
 		s.add(net, moved)
 	case key.Day <= lastDay:
 		s.add(net, moved)
-		lapse.Fact, lapse.Day, net.Fact, net.Day = Lapses, lastDay, lapsesOfMonth, monthOf(lastDay)
+		lapse.Fact = Lapses
+		lapse.Day = lastDay
+		net.Fact = lapsesOfMonth
+		net.Day = monthOf(lastDay)
 		s.add(lapse, moved.negated())
 		s.add(net, moved.negated())
 	default:
-		if lapse.Fact = Afterlife; moved.Quantity < 0 || moved.Value < 0 {
+		lapse.Fact = Afterlife
+		if moved.Quantity < 0 || moved.Value < 0 {
 			lapse.Cause = Revived
 		}
 		s.add(lapse, moved.negated())
@@ -132,9 +138,12 @@ func (s sums) addMoves(row db.Row) error {
 }
 
 func (s sums) addTakings(row db.Row) error {
-	key, taken, soldAt := Key{Fact: Takings}, Sum{}, ledger.BranchID(0)
+	key := Key{Fact: Takings}
+	taken := Sum{}
+	soldAt := ledger.BranchID(0)
 	err := row.Scan(&key.Day, &key.Branch, &key.Kind, &key.Cause, &key.Who, &soldAt, &taken.Count, &taken.Value)
-	if s.add(key, taken); key.Kind == string(ledger.ForRefund) {
+	s.add(key, taken)
+	if key.Kind == string(ledger.ForRefund) {
 		s.add(Key{Fact: Refunds, Day: key.Day, Branch: soldAt, Who: int64(key.Branch)}, taken)
 	}
 	return err
@@ -153,7 +162,9 @@ func (s sums) addRedemptions(row db.Row) error {
 }
 
 func (s sums) addPerformance(row db.Row) error {
-	key, sum, became := Key{Fact: Performers}, Sum{Count: 1}, int64(0)
+	key := Key{Fact: Performers}
+	sum := Sum{Count: 1}
+	became := int64(0)
 	err := row.Scan(&key.Day, &key.Branch, &key.Who, &became, &sum.Quantity, &sum.Value)
 	s.add(key, sum.negated())
 	key.Who = became
@@ -162,12 +173,15 @@ func (s sums) addPerformance(row db.Row) error {
 }
 
 func (s sums) addWatched(row db.Row) error {
-	key, sum, backdated := Key{Fact: Watched}, Sum{}, false
+	key := Key{Fact: Watched}
+	sum := Sum{}
+	backdated := false
 	err := row.Scan(&key.Day, &key.Branch, &key.Who, &key.Cause, &backdated, &sum.Count)
 	if key.Cause != "" {
 		s.add(key, sum)
 	}
-	if key.Cause = Backdated; backdated {
+	key.Cause = Backdated
+	if backdated {
 		s.add(key, sum)
 	}
 	return err

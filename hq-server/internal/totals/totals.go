@@ -66,11 +66,13 @@ func Fold(ctx context.Context, database *db.DB) error {
 		var fresh sums
 		var outdated bool
 		if err := database.Read(ctx, func(tx *db.Tx) (err error) {
-			if after, head, err = Folded(tx); err != nil {
+			after, head, err = Folded(tx)
+			if err != nil {
 				return err
 			}
 			through = min(head, after+atOnce)
-			if outdated, err = reattributed(tx, after, through); err == nil && !outdated {
+			outdated, err = reattributed(tx, after, through)
+			if err == nil && !outdated {
 				fresh, err = between(tx, after, through)
 			}
 			return err
@@ -90,7 +92,8 @@ func Fold(ctx context.Context, database *db.DB) error {
 		}); err != nil {
 			return err
 		}
-		behind, atOnce = through < head || outdated, min(max(atOnce*rowsAtOnce/int64(len(rows)+1), fewestAtOnce), mostAtOnce)
+		behind = through < head || outdated
+		atOnce = min(max(atOnce*rowsAtOnce/int64(len(rows)+1), fewestAtOnce), mostAtOnce)
 	}
 	return nil
 }

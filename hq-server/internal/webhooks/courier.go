@@ -50,7 +50,8 @@ func (c *Courier) Run(ctx context.Context) {
 	defer turns.Wait()
 	for wait := poll; sleep(ctx, wait); {
 		begun, err := c.beginTurns(ctx)
-		if wait = poll; c.failed(ctx, err) {
+		wait = poll
+		if c.failed(ctx, err) {
 			wait = firstWait
 		}
 		for _, r := range begun {
@@ -139,7 +140,8 @@ func (c *Courier) sendWaiting(ctx context.Context, mine receiver) (outcome, erro
 			}
 		}
 		if through > reached.position {
-			reached.position, busy = through, time.Now()
+			reached.position = through
+			busy = time.Now()
 		} else if !sleep(ctx, poll) {
 			break
 		}
@@ -149,12 +151,14 @@ func (c *Courier) sendWaiting(ctx context.Context, mine receiver) (outcome, erro
 
 func (c *Courier) next(ctx context.Context, name api.TokenName, after int64) (r receiver, events []api.Event, through int64, err error) {
 	err = c.DB.Read(ctx, func(tx *db.Tx) (err error) {
-		if r, _, err = receiverNamed(tx, name); err != nil {
+		r, _, err = receiverNamed(tx, name)
+		if err != nil {
 			return err
 		}
 		names, noCatalogue := c.catalogue.Current(tx)
 		head, noHead := feed.Head(tx)
-		if err = cmp.Or(noCatalogue, noHead); err == nil {
+		err = cmp.Or(noCatalogue, noHead)
+		if err == nil {
 			events, through, err = feed.Filter{Kinds: r.Kinds, Limit: 1}.Between(tx, names, after, head)
 		}
 		return err
@@ -172,7 +176,8 @@ func (c *Courier) record(r *receiver, reached outcome, sameURL bool) {
 	}
 	answer, _ := errors.AsType[rejection](reached.failure)
 	r.Failures++
-	r.Failing, r.Failure = reached.failing, fmt.Sprintf("%.300s", reached.failure)
+	r.Failing = reached.failing
+	r.Failure = fmt.Sprintf("%.300s", reached.failure)
 	r.RetryAt = c.now().Add(min(max(waitAfter(r.Failures), answer.wait), longestWait))
 	r.Paused = r.Paused || answer.status == http.StatusGone
 	c.Log.Warn("a webhook failed", "name", r.Name, "failures", r.Failures, "paused", r.Paused, "error", r.Failure)

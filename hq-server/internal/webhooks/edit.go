@@ -36,7 +36,8 @@ func (kinds Kinds) check(e catalogue.Edit, form api.WebhookForm) error {
 // Add makes a webhook and its secret.
 func (kinds Kinds) Add(e catalogue.Edit, form api.WebhookForm) (api.WebhookSecret, error) {
 	others, err := receivers(e.Tx)
-	switch err = cmp.Or(err, kinds.check(e, form)); {
+	err = cmp.Or(err, kinds.check(e, form))
+	switch {
 	case err != nil:
 		return api.WebhookSecret{}, err
 	case slices.ContainsFunc(others, func(other receiver) bool { return other.Name == form.Name }):
@@ -56,7 +57,8 @@ func (kinds Kinds) Edit(e catalogue.Edit, form api.WebhookForm) (api.Saved, erro
 		return api.Saved{}, err
 	}
 	before := r.audited()
-	r.Webhook, r.WebhookProgress = form.Webhook, api.WebhookProgress{Position: cmp.Or(form.After, r.Position)}
+	r.Webhook = form.Webhook
+	r.WebhookProgress = api.WebhookProgress{Position: cmp.Or(form.After, r.Position)}
 	r.turn.Moved = r.turn.Moved || form.After != ""
 	return e.Change(before, r.audited(), saveReceiver, r.values()...)
 }
@@ -67,7 +69,8 @@ func Rotate(e catalogue.Edit, request api.NamedWebhook) (api.WebhookSecret, erro
 	if err != nil {
 		return api.WebhookSecret{}, err
 	}
-	r.secrets.Former, r.secrets.FormerUntil = r.secrets.Current, e.Op.Received.Add(overlap)
+	r.secrets.Former = r.secrets.Current
+	r.secrets.FormerUntil = e.Op.Received.Add(overlap)
 	return issue(e, r.audited(), r)
 }
 

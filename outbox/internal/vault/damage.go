@@ -40,7 +40,9 @@ func unseal(data []byte) (record sealed, whole bool) {
 	if !marked || len(data) < 16 {
 		return record, false
 	}
-	sum, length, rest := binary.BigEndian.Uint32(data), uint64(binary.BigEndian.Uint32(data[4:])), data[8:]
+	sum := binary.BigEndian.Uint32(data)
+	length := uint64(binary.BigEndian.Uint32(data[4:]))
+	rest := data[8:]
 	if length < 8 || length > uint64(len(rest)) || crc32.ChecksumIEEE(rest[:length]) != sum {
 		return record, false
 	}
@@ -51,10 +53,12 @@ func unseal(data []byte) (record sealed, whole bool) {
 // Salvage finds the newest whole copy of each record anywhere in a file's
 // bytes. bbolt leaves earlier copies in its free pages, so some may be old.
 func Salvage(data []byte) map[string]json.RawMessage {
-	records, commits := map[string]json.RawMessage{}, map[string]uint64{}
+	records := map[string]json.RawMessage{}
+	commits := map[string]uint64{}
 	for at := bytes.Index(data, []byte(marker)); at >= 0; at = bytes.Index(data, []byte(marker)) {
 		if record, whole := unseal(data[at:]); whole && record.commit >= commits[record.key] {
-			records[record.key], commits[record.key] = record.text, record.commit
+			records[record.key] = record.text
+			commits[record.key] = record.commit
 		}
 		data = data[at+1:]
 	}

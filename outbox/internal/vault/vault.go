@@ -152,7 +152,8 @@ func Read[Record any](v *Vault, key string) (record Record, found bool, err erro
 	defer v.swapping.RUnlock()
 	err = v.db.View(func(tx *bbolt.Tx) error {
 		value := tx.Bucket(bucket).Get([]byte(key))
-		if found = value != nil; !found {
+		found = value != nil
+		if !found {
 			return nil
 		}
 		return decode(value, &record)

@@ -62,7 +62,8 @@ func Sell(d *ledger.Draft, request api.Sell) (api.Sale, error) {
 }
 
 func (t *till) identify() (err error) {
-	if t.seller, err = t.Seller(t.request.Seller); err != nil || t.request.Who == (api.Who{}) {
+	t.seller, err = t.Seller(t.request.Seller)
+	if err != nil || t.request.Who == (api.Who{}) {
 		return err
 	}
 	t.member, err = t.Member(t.request.Who)
@@ -95,14 +96,16 @@ func (t *till) useCoupon() error {
 	shares, err := coupons.Use(t.Draft, t.member.ID, t.request, t.totals())
 	for i, off := range shares {
 		t.lines[i].total -= off
-		t.sale.Total, t.sale.CouponOff = t.sale.Total-off, t.sale.CouponOff+off
+		t.sale.Total -= off
+		t.sale.CouponOff += off
 	}
 	return err
 }
 
 func (t *till) takeGoods() (err error) {
 	for i, line := range t.lines {
-		if t.Line = i; line.goods != 0 {
+		t.Line = i
+		if line.goods != 0 {
 			err = cmp.Or(err, stock.Sell(t.Draft, t.member, line.goods, line.Units()))
 		}
 	}

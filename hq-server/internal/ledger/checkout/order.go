@@ -51,7 +51,8 @@ func (t *till) sameOrder(claim ledger.Claim) error {
 	charge.Same = !replacing && slices.EqualFunc(first.Lines, t.request.Lines, sameThings)
 	duplicate, err := t.Duplicates(charge, t.request.Again)
 	if duplicate {
-		t.sale, t.sale.Verdict = first, api.Verdict{ID: t.Op.Key, Duplicate: true, Original: first.ID}
+		t.sale = first
+		t.sale.Verdict = api.Verdict{ID: t.Op.Key, Duplicate: true, Original: first.ID}
 	}
 	return err
 }

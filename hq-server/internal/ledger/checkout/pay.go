@@ -10,7 +10,8 @@ import (
 
 // pay shares each payment among the lines, in proportion to what they still owe.
 func (t *till) pay() error {
-	if t.sale.Pay = append(t.sale.Pay, t.request.Pay...); len(t.sale.Pay) == 0 && t.sale.Total > 0 {
+	t.sale.Pay = append(t.sale.Pay, t.request.Pay...)
+	if len(t.sale.Pay) == 0 && t.sale.Total > 0 {
 		t.sale.Pay = []api.Payment{{With: api.Cash, Amount: t.sale.Total}}
 	}
 	var offered api.Money
@@ -48,7 +49,8 @@ func (t *till) pay() error {
 
 func (t *till) collect(i int, method api.Method, amount api.Money, first bool) {
 	taking := ledger.Taking{For: t.lines[i].purpose, Method: method, Amount: amount, Seller: t.seller}
-	if t.Line = i; first {
+	t.Line = i
+	if first {
 		taking.Count = t.lines[i].Units()
 	}
 	t.Collect(taking)
@@ -56,7 +58,8 @@ func (t *till) collect(i int, method api.Method, amount api.Money, first bool) {
 
 // spend takes a payment from the wallet or the points, a share for each line.
 func (t *till) spend(payment api.Payment, shares []api.Money) error {
-	kind, quantity := ledger.Money, ledger.Quantity(payment.Amount)
+	kind := ledger.Money
+	quantity := ledger.Quantity(payment.Amount)
 	switch worth := t.Settings.PointWorth; {
 	case payment.With.Outside():
 		for i, share := range shares {
@@ -73,7 +76,8 @@ func (t *till) spend(payment api.Payment, shares []api.Money) error {
 	case payment.Amount%worth != 0:
 		return api.NewProblem(api.WrongPayment, "points pay in steps of %d", worth)
 	default:
-		kind, quantity = ledger.Points, ledger.Quantity(payment.Amount/worth)
+		kind = ledger.Points
+		quantity = ledger.Quantity(payment.Amount / worth)
 	}
 	lots, err := t.Spendable(t.member, kind, quantity, t.request.Consent)
 	for i, share := range ledger.Split(quantity, shares) {

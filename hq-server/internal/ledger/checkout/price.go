@@ -18,7 +18,8 @@ func (t *till) price() error {
 		line.Price = cmp.Or(sold.Price, &listed)
 		line.total = *line.Price * api.Money(sold.Units())
 		discount += max(listed-*line.Price, 0) * api.Money(sold.Units())
-		t.lines, t.sale.Total = append(t.lines, line), t.sale.Total+line.total
+		t.lines = append(t.lines, line)
+		t.sale.Total += line.total
 	}
 	switch {
 	case t.sale.Total > api.MaxMoney || discount > api.MaxMoney:
@@ -27,7 +28,8 @@ func (t *till) price() error {
 		return nil
 	case t.request.Offline && t.Op.Source == api.FromDesk && !t.request.NeedsHQ(): // the money is in the till already
 		doubt := api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
-		doubt.Amount, t.sale.Unapproved = discount, discount
+		doubt.Amount = discount
+		t.sale.Unapproved = discount
 		t.Effects.Review = ledger.Flag(t.Draft, t.request, t.member.Card, doubt)
 		return nil
 	default:

@@ -50,11 +50,14 @@ func Use(d *ledger.Draft, member ledger.MemberID, sale api.Sell, totals []api.Mo
 	if len(found) == 0 || found[0].Closed {
 		return nil, api.NewProblem(api.UnknownCoupon, "there is no such coupon")
 	}
-	coupon, batch := found[0], d.Batches.Get(found[0].Terms)
-	covered, spend := make([]api.Money, len(totals)), api.Money(0)
+	coupon := found[0]
+	batch := d.Batches.Get(found[0].Terms)
+	covered := make([]api.Money, len(totals))
+	spend := api.Money(0)
 	for i, line := range sale.Lines {
 		if batch.Covers(line) {
-			covered[i], spend = totals[i], spend+totals[i]
+			covered[i] = totals[i]
+			spend += totals[i]
 		}
 	}
 	var refusal *api.Problem
@@ -101,7 +104,8 @@ func Of(d *ledger.Draft, member ledger.MemberID) (coupons []api.Coupon) {
 }
 
 func describe(d *ledger.Draft, lot ledger.Lot) api.Coupon {
-	batch, state := d.Batches.Get(lot.Terms), api.Unused
+	batch := d.Batches.Get(lot.Terms)
+	state := api.Unused
 	if lot.Remaining == 0 {
 		state = api.Used
 	} else if lot.Expired(d.Today()) {

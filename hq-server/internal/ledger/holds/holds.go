@@ -20,9 +20,13 @@ func Hold(d *ledger.Draft, request api.NewHold) (api.Hold, error) {
 	if err != nil {
 		return result, err
 	}
-	kind, heldKind, quantity := ledger.Points, ledger.HeldPoints, ledger.Quantity(request.Points)
+	kind := ledger.Points
+	heldKind := ledger.HeldPoints
+	quantity := ledger.Quantity(request.Points)
 	if request.Amount > 0 {
-		kind, heldKind, quantity = ledger.Money, ledger.HeldMoney, ledger.Quantity(request.Amount)
+		kind = ledger.Money
+		heldKind = ledger.HeldMoney
+		quantity = ledger.Quantity(request.Amount)
 	}
 	lots, err := d.Spendable(member, kind, quantity, request.Consent)
 	for _, entry := range d.Draw(lots, ledger.Held, quantity) {
@@ -58,7 +62,8 @@ func Capture(d *ledger.Draft, request api.Capture) (api.Hold, error) {
 	if request.Points > result.Points || request.Amount > result.Amount {
 		return result, api.NewProblem(api.OverHold, "the hold is of %d points and %d in money", result.Points, result.Amount)
 	}
-	result.State, result.Stake = api.Captured, cmp.Or(request.Stake, result.Stake)
+	result.State = api.Captured
+	result.Stake = cmp.Or(request.Stake, result.Stake)
 	wanted := ledger.Quantity(result.Points) + ledger.Quantity(result.Amount)
 	for _, lot := range held {
 		taken := min(wanted, lot.Remaining)
@@ -76,7 +81,8 @@ func end(d *ledger.Draft, key api.Key) (result api.Hold, held []ledger.Lot, err 
 	if len(held) == 0 || !d.Op.Reaches(record.Branch) {
 		return result, nil, api.NewProblem(api.UnknownHold, "there is no such hold at your branches")
 	}
-	d.Effects.Member, d.Effects.Branch = held[0].Member, record.Branch
+	d.Effects.Member = held[0].Member
+	d.Effects.Branch = record.Branch
 	if held[0].Closed || held[0].Due <= d.Op.Received {
 		return result, held, api.NewProblem(api.HoldClosed, "the hold has been captured or released, or has timed out")
 	}
@@ -85,7 +91,8 @@ func end(d *ledger.Draft, key api.Key) (result api.Hold, held []ledger.Lot, err 
 		d.GiveBack(lot, ledger.Released)
 	}
 	result, err = ledger.Result[api.Hold](record)
-	result.Verdict, result.State = d.Op.Verdict(), api.Released
+	result.Verdict = d.Op.Verdict()
+	result.State = api.Released
 	return result, held, err
 }
 

@@ -92,7 +92,8 @@ func sameIf(equal bool) likeness {
 
 // decide is the policy for importing again.
 func (a *account) decide(request api.Import, was *earlier, now holding, like likeness) {
-	outcome, gone := api.ImportReplaced, now == holding{}
+	outcome := api.ImportReplaced
+	gone := now == holding{}
 	switch {
 	case was == nil && (gone || request.Reverse), was != nil && like == same && !request.Reverse:
 		return
@@ -134,7 +135,8 @@ func (a *account) compareWallet(request api.Import, was *earlier) {
 // last ways catch a product that has been renamed, which must not be added twice.
 func (a *account) comparePacks(request api.Import, earliers []*earlier) {
 	packs := *a.Packs
-	names, paired := make([]api.Name, len(packs)), make([]*earlier, len(packs))
+	names := make([]api.Name, len(packs))
+	paired := make([]*earlier, len(packs))
 	for i, pack := range packs {
 		names[i] = pack.Name.Folded()
 	}

@@ -51,7 +51,8 @@ func earlierIn(d *ledger.Draft, s series) (standing []*earlier, last int) {
 			if len(lots) == 0 {
 				continue
 			}
-			if last = asked; !takenBack(d, slices.MinFunc(lots, byID)) {
+			last = asked
+			if !takenBack(d, slices.MinFunc(lots, byID)) {
 				standing = append(standing, earlierOf(d, lots))
 			}
 		}
@@ -112,9 +113,12 @@ func asImported(d *ledger.Draft, lot ledger.Lot) ledger.Lot {
 		if entry.Lot != lot.ID {
 			continue
 		}
-		was.Remaining, was.Value, was.LastDay = was.Remaining+entry.Quantity, was.Value+entry.Value, entry.LastDay
+		was.Remaining += entry.Quantity
+		was.Value += entry.Value
+		was.LastDay = entry.LastDay
 		if entry.Cause == ledger.Imported {
-			was.Issued, was.Paid = max(lot.Issued, entry.Quantity), max(lot.Paid, entry.Value)
+			was.Issued = max(lot.Issued, entry.Quantity)
+			was.Paid = max(lot.Paid, entry.Value)
 		}
 	}
 	return was

@@ -37,7 +37,8 @@ func Import(d *ledger.Draft, request api.Import) (api.Imported, error) {
 	}
 	w := writer{d, map[series]int{}}
 	for line, a := range accounts {
-		if d.Line = line; a.refusal != "" {
+		d.Line = line
+		if a.refusal != "" {
 			refusal := api.NewProblem(a.refusal, "%s", api.Meanings[a.refusal].Text)
 			refusal.Field = fmt.Sprintf("members[%d].card", line)
 			return result, refusal

@@ -58,12 +58,17 @@ func (w writer) openPack(lot ledger.Lot, pack api.OpeningPack) error {
 	if !pack.Fits(product) {
 		return api.NewProblem(api.UnknownItem, "product %q has no item of those services", pack.Product)
 	}
-	lot.Terms, lot.Branch, lot.LastDay = terms, branch, pack.LastDay
+	lot.Terms = terms
+	lot.Branch = branch
+	lot.LastDay = pack.LastDay
 	for _, item := range slices.SortedFunc(slices.Values(pack.Items), func(a, b api.OpeningItem) int {
 		return cmp.Compare(a.PlaceIn(product), b.PlaceIn(product))
 	}) {
-		lot.Item, lot.Kind, lot.Gaps = item.PlaceIn(product), ledger.Visits, gapsOf(item, pack)
-		if lot.ListPrice = packs.ListPrice(w.Catalogue, product.Items[lot.Item]); item.Left == nil {
+		lot.Item = item.PlaceIn(product)
+		lot.Kind = ledger.Visits
+		lot.Gaps = gapsOf(item, pack)
+		lot.ListPrice = packs.ListPrice(w.Catalogue, product.Items[lot.Item])
+		if item.Left == nil {
 			lot.Kind = ledger.Pass
 		}
 		left := ledger.Quantity(stated(item.Left).value)
@@ -114,7 +119,8 @@ const completions = api.MaxOpenings
 // complete gives lots what was unknown of them, and keeps all that has happened to them since.
 func (w writer) complete(a account, s step) error {
 	defer func(line int) { w.Line = line }(w.Line)
-	if w.Line = completions; !w.Reversed(w.Op.Key, completions) {
+	w.Line = completions
+	if !w.Reversed(w.Op.Key, completions) {
 		w.Take(w.Claim(ledger.ReversalClaim(w.Op.Key, completions)))
 	}
 	pack := api.OpeningPack{Branch: a.Branch}
@@ -123,12 +129,19 @@ func (w writer) complete(a account, s step) error {
 	}
 	branch, err := w.Branches.Find(pack.Branch)
 	for i, lot := range s.was.lots {
-		issued, paid, gaps := lot.Issued, lot.Paid, lot.Gaps
+		issued := lot.Issued
+		paid := lot.Paid
+		gaps := lot.Gaps
 		if lot.InPack() {
 			item := pack.Items[slices.IndexFunc(pack.Items, s.was.pack.Items[i].SameKind)]
-			issued, paid, gaps = max(issued, ledger.Quantity(item.Total)), max(paid, stated(item.Paid).value), gaps&gapsOf(item, pack)
+			issued = max(issued, ledger.Quantity(item.Total))
+			paid = max(paid, stated(item.Paid).value)
+			gaps = gaps & gapsOf(item, pack)
 		}
-		w.Amend(lot.ID, func(lot *ledger.Lot) { lot.Branch, lot.Gaps = cmp.Or(lot.Branch, branch), gaps })
+		w.Amend(lot.ID, func(lot *ledger.Lot) {
+			lot.Branch = cmp.Or(lot.Branch, branch)
+			lot.Gaps = gaps
+		})
 		w.Post(lot.ID, ledger.Imported, 0, paid-lot.Paid) // the reports know a completion by this entry of no quantity
 		if issued > lot.Issued {
 			w.Post(lot.ID, ledger.Imported, issued-lot.Issued, 0)

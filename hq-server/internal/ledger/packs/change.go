@@ -21,7 +21,9 @@ func ChangeService(d *ledger.Draft, change api.ChangeService) (api.Redemption, e
 	}
 	member := d.MemberWithID(wrong.Member)
 	member.Card = wrong.Card
-	d.Op.At, d.Op.Day, d.Op.Branch = wrong.At, wrong.Day, wrong.Branch
+	d.Op.At = wrong.At
+	d.Op.Day = wrong.Day
+	d.Op.Branch = wrong.Branch
 	result, err := redeem(d, member, api.Redeem{
 		Where: api.Where{Branch: first.Branch}, Service: change.Service, Order: wrong.Order, Count: first.Count, Again: change.Again,
 	}, ledger.Redemption{Service: service, Performer: wrong.Performer})

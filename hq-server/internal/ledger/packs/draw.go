@@ -32,16 +32,21 @@ func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Rede
 			continue
 		}
 		times, limit := allowed(d, item, item.affords(swipe.Service, wanted))
-		if inTheWay = cmp.Or(inTheWay, limit); times == 0 {
+		inTheWay = cmp.Or(inTheWay, limit)
+		if times == 0 {
 			result.OtherPacks += api.Visits(max(ledger.Sum(item.lots), 0))
 			continue
 		}
 		taken := times * item.Cost(swipe.Service)
-		wanted, visit.Visits, visit.Value = wanted-times, visit.Visits+taken, visit.Value+use(d, item, times, taken)
+		wanted -= times
+		visit.Visits += taken
+		visit.Value += use(d, item, times, taken)
 		if result.Remaining != nil {
 			result.OtherPacks += *result.Remaining
 		}
-		if result.Pack, result.Remaining = api.PackID(item.head().Ref), item.remaining(); result.Remaining != nil {
+		result.Pack = api.PackID(item.head().Ref)
+		result.Remaining = item.remaining()
+		if result.Remaining != nil {
 			*result.Remaining -= taken
 		}
 	}
@@ -57,7 +62,8 @@ func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Rede
 func covering(d *ledger.Draft, member ledger.MemberID, swipe api.Redeem) ([]item, error) {
 	lots := usableBy(d, member)
 	if swipe.Pack != "" {
-		if lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Ref != ledger.Ref(swipe.Pack) }); len(lots) == 0 {
+		lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Ref != ledger.Ref(swipe.Pack) })
+		if len(lots) == 0 {
 			return nil, api.NewProblem(api.UnknownPack, "the member has no pack %s", swipe.Pack)
 		}
 	}
@@ -98,7 +104,8 @@ func allowed(d *ledger.Draft, item item, wanted api.Visits) (api.Visits, *api.Li
 			break
 		}
 		if room := limit.Max - api.Visits(d.Counter(window(item, limit, d.Op.Day)).Used); room < wanted {
-			wanted, tightest = room, &limit
+			wanted = room
+			tightest = &limit
 		}
 	}
 	return wanted, tightest
@@ -111,7 +118,10 @@ func window(item item, limit api.Limit, day api.Day) ledger.Window {
 func use(d *ledger.Draft, item item, times, visits api.Visits) api.Money {
 	if head := d.Lot(item.head().ID); unstarted(d.Catalogue, head) {
 		first, last := calendar.Validity(d.Products.Get(head.Terms), d.Op.Day)
-		d.Redate(lotsIn(d, head.Ref), func(lot *ledger.Lot) { lot.FirstDay, lot.LastDay = first, last })
+		d.Redate(lotsIn(d, head.Ref), func(lot *ledger.Lot) {
+			lot.FirstDay = first
+			lot.LastDay = last
+		})
 	}
 	for _, limit := range item.Limits {
 		d.Count(window(item, limit, d.Op.Day), ledger.Quantity(times), ledger.Quantity(limit.Max))

@@ -19,7 +19,9 @@ func Transfer(d *ledger.Draft, request api.Transfer) (api.PackChange, error) {
 		taken, err := takeOut(d, lots, request)
 		for _, entry := range taken {
 			lot := d.Lot(entry.Lot)
-			lot.Member, lot.Ref, lot.Closed = to.ID, ledger.Ref(d.Op.Key+".1"), false
+			lot.Member = to.ID
+			lot.Ref = ledger.Ref(d.Op.Key + ".1")
+			lot.Closed = false
 			given = append(given, d.Open(lot, ledger.Transferred, -entry.Quantity, -entry.Value))
 		}
 		return err

@@ -10,7 +10,8 @@ import (
 
 // onPack finds a pack's open lots, has them changed, and describes what that left.
 func onPack(d *ledger.Draft, request api.OnPack, change func(lots []ledger.Lot) error) (api.PackChange, error) {
-	result, ref := api.PackChange{Verdict: d.Op.Verdict(), Reason: request.Reason}, ledger.Ref(request.Pack)
+	result := api.PackChange{Verdict: d.Op.Verdict(), Reason: request.Reason}
+	ref := ledger.Ref(request.Pack)
 	lots := lotsIn(d, ref)
 	switch {
 	case len(d.Named(ref, ledger.Visits, ledger.Pass)) == 0:
@@ -55,7 +56,8 @@ func Resume(d *ledger.Draft, request api.OnPack) (api.PackChange, error) {
 		}
 		days := max(0, d.Op.Day.Since(d.Calendar.Day(lots[0].Paused)))
 		d.Redate(lots, func(lot *ledger.Lot) {
-			if lot.Paused = 0; lot.LastDay != "" {
+			lot.Paused = 0
+			if lot.LastDay != "" {
 				lot.LastDay = lot.LastDay.Plus(days)
 			}
 		})
@@ -89,7 +91,8 @@ func Adjust(d *ledger.Draft, request api.Adjust) (api.PackChange, error) {
 			return api.BadField("add", "would take the item over the limit of %d visits", api.MaxVisits)
 		}
 		if free := item.head(); request.Add > 0 {
-			free.Free, free.Gaps = true, 0
+			free.Free = true
+			free.Gaps = 0
 			d.Open(free, ledger.Adjusted, ledger.Quantity(request.Add), 0)
 		}
 		slices.Reverse(item.lots)
@@ -100,7 +103,8 @@ func Adjust(d *ledger.Draft, request api.Adjust) (api.PackChange, error) {
 
 // countedItem finds an item, counted from 1, that has at least so many visits.
 func countedItem(d *ledger.Draft, lots []ledger.Lot, number int, wanted api.Visits) (item, error) {
-	items, i := itemsOf(d.Catalogue, lots), max(number, 1)-1
+	items := itemsOf(d.Catalogue, lots)
+	i := max(number, 1) - 1
 	if i >= len(items) || items[i].remaining() == nil {
 		return item{}, api.NewProblem(api.UnknownItem, "the pack has no item %d that counts visits", i+1)
 	}

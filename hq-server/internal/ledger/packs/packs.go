@@ -36,7 +36,8 @@ func itemsOf(catalogue *ledger.Catalogue, lots []ledger.Lot) (items []item) {
 	for _, lot := range lots {
 		place, known := places[name{lot.Ref, lot.Item}]
 		if !known {
-			place, items = len(items), append(items, item{Item: catalogue.Products.Get(lot.Terms).Items[lot.Item]})
+			place = len(items)
+			items = append(items, item{Item: catalogue.Products.Get(lot.Terms).Items[lot.Item]})
 			places[name{lot.Ref, lot.Item}] = place
 		}
 		items[place].lots = append(items[place].lots, lot)

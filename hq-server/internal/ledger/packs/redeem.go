@@ -20,9 +20,16 @@ func Redeem(d *ledger.Draft, swipe api.Redeem) (api.Redemption, error) {
 }
 
 func redeem(d *ledger.Draft, member ledger.Member, swipe api.Redeem, visit ledger.Redemption) (api.Redemption, error) {
-	visit.Operation, visit.Key, visit.Branch, visit.Day, visit.At = d.Op.ID, d.Op.Key, d.Op.Branch, d.Op.Day, d.Op.At
-	visit.Member, visit.Card, d.Effects.Member = member.ID, member.Card, member.ID
-	visit.Order, visit.SureOrder = swipe.Order, swipe.Order != "" && d.Op.Source != api.FromDesk
+	visit.Operation = d.Op.ID
+	visit.Key = d.Op.Key
+	visit.Branch = d.Op.Branch
+	visit.Day = d.Op.Day
+	visit.At = d.Op.At
+	visit.Member = member.ID
+	visit.Card = member.Card
+	d.Effects.Member = member.ID
+	visit.Order = swipe.Order
+	visit.SureOrder = swipe.Order != "" && d.Op.Source != api.FromDesk
 	order := OrderOf(d, member, swipe.Order, visit.Service)
 	if order.Turn > 0 && !order.Tied {
 		first, charge, err := ChargeOf(d, order)
@@ -47,7 +54,8 @@ func redeem(d *ledger.Draft, member ledger.Member, swipe api.Redeem, visit ledge
 		return result, err
 	}
 	visit.Repeated = len(swipe.Again) > 0
-	if d.Effects.Redemptions = append(d.Effects.Redemptions, visit); swipe.Order != "" {
+	d.Effects.Redemptions = append(d.Effects.Redemptions, visit)
+	if swipe.Order != "" {
 		d.Take(order)
 	}
 	return result, nil

@@ -10,22 +10,30 @@ import (
 // of each item, and shares what was paid among them by their list value.
 func Open(d *ledger.Draft, pack ledger.Lot, paid api.Money) api.Pack {
 	product := d.Products.Get(pack.Terms)
-	if pack.Branch, pack.SoldOn = d.Op.Branch, d.Op.Day; !product.FromFirstUse {
+	pack.Branch = d.Op.Branch
+	pack.SoldOn = d.Op.Day
+	if !product.FromFirstUse {
 		pack.FirstDay, pack.LastDay = calendar.Validity(product, d.Op.Day)
 	}
-	prices, weights := make([]api.Money, len(product.Items)), make([]api.Money, len(product.Items))
+	prices := make([]api.Money, len(product.Items))
+	weights := make([]api.Money, len(product.Items))
 	for i, item := range product.Items {
 		prices[i] = ListPrice(d.Catalogue, item)
 		weights[i] = weightOf(ledger.Quantity(item.Visits), prices[i])
 	}
 	var lots []ledger.Lot
 	for i, share := range ledger.Split(paid, weights) {
-		lot, item := pack, product.Items[i]
-		if lot.Kind, lot.Item, lot.ListPrice = ledger.Visits, i, prices[i]; item.Visits == 0 {
+		lot := pack
+		item := product.Items[i]
+		lot.Kind = ledger.Visits
+		lot.Item = i
+		lot.ListPrice = prices[i]
+		if item.Visits == 0 {
 			lot.Kind = ledger.Pass
 		}
 		lots = append(lots, d.Open(lot, ledger.Sold, ledger.Quantity(item.Visits), share))
-		if lot.Free = true; item.Bonus > 0 {
+		lot.Free = true
+		if item.Bonus > 0 {
 			lots = append(lots, d.Open(lot, ledger.Sold, ledger.Quantity(item.Bonus), 0))
 		}
 	}

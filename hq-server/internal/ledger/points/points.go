@@ -36,7 +36,8 @@ func Earn(d *ledger.Draft, member ledger.MemberID, lastDay api.Day, byLine ...ap
 	}
 	lot.LastDay = cmp.Or(lastDay, lot.LastDay)
 	for line, points := range byLine {
-		switch d.Line = line; {
+		d.Line = line
+		switch {
 		case points == 0:
 		case lot.ID == 0:
 			lot = d.Open(lot, ledger.Earned, ledger.Quantity(points), 0)

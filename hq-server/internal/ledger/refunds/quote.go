@@ -25,7 +25,9 @@ func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, erro
 			return q, api.NewProblem(api.PriceUnknown, "the old system did not say what was paid, or for how much")
 		}
 		less := deduction(d, lot, cause)
-		if q.Paid, q.Amount = q.Paid+lot.Paid, q.Amount+lot.Paid-less.Amount; less.Amount > 0 {
+		q.Paid += lot.Paid
+		q.Amount = q.Amount + lot.Paid - less.Amount
+		if less.Amount > 0 {
 			q.Less = append(q.Less, less)
 		}
 	}
@@ -42,14 +44,17 @@ func deduction(d *ledger.Draft, lot ledger.Lot, cause api.Cause) api.Deduction {
 	case lot.Kind == ledger.Pass && lot.LastDay != "" && (cause != api.CoolingOff || lot.Used() > 0):
 		return byDays(d, lot)
 	case lot.Kind == ledger.Money && cause == api.MembersCause:
-		less.Basis, less.Amount = api.SpentInFull, min(api.Money(lot.Used()), lot.Paid)
+		less.Basis = api.SpentInFull
+		less.Amount = min(api.Money(lot.Used()), lot.Paid)
 	case lot.Kind == ledger.Money:
 		less.Basis = api.SpentShare
 	case cause == api.MembersCause:
 		// Never less than at the price paid, and never enough to overflow.
 		used := min(api.Money(lot.Used()), api.MaxMoney/max(lot.ListPrice, 1)+1)
 		if listed := min(lot.ListPrice*used, api.MaxMoney); listed >= less.Amount {
-			less.Basis, less.Price, less.Amount = api.AtListPrice, lot.ListPrice, listed
+			less.Basis = api.AtListPrice
+			less.Price = lot.ListPrice
+			less.Amount = listed
 		}
 	}
 	return less
@@ -57,7 +62,8 @@ func deduction(d *ledger.Draft, lot ledger.Lot, cause api.Cause) api.Deduction {
 
 // byDays refunds a pass by the days left after today, of the days that were bought.
 func byDays(d *ledger.Draft, lot ledger.Lot) api.Deduction {
-	first, today := cmp.Or(lot.FirstDay, lot.SoldOn, d.Op.Day), d.Op.Day
+	first := cmp.Or(lot.FirstDay, lot.SoldOn, d.Op.Day)
+	today := d.Op.Day
 	_, last := calendar.Validity(d.Products.Get(lot.Terms), first)
 	if lot.Paused != 0 {
 		today = d.Calendar.Day(lot.Paused)

@@ -16,7 +16,8 @@ func Refund(d *ledger.Draft, request api.Refund) (api.Refunded, error) {
 		return result, err
 	}
 	q, err := quote(d, lots, request.Cause)
-	result.Amount, d.Effects.Member = *cmp.Or(request.Amount, &q.Amount), lots[0].Member
+	result.Amount = *cmp.Or(request.Amount, &q.Amount)
+	d.Effects.Member = lots[0].Member
 	switch {
 	case err != nil && (request.Amount == nil || !slices.ContainsFunc(lots, func(lot ledger.Lot) bool { return lot.Gaps != 0 })):
 		return result, err
@@ -68,7 +69,8 @@ func packLots(d *ledger.Draft, pack api.PackID) ([]ledger.Lot, error) {
 	if len(lots) == 0 {
 		return nil, api.NewProblem(api.UnknownPack, "there is no pack %s", pack)
 	}
-	if lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Closed }); len(lots) == 0 {
+	lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Closed })
+	if len(lots) == 0 {
 		return nil, api.NewProblem(api.PackClosed, "pack %s is closed", pack)
 	}
 	return lots, nil
@@ -88,7 +90,8 @@ func walletLots(d *ledger.Draft, who api.Who) ([]ledger.Lot, error) {
 
 // refuseHeld keeps a hold from being given back to a closed lot.
 func refuseHeld(d *ledger.Draft, member ledger.MemberID) error {
-	if d.Settle(member); len(d.LotsOf(member, ledger.HeldMoney)) > 0 {
+	d.Settle(member)
+	if len(d.LotsOf(member, ledger.HeldMoney)) > 0 {
 		return api.NewProblem(api.HoldOpen, "part of the wallet is held")
 	}
 	return nil

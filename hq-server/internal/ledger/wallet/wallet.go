@@ -63,7 +63,8 @@ func Of(d *ledger.Draft, member ledger.MemberID) (wallet api.Wallet) {
 		if lot.Kind == ledger.HeldMoney {
 			wallet.Held += api.Money(lot.Remaining)
 		} else {
-			wallet.Cash, wallet.Bonus = wallet.Cash+lot.Value, wallet.Bonus+api.Money(lot.Remaining)-lot.Value
+			wallet.Cash += lot.Value
+			wallet.Bonus = wallet.Bonus + api.Money(lot.Remaining) - lot.Value
 		}
 	}
 	return wallet
