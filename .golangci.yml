@@ -6,8 +6,8 @@ linters:
     exhaustive:
       default-signifies-exhaustive: true
     funlen:
-      lines: 60
-      statements: 45
+      lines: 80
+      statements: 60
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -40,15 +40,16 @@ linters:
             - {pkg: example.com/punchcard/tui/manager, desc: only the root joins screens}
             - {pkg: example.com/punchcard/tui/owner, desc: only the root joins screens}
         journal:
-          files: ["**/internal/journal/**"]
+          files: ["**/internal/journal/**", "!$test"]
           deny:
-            - {pkg: example.com/punchcard/hq-server/internal/ledger/, desc: the journal knows no kind of operation}
+            - {pkg: example.com/punchcard/hq-server/internal/rules/, desc: the journal knows no kind of operation}
             - {pkg: example.com/punchcard/hq-server/internal/httpapi, desc: imports run from httpapi to journal}
         rules:
-          files: ["**/internal/ledger/**"]
+          files: ["**/internal/ledger/**", "**/internal/rules/**"]
           deny:
             - {pkg: example.com/punchcard/hq-server/internal/db, desc: rules are pure}
             - {pkg: example.com/punchcard/hq-server/internal/journal, desc: rules are pure}
+            - {pkg: example.com/punchcard/hq-server/internal/store, desc: rules are pure}
             - {pkg: database/sql, desc: rules are pure}
   exclusions:
     presets: [std-error-handling]

@@ -18,7 +18,7 @@ import (
 	hq "example.com/punchcard/hq-server"
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
-	"example.com/punchcard/hq-server/internal/access"
+	"example.com/punchcard/hq-server/internal/running/access"
 )
 
 func TestTheManualPrintsTheTableOfRights(t *testing.T) {

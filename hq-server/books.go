@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/catalogue"
-	"example.com/punchcard/hq-server/internal/reconcile"
-	"example.com/punchcard/hq-server/internal/totals"
+	"example.com/punchcard/hq-server/internal/books/reconcile"
+	"example.com/punchcard/hq-server/internal/books/totals"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // FoldTotals adds the latest operations to the daily totals. Reports are exact
@@ -16,7 +16,7 @@ func (h *HQ) FoldTotals(ctx context.Context) error { return totals.Fold(ctx, h.d
 // CheckBooks reconciles once after each cutoff, keeps the result for the managers,
 // and opens a review of each double charge since the last time.
 func (h *HQ) CheckBooks(ctx context.Context) error {
-	check, err := reconcile.Nightly(ctx, h.db, &catalogue.Cache{}, api.InstantOf(h.options.Now()))
+	check, err := reconcile.Nightly(ctx, h.db, &store.Cache{}, api.InstantOf(h.options.Now()))
 	if check != nil && len(check.Differences) > 0 {
 		h.log.Error("the books do not agree: run `punchcard reconcile`", "day", check.Day, "differences", len(check.Differences))
 	}

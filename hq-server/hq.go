@@ -15,13 +15,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/audit"
-	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/books/audit"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/httpapi"
 	"example.com/punchcard/hq-server/internal/journal"
-	"example.com/punchcard/hq-server/internal/metrics"
+	"example.com/punchcard/hq-server/internal/records/catalogue"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/running/metrics"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // Init makes a chain in an empty database, which is a SQLite file's path or a
@@ -78,7 +79,7 @@ func Open(ctx context.Context, database string, options Options) (*HQ, error) {
 	if err != nil {
 		return nil, hint(err)
 	}
-	cache := &catalogue.Cache{}
+	cache := &store.Cache{}
 	err = opened.Read(ctx, func(tx *db.Tx) error {
 		_, err := cache.Current(tx)
 		return err
@@ -106,7 +107,7 @@ func Open(ctx context.Context, database string, options Options) (*HQ, error) {
 }
 
 func hint(err error) error {
-	if errors.Is(err, db.ErrMissing) || errors.Is(err, catalogue.ErrNoChain) {
+	if errors.Is(err, db.ErrMissing) || errors.Is(err, store.ErrNoChain) {
 		return fmt.Errorf("%w; run `punchcard init` first, or give the right --db", err)
 	}
 	return err

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/sweeper"
-	"example.com/punchcard/hq-server/internal/webhooks"
+	"example.com/punchcard/hq-server/internal/running/sweeper"
+	"example.com/punchcard/hq-server/internal/running/webhooks"
 )
 
 // RunJobs does HQ's background work until ctx ends. Any number of processes may

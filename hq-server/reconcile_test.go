@@ -12,9 +12,9 @@ import (
 	hq "example.com/punchcard/hq-server"
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
-	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/books/reconcile"
 	"example.com/punchcard/hq-server/internal/db"
-	"example.com/punchcard/hq-server/internal/reconcile"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 func under[Request, Result any](c *Chain, key api.Key, route api.Route[Request, Result], request Request) {
@@ -105,9 +105,9 @@ func differencesAfter(c *Chain, damage string) (found []string) {
 		for _, sql := range append(statements, strings.Split(damage, "; ")...) {
 			Check(c, tx.Exec(sql))
 		}
-		names, err := new(catalogue.Cache).Current(tx)
+		names, err := new(store.Cache).Current(tx)
 		Check(c, err)
-		books, err := reconcile.Run(catalogue.Reading{Catalogue: names, Tx: tx}, api.Nothing{})
+		books, err := reconcile.Run(store.Reading{Catalogue: names, Tx: tx}, api.Nothing{})
 		for _, d := range books.Differences {
 			if found = append(found, d.Figure+", "+d.Subject); d.Subject != "their checksum" {
 				found[len(found)-1] += fmt.Sprintf(": %d, %d", d.Stored, d.Computed)

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/db"
-	"example.com/punchcard/hq-server/internal/recovery"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/running/recovery"
 )
 
 // Network says where and how HQ listens.

@@ -23,7 +23,7 @@ type cut struct{ file, from, to string }
 
 const (
 	schemaFile = "hq-server/internal/db/migrations/0001_ledger.sql"
-	drawFile   = "hq-server/internal/ledger/packs/draw.go"
+	drawFile   = "hq-server/internal/rules/packs/draw.go"
 )
 
 // Most guards stand both in the rule and in the database, and either alone keeps
@@ -38,12 +38,12 @@ var guards = []struct {
 		{schemaFile, "CREATE TABLE lots", "CREATE INDEX keys ON operations (key);\nCREATE TABLE lots"},
 	}},
 	{"order claim", orderTwice, []cut{
-		{"hq-server/internal/ledger/packs/redeem.go", "\t\td.Take(order)\n", ""},
+		{"hq-server/internal/rules/packs/redeem.go", "\t\td.Take(order)\n", ""},
 	}},
 	{"conditional update", overdrawn, []cut{
 		{drawFile, "min(wanted, api.Visits(ledger.Sum(i.lots))/i.Cost(service))", "wanted"},
 		{"hq-server/internal/ledger/draft.go", "taken = min(wanted, lot.Remaining)", "taken = wanted"},
-		{"hq-server/internal/journal/store.go", " AND (remaining + $3 >= 0 OR kind IN ('pass', 'shortfall'))", ""},
+		{"hq-server/internal/journal/write.go", " AND (remaining + $3 >= 0 OR kind IN ('pass', 'shortfall'))", ""},
 		{schemaFile, " CHECK (remaining >= 0 OR kind IN ('pass', 'shortfall'))", ""},
 		{schemaFile, " CHECK (value >= 0)", ""},
 	}},
@@ -52,7 +52,7 @@ var guards = []struct {
 		{schemaFile, " AND used <= most", ""},
 	}},
 	{"repeat guard", repeatCharged, []cut{
-		{"hq-server/internal/ledger/packs/repeat.go", "if d.Op.Refill != nil {", "if d.Op.Refill == nil {"},
+		{"hq-server/internal/rules/packs/repeat.go", "if d.Op.Refill != nil {", "if d.Op.Refill == nil {"},
 	}},
 	{"save before send", lostAtDesk, []cut{
 		{"outbox/file.go", "records[entryPrefix+string(entry.Key)] = entry", `if entry.State != Queued {

@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/catalogue"
+	"example.com/punchcard/hq-server/internal/books/reconcile"
+	"example.com/punchcard/hq-server/internal/books/reports"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/reconcile"
-	"example.com/punchcard/hq-server/internal/reports"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 const exportKind api.Kind = "exports"
@@ -36,7 +36,7 @@ func (s *Server) report(ctx context.Context, caller access.Caller, query api.Rep
 		Actor:       caller.Actor,
 		Needs:       ledger.MayReadReports,
 		Anytime:     true,
-		Edit: func(e catalogue.Edit) (journal.Result, error) {
+		Edit: func(e store.Edit) (journal.Result, error) {
 			return e.Op.Saved(), e.Tx.Run(e.Audit(db.JSON{}, db.JSON{Of: query}))
 		},
 	})

@@ -9,27 +9,27 @@ import (
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // read routes a query. Its transaction ends before the answer is sent, so a
 // slow download holds nothing in the database.
 func read[Request, Result any](s *Server, route api.Call[Request, Result], right ledger.Rights,
-	query func(catalogue.Reading, Request) (Result, error),
+	query func(store.Reading, Request) (Result, error),
 ) {
 	call(s, route, right, onSnapshot(s, query))
 }
 
 func onSnapshot[Request, Result any](
-	s *Server, query func(catalogue.Reading, Request) (Result, error),
+	s *Server, query func(store.Reading, Request) (Result, error),
 ) func(context.Context, access.Caller, Request) (Result, error) {
 	return func(ctx context.Context, caller access.Caller, request Request) (result Result, err error) {
 		err = s.guard.DB.Read(ctx, func(tx *db.Tx) (err error) {
-			r := catalogue.Reading{Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())}
+			r := store.Reading{Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())}
 			r.Catalogue, err = s.guard.Cache.Current(tx)
 			if err == nil {
 				result, err = query(r, request)
@@ -41,8 +41,8 @@ func onSnapshot[Request, Result any](
 }
 
 // look makes a query of a pure function. What a rule would refuse as unknown is not found.
-func look[Request, Result any](query func(*ledger.Draft, Request) (Result, error)) func(catalogue.Reading, Request) (Result, error) {
-	return func(r catalogue.Reading, request Request) (Result, error) {
+func look[Request, Result any](query func(*ledger.Draft, Request) (Result, error)) func(store.Reading, Request) (Result, error) {
+	return func(r store.Reading, request Request) (Result, error) {
 		result, err := journal.Look(r, func(d *ledger.Draft) (Result, error) { return query(d, request) })
 		if problem, is := errors.AsType[*api.Problem](err); is && strings.HasPrefix(string(problem.Code), "unknown_") {
 			problem.Status = http.StatusNotFound

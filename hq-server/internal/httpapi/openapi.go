@@ -16,8 +16,8 @@ import (
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/running/access"
 )
 
 const (

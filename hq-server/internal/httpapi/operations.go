@@ -8,11 +8,11 @@ import (
 	"reflect"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/refill"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/running/refill"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 type verdict[Result any] interface {
@@ -34,10 +34,10 @@ func rule[Request, Result any, Verdict verdict[Result]](s *Server, route api.Rou
 
 // edit routes an operation that is plain SQL.
 func edit[Request, Result any, Verdict verdict[Result]](s *Server, route api.Route[Request, Result], right ledger.Rights,
-	change func(catalogue.Edit, Request) (Result, error),
+	change func(store.Edit, Request) (Result, error),
 ) {
 	operation(s, route, right, func(command *journal.Command, request Request) {
-		command.Edit = func(e catalogue.Edit) (journal.Result, error) {
+		command.Edit = func(e store.Edit) (journal.Result, error) {
 			result, err := change(e, request)
 			return Verdict(&result), err
 		}

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"sync"
 
-	"example.com/punchcard/hq-server/internal/access"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/running/access"
 )
 
 type (

@@ -7,12 +7,12 @@ import (
 	"net/http"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/refill"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/running/refill"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // wordKind is the kind of the operation by which a desk's word changes access.
@@ -24,7 +24,7 @@ func (s *Server) exchangeWord(ctx context.Context, desk access.Caller, word api.
 	if err != nil {
 		return api.Word{}, err
 	}
-	news, err := onSnapshot(s, func(r catalogue.Reading, earlier access.Roster) (access.News, error) {
+	news, err := onSnapshot(s, func(r store.Reading, earlier access.Roster) (access.News, error) {
 		return access.NewsIn(r.Tx, earlier)
 	})(ctx, desk, earlier)
 	if err == nil && news.Latest != 0 {
@@ -46,7 +46,7 @@ func (s *Server) exchangeWord(ctx context.Context, desk access.Caller, word api.
 func (s *Server) restoreAccess(ctx context.Context, desk access.Caller, earlier access.Roster) error {
 	_, err := s.submit(ctx, journal.Command{
 		Key: api.Key("word:" + rand.Text()), Kind: wordKind, Fingerprint: []byte(wordKind), Actor: desk.Actor, Anytime: true,
-		Edit: func(e catalogue.Edit) (journal.Result, error) {
+		Edit: func(e store.Edit) (journal.Result, error) {
 			news, err := access.NewsIn(e.Tx, earlier) // again, now under the ledger's lock
 			if err == nil {
 				err = news.Store(e.Tx)
@@ -60,7 +60,7 @@ func (s *Server) restoreAccess(ctx context.Context, desk access.Caller, earlier 
 	return err
 }
 
-func currentWord(r catalogue.Reading, _ api.Nothing) (api.Word, error) {
+func currentWord(r store.Reading, _ api.Nothing) (api.Word, error) {
 	roster, err := access.ReadRoster(r.Tx)
 	if err != nil {
 		return api.Word{}, err

@@ -2,26 +2,25 @@ package httpapi
 
 import (
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/catalogue"
-	"example.com/punchcard/hq-server/internal/closing"
-	"example.com/punchcard/hq-server/internal/feed"
-	"example.com/punchcard/hq-server/internal/imports"
+	"example.com/punchcard/hq-server/internal/books/closing"
+	"example.com/punchcard/hq-server/internal/books/feed"
+	"example.com/punchcard/hq-server/internal/books/reconcile"
+	"example.com/punchcard/hq-server/internal/books/reports"
+	"example.com/punchcard/hq-server/internal/books/statement"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/ledger/coupons"
-	"example.com/punchcard/hq-server/internal/ledger/holds"
-	"example.com/punchcard/hq-server/internal/ledger/packs"
-	"example.com/punchcard/hq-server/internal/ledger/points"
-	"example.com/punchcard/hq-server/internal/ledger/refunds"
-	"example.com/punchcard/hq-server/internal/ledger/stock"
-	"example.com/punchcard/hq-server/internal/members"
-	"example.com/punchcard/hq-server/internal/performers"
-	"example.com/punchcard/hq-server/internal/reconcile"
-	"example.com/punchcard/hq-server/internal/recovery"
-	"example.com/punchcard/hq-server/internal/reports"
-	"example.com/punchcard/hq-server/internal/reviews"
-	"example.com/punchcard/hq-server/internal/statement"
-	"example.com/punchcard/hq-server/internal/webhooks"
+	"example.com/punchcard/hq-server/internal/records/catalogue"
+	"example.com/punchcard/hq-server/internal/records/imports"
+	"example.com/punchcard/hq-server/internal/records/members"
+	"example.com/punchcard/hq-server/internal/rules/coupons"
+	"example.com/punchcard/hq-server/internal/rules/holds"
+	"example.com/punchcard/hq-server/internal/rules/packs"
+	"example.com/punchcard/hq-server/internal/rules/points"
+	"example.com/punchcard/hq-server/internal/rules/refunds"
+	"example.com/punchcard/hq-server/internal/rules/reviews"
+	"example.com/punchcard/hq-server/internal/rules/stock"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/running/recovery"
+	"example.com/punchcard/hq-server/internal/running/webhooks"
 )
 
 // route lists every route: its types, the right that it takes, and what it does.
@@ -39,12 +38,12 @@ func (s *Server) routeValue() {
 	rule(s, api.Sales, ledger.MaySell, reviews.Sell)
 	rule(s, api.Reversals, ledger.MayUndo, reviews.Reverse)
 	rule(s, api.ServiceChanges, ledger.MayCorrect, packs.ChangeService)
-	edit(s, api.Performers, ledger.MayCorrect, performers.Name)
+	edit(s, api.Performers, ledger.MayCorrect, members.NamePerformer)
 
 	rule(s, api.Reviews, ledger.MayRunDesk, reviews.Open)
 	rule(s, api.ReviewCharges, ledger.MayResolve, reviews.Charge)
 	rule(s, api.Resolutions, ledger.MayResolve, reviews.Resolve)
-	read(s, api.GetReviews, ledger.MayReadReports, reviews.List)
+	read(s, api.GetReviews, ledger.MayReadReports, closing.Reviews)
 
 	rule(s, api.TopUps, ledger.MaySell, reviews.TopUp)
 	rule(s, api.Earnings, ledger.MayGive, points.Give)

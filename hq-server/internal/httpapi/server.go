@@ -17,12 +17,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/access"
-	"example.com/punchcard/hq-server/internal/audit"
-	"example.com/punchcard/hq-server/internal/feed"
+	"example.com/punchcard/hq-server/internal/books/audit"
+	"example.com/punchcard/hq-server/internal/books/feed"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/recovery"
+	"example.com/punchcard/hq-server/internal/running/access"
+	"example.com/punchcard/hq-server/internal/running/recovery"
 )
 
 // A Server answers HQ's routes.

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // strikes counts each caller's wrong guesses, and forgives them one at a time.
@@ -38,9 +38,9 @@ func (s *strikes[Caller]) out(caller Caller) bool {
 // throttled stops a token from trying card numbers until one exists. Known
 // cards wait too, or the wait would tell them apart. The owner has nothing to guess.
 func throttled[Request, Result any](
-	s *Server, lookUp func(catalogue.Reading, Request) (Result, error),
-) func(catalogue.Reading, Request) (Result, error) {
-	return func(r catalogue.Reading, request Request) (result Result, err error) {
+	s *Server, lookUp func(store.Reading, Request) (Result, error),
+) func(store.Reading, Request) (Result, error) {
+	return func(r store.Reading, request Request) (result Result, err error) {
 		if s.badCards.out(r.Actor.Token) && !r.Actor.May(ledger.MayAudit) {
 			return result, api.NewProblem(api.RateLimited, "too many unknown cards; wait a few seconds")
 		}

@@ -8,16 +8,16 @@ import (
 	"net/http"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // A batch is one transaction under the ledger's lock. The lock is why it can
 // number its own rows, and why what it has read stays true until it commits.
 type batch struct {
 	tx    *db.Tx
-	cache *catalogue.Cache
+	cache *store.Cache
 	view  *ledger.View
 	now   api.Instant
 	head  head
@@ -89,7 +89,7 @@ func (b *batch) edit(r *request) error {
 	op, err := b.operation(r)
 	var result Result
 	if err == nil {
-		result, err = r.Edit(catalogue.Edit{Catalogue: b.view.Catalogue, Tx: b.tx, Op: op})
+		result, err = r.Edit(store.Edit{Catalogue: b.view.Catalogue, Tx: b.tx, Op: op})
 	}
 	if err := b.record(r, op, result, ledger.Effects{}, err); err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 const (
@@ -44,7 +44,7 @@ type Command struct {
 	// Rule moves value. It is pure, and may be run many times.
 	Rule func(*ledger.Draft) (Result, error)
 	// Edit is plain SQL. It must refuse before it writes.
-	Edit func(catalogue.Edit) (Result, error)
+	Edit func(store.Edit) (Result, error)
 }
 
 // An Answer is a verdict.
@@ -58,7 +58,7 @@ type Answer struct {
 // A Journal runs commands, one batch at a time.
 type Journal struct {
 	db        *db.DB
-	catalogue *catalogue.Cache
+	catalogue *store.Cache
 	now       func() time.Time
 	log       *slog.Logger
 	metrics   metrics
@@ -83,7 +83,7 @@ type request struct {
 }
 
 // Start begins taking commands.
-func Start(database *db.DB, cache *catalogue.Cache, now func() time.Time, log *slog.Logger, registry prometheus.Registerer) *Journal {
+func Start(database *db.DB, cache *store.Cache, now func() time.Time, log *slog.Logger, registry prometheus.Registerer) *Journal {
 	j := &Journal{
 		db: database, catalogue: cache, now: now, log: log, view: &ledger.View{},
 		queue: make(chan *request, maxQueue), stopped: make(chan struct{}),

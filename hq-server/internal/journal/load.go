@@ -4,13 +4,13 @@ import (
 	"math"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/catalogue"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // Look runs a pure function on a draft that is thrown away, loading what it asks for.
-func Look[T any](r catalogue.Reading, look func(*ledger.Draft) (T, error)) (T, error) {
+func Look[T any](r store.Reading, look func(*ledger.Draft) (T, error)) (T, error) {
 	view := &ledger.View{Catalogue: r.Catalogue, LastMember: math.MaxInt64 / 2, LastLot: math.MaxInt64 / 2}
 	for {
 		found, err := look(&ledger.Draft{View: view, Op: ledger.Operation{At: r.Now, Received: r.Now, Day: r.Today(), Actor: r.Actor}})
@@ -93,29 +93,16 @@ var (
 	)
 )
 
-// LotColumns are a whole lot, for [LotFields] to scan.
-const LotColumns = `id, operation_id, kind, member_id, ref, terms_id, item, free, parent_id, branch_id, seller_id, sold_on, ` +
-	`list_price, gaps, first_day, last_day, paused, due, closed, issued, paid, remaining, value, version`
-
-// LotFields scans [LotColumns].
-func LotFields(l *ledger.Lot) []any {
-	return []any{
-		&l.ID, &l.Operation, &l.Kind, &l.Member, &l.Ref, &l.Terms, &l.Item, &l.Free, &l.Parent, &l.Branch, &l.Seller, &l.SoldOn,
-		&l.ListPrice, &l.Gaps, &l.FirstDay, &l.LastDay, &l.Paused, &l.Due, &l.Closed,
-		&l.Issued, &l.Paid, &l.Remaining, &l.Value, &l.Version,
-	}
-}
-
 const (
-	aLot = `SELECT ` + LotColumns + ` FROM lots WHERE `
+	aLot = `SELECT ` + store.LotColumns + ` FROM lots WHERE `
 	live = ` AND NOT closed AND (remaining <> 0 OR kind IN ('visits', 'pass', 'coupon'))` // as [ledger.Lot.Live]
 )
 
 var (
-	lots      = db.NewLookup(aLot+`id = $1`, only[ledger.LotID], LotFields)
-	namedLots = db.NewLookup(aLot+`ref = $1`, only[ledger.Ref], LotFields)
-	holdings  = db.NewLookup(aLot+`member_id = $1`+live, only[ledger.MemberID], LotFields)
-	cardLots  = db.NewLookup(aLot+`member_id = (SELECT member_id FROM cards WHERE folded = $1)`+live, only[api.CardNumber], LotFields)
+	lots      = db.NewLookup(aLot+`id = $1`, only[ledger.LotID], store.LotFields)
+	namedLots = db.NewLookup(aLot+`ref = $1`, only[ledger.Ref], store.LotFields)
+	holdings  = db.NewLookup(aLot+`member_id = $1`+live, only[ledger.MemberID], store.LotFields)
+	cardLots  = db.NewLookup(aLot+`member_id = (SELECT member_id FROM cards WHERE folded = $1)`+live, only[api.CardNumber], store.LotFields)
 )
 
 // What was a gift, or was reversed, is no purchase. A sale that was paid another

@@ -7,7 +7,7 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/ledger"
-	"example.com/punchcard/hq-server/internal/refill"
+	"example.com/punchcard/hq-server/internal/running/refill"
 )
 
 // A Lost verdict is one that HQ gave before it was restored.

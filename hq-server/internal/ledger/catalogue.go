@@ -2,7 +2,7 @@ package ledger
 
 import (
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/calendar"
+	"example.com/punchcard/hq-server/internal/ledger/calendar"
 )
 
 // Catalogue is what changes rarely and is small enough to keep in memory. It is

@@ -1,0 +1,123 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/records/members"
+	"example.com/punchcard/hq-server/internal/store"
+)
+
+type dayRow struct {
+	api.DayRow
+	position        int64
+	day             api.Day
+	branch          ledger.BranchID
+	service         ledger.ServiceID
+	performer       ledger.StaffID
+	actor, reverser ledger.Actor
+	verdict         struct{ Count, Remaining *api.Visits }
+}
+
+func (r *dayRow) fields() []any {
+	return slices.Concat(
+		[]any{&r.position, &r.ID, &r.day, &r.At, &r.branch, &r.Card, &r.Name, &r.service, &r.Used, &r.Value, &r.Order, &r.performer},
+		[]any{&r.Repeated, &r.Late, &r.Doubtful, &db.JSON{Of: &r.verdict}},
+		store.ActorFields(&r.actor),
+		store.ActorFields(&r.reverser),
+	)
+}
+
+func (r *dayRow) describe(names *ledger.Catalogue) api.DayRow {
+	r.Branch = names.Branches.Get(r.branch).Code
+	r.Service = names.Services.Get(r.service).Code
+	r.Performer = names.Staff.Get(r.performer).Code
+	r.Actor = names.Describe(r.actor)
+	r.Count = *cmp.Or(r.verdict.Count, &r.Used)
+	r.Remaining = r.verdict.Remaining
+	if r.reverser.Source != "" {
+		r.Reversed = true
+		r.ReversedBy = new(names.Describe(r.reverser))
+	}
+	return r.DayRow
+}
+
+const (
+	// A swipe is late if it was slow to arrive, or came after its day's close.
+	isLate = `(o.received_at - o.at > 600000 OR EXISTS (
+		SELECT 1 FROM claims WHERE kind = 'close' AND ref = r.day AND member_id = 0 AND part = r.branch_id AND operation_id < r.operation_id))`
+
+	dayRows = `
+		SELECT r.operation_id, o.key, r.day, r.at, r.branch_id, r.card, m.name, r.service_id, r.visits, r.value, r.order_ref, r.performer_id,
+			r.repeated, ` + isLate + `, EXISTS (SELECT 1 FROM doubtful_times t WHERE t.operation_id = r.operation_id),
+			o.verdict, o.source, o.token_id, o.staff_id, o.approver_id, o.unverified,
+			COALESCE(undo.source, ''), COALESCE(undo.token_id, 0), COALESCE(undo.staff_id, 0), COALESCE(undo.approver_id, 0), COALESCE(undo.unverified, FALSE)
+		FROM redemptions r
+		LEFT JOIN operations o ON o.id = r.operation_id
+		LEFT JOIN members m ON m.id = r.member_id
+		LEFT JOIN operations undo ON undo.id = (SELECT operation_id FROM claims WHERE kind = 'reversal' AND ref = o.key)`
+)
+
+var marks = map[string]string{
+	"reversed":   `EXISTS (SELECT 1 FROM claims WHERE kind = 'reversal' AND ref = o.key)`,
+	"late":       isLate,
+	"repeated":   `r.repeated`,
+	"unverified": `o.unverified`,
+}
+
+// A filter is a WHERE clause being put together. Its conditions have a ? for each argument.
+type filter struct {
+	conditions []string
+	args       []any
+}
+
+func (f *filter) add(applies bool, condition string, args ...any) {
+	if !applies {
+		return
+	}
+	for _, arg := range args {
+		f.args = append(f.args, arg)
+		condition = strings.Replace(condition, "?", fmt.Sprint("$", len(f.args)), 1)
+	}
+	f.conditions = append(f.conditions, condition)
+}
+
+func (f *filter) rows(tx *db.Tx, order string, limit int) ([]dayRow, error) {
+	sql := fmt.Sprint(dayRows, ` WHERE `, strings.Join(f.conditions, ` AND `), ` ORDER BY `, order, ` LIMIT `, limit)
+	return db.All(tx, (*dayRow).fields, sql, f.args...)
+}
+
+// Day is a page of a business day's accepted redemptions.
+func Day(r store.Reading, query api.DayQuery) (api.Page[api.DayRow], error) {
+	branch, err := r.Branch(query.Branch)
+	if err != nil {
+		return api.Page[api.DayRow]{}, err
+	}
+	newest := query.First == "newest"
+	order := `r.operation_id`
+	var f filter
+	f.add(true, `r.day = ?`, query.Day)
+	f.add(branch != 0, `r.branch_id = ?`, branch)
+	f.add(!newest, `r.operation_id > ?`, query.After.Position())
+	f.add(newest, `r.operation_id < ?`, cmp.Or(query.After.Position(), math.MaxInt64))
+	f.add(query.Service != "", `r.service_id + 0 = ?`, r.Services.ID(query.Service))
+	f.add(query.Staff != "", `? IN (o.staff_id, r.performer_id)`, cmp.Or(r.Staff.ID(query.Staff), -1))
+	f.add(query.Source != "", `o.source = ?`, query.Source)
+	f.add(query.Mark != "", marks[query.Mark])
+	start, end := members.RangesOf(query.Text)
+	f.add(query.Text != "", `(r.order_ref = ? OR r.member_id + 0 IN (
+		SELECT member_id FROM cards WHERE folded = ? UNION ALL SELECT member_id FROM search_terms WHERE term >= ? AND term < ?
+		UNION ALL SELECT member_id FROM search_terms WHERE term >= ? AND term < ?))`,
+		query.Text, api.CardNumber(query.Text).Folded(), start.From, start.To, end.From, end.To)
+	if newest {
+		order += ` DESC`
+	}
+	rows, err := f.rows(r.Tx, order, store.PageSize+1)
+	return store.PageOf(rows, func(row dayRow) (api.DayRow, int64) { return row.describe(r.Catalogue), row.position }), err
+}

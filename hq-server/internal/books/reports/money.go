@@ -1,0 +1,111 @@
+package reports
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/books/closing"
+	"example.com/punchcard/hq-server/internal/books/totals"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
+
+// liability is what the chain owes its members, on what a branch sold. Its rows
+// add up from opening to closing, and those two are worked out apart from them.
+var liability = report{
+	title: "Liability|预收款负债",
+	columns: []column{
+		text("movement|项目"), count("visits|次数"), money("packs|次卡金额"), money("passes|期限卡金额"), money("wallet cash|储值本金"),
+		money("total owed|负债合计"), money("wallet bonus|储值赠送"), count("points|积分"),
+	},
+	fill: func(s *sheet) error {
+		books := totals.Open(s.Tx)
+		byMovement := map[string]map[totals.Key]totals.Sum{
+			"opening": books.Owed(s.From.Plus(-1), s.span.Branch), "closing": books.Owed(s.To, s.span.Branch),
+		}
+		for key, sum := range books.Movements(s.span) {
+			movement := cmp.Or(movements[ledger.Cause(key.Cause)], "adjusted")
+			if byMovement[movement] == nil {
+				byMovement[movement] = map[totals.Key]totals.Sum{}
+			}
+			byMovement[movement][key] = sum
+		}
+		for _, movement := range []string{"opening", "sold", "imported", "adjusted", "used", "refunded", "expired", "revived", "closing"} {
+			_, of := totals.Group(byMovement[movement], func(key totals.Key) ledger.Kind { return ledger.Kind(key.Kind) }, cmp.Compare)
+			packs := of[ledger.Visits]
+			passes := of[ledger.Pass]
+			wallet := of[ledger.Money].Plus(of[ledger.HeldMoney])
+			points := of[ledger.Points].Plus(of[ledger.HeldPoints]).Plus(of[ledger.Shortfall])
+			s.add(term(s, movement), number(packs.Quantity), number(packs.Value), number(passes.Value), number(wallet.Value),
+				number(packs.Value+passes.Value+wallet.Value), number(api.Money(wallet.Quantity)-wallet.Value), number(points.Quantity))
+		}
+		return books.Err
+	},
+}
+
+// The causes that are not here only move things about, or are adjustments.
+var movements = map[ledger.Cause]string{
+	ledger.Sold: "sold", ledger.Earned: "sold", ledger.Imported: "imported", ledger.UsedBefore: "imported", ledger.Used: "used",
+	ledger.Captured: "used", ledger.Refunded: "refunded", ledger.Expired: "expired", totals.Revived: "revived",
+}
+
+// settlement shows each pair of branches from both sides, so its net sums to zero.
+var settlement = report{
+	title:   "Settlement between branches|门店间结算",
+	columns: []column{text("branch|门店"), text("with|对方门店"), money("is owed|应收"), money("owes|应付"), money("net|净额")},
+	fill: func(s *sheet) error {
+		books := totals.Open(s.Tx)
+		everywhere := totals.Span{From: s.From, To: s.To}
+		type pair struct{ branch, other ledger.BranchID }
+		owes := map[pair]api.Money{}
+		pairs := []pair{}
+		for key, sum := range books.Sum(everywhere, totals.Moves, totals.Refunds) {
+			seller := key.Branch
+			server := ledger.BranchID(key.Who)
+			if served := key.Cause == "" || movements[ledger.Cause(key.Cause)] == "used"; served && seller != server && sum.Value != 0 {
+				owes[pair{seller, server}] -= sum.Value
+				pairs = append(pairs, pair{seller, server}, pair{server, seller})
+			}
+		}
+		slices.SortFunc(pairs, func(a, b pair) int { return cmp.Or(cmp.Compare(a.branch, b.branch), cmp.Compare(a.other, b.other)) })
+		for _, p := range slices.Compact(pairs) {
+			if owed := owes[pair{p.other, p.branch}]; s.span.Branch == 0 || s.span.Branch == p.branch {
+				s.add(s.branch(p.branch), s.branch(p.other), number(owed), number(owes[p]), number(owed-owes[p]))
+			}
+		}
+		return books.Err
+	},
+}
+
+var takings = report{
+	title:   "Takings|收款",
+	columns: []column{text("day|营业日"), text("for|类别"), text("paid by|支付方式"), money("amount|金额")},
+	fill: func(s *sheet) error {
+		books := totals.Open(s.Tx)
+		keys, sums := totals.Group(books.ByDay(s.span, totals.Takings),
+			func(key totals.Key) totals.Key { return totals.Key{Day: key.Day, Kind: key.Kind, Cause: key.Cause} },
+			func(a, b totals.Key) int {
+				return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause))
+			})
+		for _, key := range keys {
+			s.add(word(key.Day), term(s, key.Kind), term(s, key.Cause), number(sums[key].Value))
+		}
+		return books.Err
+	},
+}
+
+var closes = report{
+	title: "Day closes|日结",
+	columns: []column{
+		text("day|营业日"), text("branch|门店"), money("sales|销售"), money("top-ups|充值"), money("refunds|退款"), count("redemptions|核销"),
+		money("cash expected|应有现金"), money("counted|实点现金"), money("over|长短款"), text("closed by|日结人"), text("note|备注"),
+	},
+	fill: func(s *sheet) error {
+		all, err := closing.Closes(s.Tx, s.span)
+		for _, c := range all {
+			s.add(word(c.Day), s.branch(s.Branches.ID(c.Branch)), number(c.Sales), number(c.TopUps), number(c.Refunds),
+				number(c.Redemptions.Count), number(c.Cash()), number(c.Counted), number(c.Over), s.person(c.By), word(c.Note))
+		}
+		return err
+	},
+}

@@ -1,0 +1,170 @@
+package statement
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
+)
+
+// A history works back from what a member holds now.
+type history struct {
+	store.Reading
+	lots     map[ledger.LotID]ledger.Lot
+	balances map[balance]int64
+	lapsed   map[ledger.LotID]bool
+	captures map[ledger.OperationID]bool
+	setAside map[ledger.LotID]bool             // some of it is in an open hold
+	resold   map[posting]bool                  // a sale took the lot over from the one that it replaced
+	holds    map[ledger.OperationID]ledger.Lot // a held lot of each, by the operation that made it
+}
+
+// A balance is one item's visits, or a whole wallet, or all of a member's points.
+type balance struct {
+	kind ledger.Kind
+	pack ledger.Ref
+	item int
+}
+
+func balanceOf(lot ledger.Lot) balance {
+	if lot.InPack() {
+		return balance{lot.Kind, lot.Ref, lot.Item}
+	}
+	return balance{kind: lot.Kind}
+}
+
+func historyOf(r store.Reading, lots []ledger.Lot, entries []ledger.Entry) history {
+	h := history{
+		Reading: r, lots: map[ledger.LotID]ledger.Lot{}, balances: map[balance]int64{},
+		lapsed: map[ledger.LotID]bool{}, setAside: map[ledger.LotID]bool{},
+		captures: map[ledger.OperationID]bool{}, holds: map[ledger.OperationID]ledger.Lot{}, resold: map[posting]bool{},
+	}
+	for _, lot := range lots {
+		h.lots[lot.ID] = lot
+		h.balances[balanceOf(lot)] += int64(lot.Remaining)
+		if lot.Parent != 0 {
+			h.holds[lot.Operation] = lot
+			h.setAside[lot.Parent] = h.setAside[lot.Parent] || !lot.Closed
+		}
+	}
+	for _, entry := range entries {
+		h.lapsed[entry.Lot] = h.lapsed[entry.Lot] || entry.Cause == ledger.Expired
+		h.captures[entry.Operation] = h.captures[entry.Operation] || entry.Cause == ledger.Captured
+		if entry.Cause == ledger.Sold && entry.Line >= 0 && entry.Operation != h.lots[entry.Lot].Operation {
+			h.resold[posting{entry.Operation, entry.Lot}] = true
+		}
+	}
+	return h
+}
+
+type row struct {
+	ledger.Entry
+	api.Movement
+	kept bool // it sold a pack that the member kept, even if the sale was paid another way
+}
+
+// A posting is one operation's dealings with one lot.
+type posting struct {
+	operation ledger.OperationID
+	lot       ledger.LotID
+}
+
+// rows takes entries newest first. It leaves out the other side of a hold or a
+// shortfall, and shows a change of dates as one row that moves nothing.
+func (h history) rows(entries []ledger.Entry) (rows []row) {
+	unsold := map[ledger.LotID]bool{}
+	for i, entry := range entries {
+		lot := h.lots[entry.Lot]
+		if h.onlyRevalues(entry) {
+			continue
+		}
+		soldPack := entry.Cause == ledger.Sold && lot.InPack()
+		if soldPack && entry.Line < 0 {
+			unsold[lot.ID] = true
+		}
+		m := api.Movement{
+			Account: accounts[lot.Kind], Type: string(entry.Cause), Of: string(lot.Ref), Name: h.nameOf(lot, entry.Cause),
+			Change: int64(entry.Quantity), Reversal: entry.Line < 0 && !entry.Lasting(), State: h.stateOf(entry, lot),
+		}
+		if lot.Kind != ledger.Pass && lot.Kind != ledger.Share && lot.Kind != ledger.Coupon {
+			m.Balance = new(h.balances[balanceOf(lot)])
+		}
+		switch entry.Cause {
+		case ledger.Redated:
+			if i > 0 && entries[i-1].Cause == ledger.Redated && entries[i-1].Operation == entry.Operation &&
+				h.lots[entries[i-1].Lot].Ref == lot.Ref {
+				continue
+			}
+			m.Change = 0
+			m.Balance = nil
+			m.LastDay = entry.LastDay
+		case ledger.Earned:
+			m.LastDay = lot.LastDay
+			fallthrough
+		default:
+			h.balances[balanceOf(lot)] -= m.Change
+		}
+		switch last := len(rows) - 1; {
+		case lot.Parent != 0 || lot.Kind == ledger.Shortfall:
+		case last >= 0 && h.sameMovement(rows[last].Entry, entry):
+			rows[last].Change += m.Change
+		default:
+			rows = append(rows, row{Entry: entry, Movement: m, kept: soldPack && !unsold[lot.ID]})
+		}
+	}
+	return rows
+}
+
+// onlyRevalues reports an entry that was written because a pack's sale was paid
+// another way. Such entries change what the visits are worth, and not how many there are.
+func (h history) onlyRevalues(entry ledger.Entry) bool {
+	movesNoVisit := entry.Cause == ledger.Used && entry.Quantity == 0
+	return movesNoVisit || h.resold[posting{entry.Operation, entry.Lot}]
+}
+
+// sameMovement joins an item's paid visits and its free ones.
+func (h history) sameMovement(a, b ledger.Entry) bool {
+	return a.Operation == b.Operation && a.Line == b.Line && a.Cause == b.Cause && a.Lot != b.Lot &&
+		h.lots[a.Lot].Kind == ledger.Visits && balanceOf(h.lots[a.Lot]) == balanceOf(h.lots[b.Lot])
+}
+
+// nameOf tells the items of one pack apart by their services.
+func (h history) nameOf(lot ledger.Lot, cause ledger.Cause) api.Name {
+	product := h.Products.Get(lot.Terms)
+	switch {
+	case lot.Kind == ledger.Coupon:
+		return h.Batches.Get(lot.Terms).Name
+	case !lot.InPack() || len(product.Items) == 1 || cause == ledger.Redated:
+		return product.Name
+	}
+	var services []string
+	for _, service := range product.Items[lot.Item].Services {
+		services = append(services, string(h.Services.Get(h.Services.ID(service)).Name))
+	}
+	return api.Name(fmt.Sprintf("%s (%.*s)", product.Name, api.MaxName, strings.Join(services, "/")))
+}
+
+// stateOf is what has become of an earning or a hold by now.
+func (h history) stateOf(entry ledger.Entry, lot ledger.Lot) api.State {
+	held, isHold := h.holds[entry.Operation]
+	switch {
+	case isHold && entry.Cause == ledger.Held && h.captures[held.Version]:
+		return api.Captured
+	case isHold && entry.Cause == ledger.Held && (held.Closed || held.Due <= h.Now):
+		return api.Released
+	case isHold && entry.Cause == ledger.Held:
+		return api.Held
+	case lot.Kind != ledger.Points || entry.Line < 0 || (entry.Cause != ledger.Earned && entry.Cause != ledger.Imported):
+		return ""
+	case h.lapsed[lot.ID], lot.Remaining > 0 && lot.Expired(h.Today()):
+		return api.Expired
+	case lot.Remaining > 0:
+		return api.Valid
+	case h.setAside[lot.ID]:
+		return api.Held
+	default:
+		return api.Used
+	}
+}

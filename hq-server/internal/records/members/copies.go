@@ -1,0 +1,106 @@
+package members
+
+import (
+	"cmp"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/store"
+)
+
+const (
+	copyPage = 1000
+	// lookBack is the most operations that one page of [Recent] goes through.
+	lookBack = 200_000
+
+	// lastEntries is the latest of each member, as a lot's version is the last
+	// operation that changed it. So there is no index that every swipe must keep up.
+	lastEntries = `entries e CROSS JOIN lots WHERE lots.id = lot_id AND lots.version = e.operation_id AND lots.member_id <> 0
+		AND e.operation_id > $1 AND e.operation_id <= $2
+		AND NOT EXISTS (SELECT 1 FROM lots later WHERE later.member_id = lots.member_id AND later.version > lots.version)`
+	lastEdits = `members WHERE version > $1 AND version <= $2 AND NOT EXISTS (SELECT 1 FROM lots WHERE member_id = members.id)`
+)
+
+// Recent is a page of members for a desk's cache, the most recently active first.
+// It walks back through the ledger, so a page may be empty and still have a next.
+func Recent(r store.Reading, page api.After) (api.Copies, error) {
+	r.Actor.Rights = 0 // a copy stays on the desk's disk, whoever is signed in
+	head, err := lastOperation(r.Tx)
+	if err != nil {
+		return api.Copies{}, err
+	}
+	upTo := min(head, cmp.Or(page.After.Position(), head))
+	after := max(0, upTo-lookBack)
+	for _, rows := range []string{`e.operation_id FROM ` + lastEntries, `version FROM ` + lastEdits} {
+		first := after + 1
+		if _, err := r.Tx.Get([]any{&first}, `SELECT `+rows+` ORDER BY 1 DESC LIMIT 1 OFFSET $3`, after, upTo, copyPage); err != nil {
+			return api.Copies{}, err
+		}
+		after = first - 1
+	}
+	found, err := cards(r, "", `
+		SELECT member_id AS id, version AS place FROM `+lastEntries+`
+		UNION SELECT id, version FROM `+lastEdits, after, upTo)
+	copies := copiesOf(found)
+	copies.Position = api.CursorAt(head)
+	if after > 0 {
+		copies.Next = api.CursorAt(after)
+	}
+	return copies, err
+}
+
+// Changed is the members whom the operations after a position have touched, and
+// those who share a pack that they touched.
+func Changed(r store.Reading, page api.After) (api.Copies, error) {
+	r.Actor.Rights = 0
+	head, err := lastOperation(r.Tx)
+	if err != nil {
+		return api.Copies{}, err
+	}
+	after := page.After.Position()
+	upTo := head
+	for _, rows := range []string{`operation_id FROM entries WHERE operation_id`, `version FROM members WHERE version`} {
+		end := head
+		if _, err := r.Tx.Get([]any{&end}, `SELECT `+rows+` > $1 ORDER BY 1 LIMIT 1 OFFSET $2`, after, copyPage); err != nil {
+			return api.Copies{}, err
+		}
+		upTo = min(upTo, end)
+	}
+	found, err := cards(r, "", `
+		SELECT id, MAX(version) AS place FROM (
+			SELECT member_id AS id, e.operation_id AS version FROM entries e CROSS JOIN lots
+			WHERE lots.id = lot_id AND e.operation_id > $1 AND e.operation_id <= $2
+			UNION ALL SELECT shares.member_id, e.operation_id FROM entries e CROSS JOIN lots CROSS JOIN lots shares
+			WHERE lots.id = lot_id AND e.operation_id > $1 AND e.operation_id <= $2 AND lots.kind IN ('visits', 'pass')
+				AND shares.ref = lots.ref AND shares.kind = 'share' AND NOT shares.closed
+			UNION ALL SELECT id, version FROM members WHERE version > $1 AND version <= $2
+		) AS changed GROUP BY id`, after, upTo)
+	copies := copiesOf(found)
+	copies.Position = api.CursorAt(upTo)
+	if upTo < head {
+		copies.Next = copies.Position
+	}
+	return copies, err
+}
+
+func lastOperation(tx *db.Tx) (last int64, err error) {
+	_, err = tx.Get([]any{&last}, `SELECT COALESCE(MAX(id), 0) FROM operations`)
+	return last, err
+}
+
+// copiesOf has a copy for each card. A coupon's code is of no use offline.
+func copiesOf(found []placedCard) api.Copies {
+	copies := api.Copies{Items: []api.Copy{}}
+	for _, card := range found {
+		numbers := append(card.Others, api.OtherCard{Number: card.Number, Blocked: card.Blocked})
+		card.Name = card.Name.Masked()
+		card.Others = nil
+		card.Coupons = nil
+		for _, number := range numbers {
+			card.Number = number.Number
+			card.Blocked = number.Blocked
+			copies.Items = append(copies.Items, api.Copy{Card: card.Card, Active: card.place})
+		}
+	}
+	return copies
+}

@@ -1,0 +1,154 @@
+package opening
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/rules/packs"
+)
+
+type writer struct {
+	*ledger.Draft
+	last map[series]int
+}
+
+func (w writer) take(a account, s step) error {
+	switch s.outcome {
+	case api.ImportAdded:
+		return w.open(a, s.now)
+	case api.ImportCompleted:
+		return w.complete(a, s)
+	case api.ImportReplaced:
+		w.takeBack(s.was)
+		return w.open(a, s.now)
+	case api.ImportRemoved:
+		w.takeBack(s.was)
+	default:
+	}
+	return nil
+}
+
+// open leaves the day of the sale empty: it is unknown, and gives no cooling-off.
+func (w writer) open(a account, now holding) (err error) {
+	w.last[a.series] = max(w.last[a.series], a.last) + 1
+	lot := ledger.Lot{Member: a.holder, Ref: a.series.ref(w.last[a.series])}
+	switch {
+	case now.pack != nil:
+		return w.openPack(lot, (*a.Packs)[*now.pack])
+	case now.points > 0:
+		lot.Kind = ledger.Points
+		w.Open(lot, ledger.Imported, ledger.Quantity(now.points), 0)
+	default:
+		lot.Kind = ledger.Money
+		lot.Branch, err = w.Branches.Find(a.Branch)
+		w.Open(lot, ledger.Imported, ledger.Quantity(now.wallet.Cash+now.wallet.Bonus), now.wallet.Cash)
+	}
+	return err
+}
+
+func (w writer) openPack(lot ledger.Lot, pack api.OpeningPack) error {
+	terms, noProduct := w.Products.Find(pack.Product)
+	branch, noBranch := w.Branches.Find(pack.Branch)
+	product := w.Products.Get(terms)
+	if err := cmp.Or(noProduct, noBranch); err != nil {
+		return err
+	}
+	if !pack.Fits(product) {
+		return api.NewProblem(api.UnknownItem, "product %q has no item of those services", pack.Product)
+	}
+	lot.Terms = terms
+	lot.Branch = branch
+	lot.LastDay = pack.LastDay
+	for _, item := range slices.SortedFunc(slices.Values(pack.Items), func(a, b api.OpeningItem) int {
+		return cmp.Compare(a.PlaceIn(product), b.PlaceIn(product))
+	}) {
+		lot.Item = item.PlaceIn(product)
+		lot.Kind = ledger.Visits
+		lot.Gaps = gapsOf(item, pack)
+		lot.ListPrice = packs.ListPrice(w.Catalogue, product.Items[lot.Item])
+		if item.Left == nil {
+			lot.Kind = ledger.Pass
+		}
+		left := ledger.Quantity(stated(item.Left).value)
+		w.leave(w.Open(lot, ledger.Imported, max(ledger.Quantity(item.Total), left), stated(item.Paid).value), left)
+	}
+	return nil
+}
+
+// gapsOf counts a pass that ends as sold for an unknown number of days.
+func gapsOf(item api.OpeningItem, pack api.OpeningPack) (gaps ledger.Gaps) {
+	if item.Paid == nil {
+		gaps |= ledger.PaidUnknown
+	}
+	if item.Total == 0 && (item.Left != nil || pack.LastDay != "") {
+		gaps |= ledger.IssuedUnknown
+	}
+	return gaps
+}
+
+// leave books what the old system had used, so that so many visits are left with
+// their share of the price. Without the total there is no knowing that share.
+func (w writer) leave(lot ledger.Lot, left ledger.Quantity) {
+	if lot.Kind == ledger.Pass {
+		return
+	}
+	var value api.Money
+	if lot.Gaps == 0 {
+		value = ledger.Portion(lot.Paid, left, lot.Issued)
+	}
+	if left != lot.Remaining || value != lot.Value {
+		w.Post(lot.ID, ledger.UsedBefore, left-lot.Remaining, value-lot.Value)
+	}
+}
+
+func (w writer) takeBack(e *earlier) {
+	for _, lot := range e.lots {
+		if lot.Used() != 0 || lot.Paid != lot.Value {
+			w.Post(lot.ID, ledger.UsedBefore, lot.Used(), lot.Paid-lot.Value)
+		}
+		w.Close(lot.ID, ledger.Imported)
+	}
+}
+
+// completions is the line of all that an import completes. A reversal would
+// leave a price of 0 where it was unknown, so the import has that line's claim.
+const completions = api.MaxOpenings
+
+// complete gives lots what was unknown of them, and keeps all that has happened to them since.
+func (w writer) complete(a account, s step) error {
+	defer func(line int) { w.Line = line }(w.Line)
+	w.Line = completions
+	if !w.Reversed(w.Op.Key, completions) {
+		w.Take(w.Claim(ledger.ReversalClaim(w.Op.Key, completions)))
+	}
+	pack := api.OpeningPack{Branch: a.Branch}
+	if s.now.pack != nil {
+		pack = (*a.Packs)[*s.now.pack]
+	}
+	branch, err := w.Branches.Find(pack.Branch)
+	for i, lot := range s.was.lots {
+		issued := lot.Issued
+		paid := lot.Paid
+		gaps := lot.Gaps
+		if lot.InPack() {
+			item := pack.Items[slices.IndexFunc(pack.Items, s.was.pack.Items[i].SameKind)]
+			issued = max(issued, ledger.Quantity(item.Total))
+			paid = max(paid, stated(item.Paid).value)
+			gaps = gaps & gapsOf(item, pack)
+		}
+		w.Amend(lot.ID, func(lot *ledger.Lot) {
+			lot.Branch = cmp.Or(lot.Branch, branch)
+			lot.Gaps = gaps
+		})
+		w.Post(lot.ID, ledger.Imported, 0, paid-lot.Paid) // the reports know a completion by this entry of no quantity
+		if issued > lot.Issued {
+			w.Post(lot.ID, ledger.Imported, issued-lot.Issued, 0)
+		}
+		if gaps != lot.Gaps {
+			w.leave(w.Lot(lot.ID), lot.Remaining)
+		}
+	}
+	return err
+}

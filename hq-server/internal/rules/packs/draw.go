@@ -1,0 +1,156 @@
+package packs
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/ledger/calendar"
+)
+
+// draw pays for the swipe from the items that cover its service, going on to
+// the next when one runs out or reaches a limit.
+func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Redemption, error) {
+	result := api.Redemption{
+		Verdict: d.Op.Verdict(), Service: swipe.Service, Branch: swipe.Branch, At: d.Op.At, BusinessDay: d.Op.Day, Count: swipe.Visits(),
+	}
+	items, err := covering(d, visit.Member, swipe)
+	if err != nil {
+		return result, err
+	}
+	wanted := swipe.Visits()
+	// A refill goes back to its own pack first, though one that was sold later may be here already.
+	if was := d.Op.Refill; was != nil && wanted == 1 {
+		if own := slices.IndexFunc(items, func(i item) bool { return i.head().Ref == ledger.Ref(was.Pack) }); own > 0 {
+			items[0], items[own] = items[own], items[0]
+		}
+	}
+	var inTheWay *api.Limit
+	for _, item := range items {
+		if obstacle(d, item.head(), swipe.Branch) != nil {
+			continue
+		}
+		times, limit := allowed(d, item, item.affords(swipe.Service, wanted))
+		inTheWay = cmp.Or(inTheWay, limit)
+		if times == 0 {
+			result.OtherPacks += api.Visits(max(ledger.Sum(item.lots), 0))
+			continue
+		}
+		taken := times * item.Cost(swipe.Service)
+		wanted -= times
+		visit.Visits += taken
+		visit.Value += use(d, item, times, taken)
+		if result.Remaining != nil {
+			result.OtherPacks += *result.Remaining
+		}
+		result.Pack = api.PackID(item.head().Ref)
+		result.Remaining = item.remaining()
+		if result.Remaining != nil {
+			*result.Remaining -= taken
+		}
+	}
+	if wanted > 0 {
+		return result, whyNot(d, items, swipe, inTheWay)
+	}
+	if visit.Visits != result.Count {
+		result.Used = visit.Visits
+	}
+	return result, nil
+}
+
+func covering(d *ledger.Draft, member ledger.MemberID, swipe api.Redeem) ([]item, error) {
+	lots := usableBy(d, member)
+	if swipe.Pack != "" {
+		lots = slices.DeleteFunc(lots, func(lot ledger.Lot) bool { return lot.Ref != ledger.Ref(swipe.Pack) })
+		if len(lots) == 0 {
+			return nil, api.NewProblem(api.UnknownPack, "the member has no pack %s", swipe.Pack)
+		}
+	}
+	return slices.DeleteFunc(itemsOf(d.Catalogue, lots), func(i item) bool { return !slices.Contains(i.Services, swipe.Service) }), nil
+}
+
+// affords is how many of the wanted services the item holds visits for.
+func (i item) affords(service api.ServiceCode, wanted api.Visits) api.Visits {
+	if i.head().Kind == ledger.Pass {
+		return wanted
+	}
+	return min(wanted, api.Visits(ledger.Sum(i.lots))/i.Cost(service))
+}
+
+// obstacle is why a lot cannot be used at this time and place, if it cannot.
+func obstacle(d *ledger.Draft, lot ledger.Lot, branch api.BranchCode) (refusal *api.Problem) {
+	switch product := d.Products.Get(lot.Terms); {
+	case lot.Paused != 0 && d.Op.At >= lot.Paused:
+		refusal = api.NewProblem(api.PackPaused, "the pack is paused")
+	case lot.LastDay != "" && d.Op.Day > lot.LastDay:
+		refusal = api.NewProblem(api.PackExpired, "the pack's last day was %s", lot.LastDay)
+		refusal.Day = lot.LastDay
+	case d.Op.Day < lot.FirstDay && !product.FromFirstUse: // the true first use may reach HQ second
+		refusal = api.NewProblem(api.PackNotStarted, "the pack's first day is %s", lot.FirstDay)
+		refusal.Day = lot.FirstDay
+	case !product.Branches.Has(branch):
+		refusal = api.NewProblem(api.NotHere, "the pack is for other branches")
+	}
+	return refusal
+}
+
+// allowed is as many of the wanted uses as the item's limits leave room for,
+// and the limit that cut them short, if one did.
+func allowed(d *ledger.Draft, item item, wanted api.Visits) (api.Visits, *api.Limit) {
+	var tightest *api.Limit
+	for _, limit := range item.Limits {
+		if wanted == 0 {
+			break
+		}
+		if room := limit.Max - api.Visits(d.Counter(window(item, limit, d.Op.Day)).Used); room < wanted {
+			wanted = room
+			tightest = &limit
+		}
+	}
+	return wanted, tightest
+}
+
+func window(item item, limit api.Limit, day api.Day) ledger.Window {
+	return ledger.Window{Subject: int64(item.head().ID), Per: limit.Per, FirstDay: calendar.Start(limit.Per, day)}
+}
+
+func use(d *ledger.Draft, item item, times, visits api.Visits) api.Money {
+	if head := d.Lot(item.head().ID); unstarted(d.Catalogue, head) {
+		first, last := calendar.Validity(d.Products.Get(head.Terms), d.Op.Day)
+		d.Redate(lotsIn(d, head.Ref), func(lot *ledger.Lot) {
+			lot.FirstDay = first
+			lot.LastDay = last
+		})
+	}
+	for _, limit := range item.Limits {
+		d.Count(window(item, limit, d.Op.Day), ledger.Quantity(times), ledger.Quantity(limit.Max))
+	}
+	return ledger.ValueOf(d.Draw(item.lots, ledger.Used, ledger.Quantity(visits)))
+}
+
+// whyNot names the obstacle that is easiest to do something about.
+func whyNot(d *ledger.Draft, items []item, swipe api.Redeem, limit *api.Limit) *api.Problem {
+	var affordable, left api.Visits
+	var blocked *api.Problem
+	for _, item := range items {
+		if refusal := obstacle(d, item.head(), swipe.Branch); refusal == nil {
+			affordable += item.affords(swipe.Service, swipe.Visits())
+			left += api.Visits(max(ledger.Sum(item.lots), 0))
+		} else if item.affords(swipe.Service, 1) > 0 {
+			blocked = refusal
+		}
+	}
+	switch {
+	case affordable >= swipe.Visits():
+		refusal := api.NewProblem(api.LimitReached, "this pack allows %d a %s", limit.Max, limit.Per)
+		refusal.Limit = limit
+		return refusal
+	case affordable == 0 && blocked != nil:
+		return blocked
+	default:
+		refusal := api.NewProblem(api.NoVisitsLeft, "%d visits are left for %q", left, swipe.Service)
+		refusal.Remaining = &left
+		return refusal
+	}
+}
