@@ -4,13 +4,13 @@ import "slices"
 
 // Operations on staff and tokens. An edit replaces all fields but the PIN.
 var (
-	StaffAdditions = Route[StaffForm, Saved]{"staff"}
-	StaffEdits     = Route[StaffForm, Saved]{"staff-edits"}
-	Tokens         = Route[NewToken, Issued]{"tokens"}
-	Rotations      = Route[NamedToken, Issued]{"token-rotations"}
-	Revocations    = Route[NamedToken, Saved]{"token-revocations"}
-	EnrolmentCodes = Route[NewEnrolment, Issued]{"enrolment-codes"}
-	Enrolments     = Route[Enrol, Issued]{"enrolments"}
+	StaffAdditions = operation[StaffForm, Saved]("staff", movesNothing)
+	StaffEdits     = operation[StaffForm, Saved]("staff-edits", movesNothing)
+	Tokens         = operation[NewToken, Issued]("tokens", movesNothing)
+	Rotations      = operation[NamedToken, Issued]("token-rotations", movesNothing)
+	Revocations    = operation[NamedToken, Saved]("token-revocations", movesNothing)
+	EnrolmentCodes = operation[NewEnrolment, Issued]("enrolment-codes", movesNothing)
+	Enrolments     = operation[Enrol, Issued]("enrolments", movesNothing)
 )
 
 // Calls about desks and tokens.
@@ -134,6 +134,9 @@ type Issued struct {
 	Token
 	Secret Secret `json:"secret,omitempty" doc:"Only the first answer has it: HQ does not store it."`
 }
+
+// Matches implements [Refillable]. A stored verdict has no secret to compare.
+func (Issued) Matches(Issued) Match { return SameAsLost }
 
 // Forget takes the secret out of the result that HQ stores.
 func (i *Issued) Forget() { i.Secret = "" }

@@ -3,16 +3,6 @@
 // its result is the stored verdict.
 package api
 
-// Kind names an operation. It is also the operation's path under /v1/.
-type Kind string
-
-// Path is where an operation of this kind is posted.
-func (k Kind) Path() string { return "/v1/" + string(k) }
-
-// A Route ties an operation's kind to its request and result types, so that HQ
-// and a client cannot disagree about them.
-type Route[Request, Result any] struct{ Kind Kind }
-
 // A Call is a route that is not an operation: it has no key and no verdict. A
 // GET takes its request's fields from the path and the query string.
 type Call[Request, Result any] struct{ Method, Path string }

@@ -8,13 +8,13 @@ import (
 // Operations on the catalogue. An edit replaces all fields of the thing with
 // that code.
 var (
-	Branches     = Route[Branch, Saved]{"branches"}
-	BranchEdits  = Route[Branch, Saved]{"branch-edits"}
-	Services     = Route[Service, Saved]{"services"}
-	ServiceEdits = Route[Service, Saved]{"service-edits"}
-	Products     = Route[Product, Saved]{"products"}
-	ProductEdits = Route[Product, Saved]{"product-edits"}
-	SettingEdits = Route[Settings, Saved]{"setting-edits"}
+	Branches     = operation[Branch, Saved]("branches", movesNothing)
+	BranchEdits  = operation[Branch, Saved]("branch-edits", movesNothing)
+	Services     = operation[Service, Saved]("services", movesNothing)
+	ServiceEdits = operation[Service, Saved]("service-edits", movesNothing)
+	Products     = operation[Product, Saved]("products", movesNothing)
+	ProductEdits = operation[Product, Saved]("product-edits", movesNothing)
+	SettingEdits = operation[Settings, Saved]("setting-edits", movesNothing)
 )
 
 // GetCatalogue reads the catalogue.
@@ -22,6 +22,9 @@ var GetCatalogue = Call[Nothing, Catalogue]{"GET", "/v1/catalogue"}
 
 // Saved is the result of an operation that has nothing to report.
 type Saved struct{ Verdict }
+
+// Matches implements [Refillable].
+func (Saved) Matches(Saved) Match { return SameAsLost }
 
 // Catalogue is everything that a desk needs to know of its chain.
 type Catalogue struct {

@@ -1,7 +1,7 @@
 package api
 
 // DayCloses stores a branch's figures for a day. They never change.
-var DayCloses = Route[CloseDay, DayClose]{"day-closes"}
+var DayCloses = operation[CloseDay, DayClose]("day-closes", movesNothing)
 
 // GetSummary reads all that a manager needs to know of a day, beside its list.
 var GetSummary = Call[SummaryQuery, Summary]{"GET", "/v1/days/{day}/summary"}
@@ -98,3 +98,6 @@ type DayClose struct {
 	By   StaffCode `json:"by,omitempty"`
 	Over Money     `json:"cash_over" doc:"Counted less expected; below zero if the till is short."`
 }
+
+// Matches implements [Refillable]. The figures stay those that the manager saw, whichever desks have come back.
+func (DayClose) Matches(DayClose) Match { return SameAsLost }

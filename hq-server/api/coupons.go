@@ -7,9 +7,9 @@ import (
 
 // Operations on coupons.
 var (
-	Batches    = Route[Batch, Saved]{"coupon-batches"}
-	BatchEdits = Route[EditBatch, Saved]{"coupon-batch-edits"}
-	Coupons    = Route[ClaimCoupon, ClaimedCoupon]{"coupons"}
+	Batches    = operation[Batch, Saved]("coupon-batches", movesNothing)
+	BatchEdits = operation[EditBatch, Saved]("coupon-batch-edits", movesNothing)
+	Coupons    = operation[ClaimCoupon, ClaimedCoupon]("coupons", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})
 )
 
 // GetBatches counts each batch's coupons.
@@ -103,3 +103,6 @@ type ClaimedCoupon struct {
 	Verdict
 	Coupon
 }
+
+// Matches implements [Refillable].
+func (c ClaimedCoupon) Matches(lost ClaimedCoupon) Match { return promised(c.Code == lost.Code) }

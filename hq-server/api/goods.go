@@ -2,10 +2,10 @@ package api
 
 // Operations on goods and their stock.
 var (
-	GoodsAdditions = Route[Goods, Saved]{"goods"}
-	GoodsEdits     = Route[Goods, Saved]{"goods-edits"}
-	StockReceipts  = Route[ReceiveStock, StockLevel]{"stock-receipts"}
-	StockCounts    = Route[CountStock, StockLevel]{"stock-counts"}
+	GoodsAdditions = operation[Goods, Saved]("goods", movesNothing)
+	GoodsEdits     = operation[Goods, Saved]("goods-edits", movesNothing)
+	StockReceipts  = operation[ReceiveStock, StockLevel]("stock-receipts", Traits{Entries: AlwaysEntries, UndoneBy: AManager})
+	StockCounts    = operation[CountStock, StockLevel]("stock-counts", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Watched: true})
 )
 
 // GetGoods reads a good and its stock.
@@ -71,3 +71,6 @@ type StockLevel struct {
 	Stock  Count     `json:"stock"`
 	Reason Name      `json:"reason,omitempty"`
 }
+
+// Matches implements [Refillable].
+func (s StockLevel) Matches(lost StockLevel) Match { return preferred(s.Was == lost.Was) }

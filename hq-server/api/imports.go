@@ -11,8 +11,8 @@ import (
 // Operations that bring members in from another system. Stating the same facts
 // again adds nothing. The second fills in the names and phone numbers that HQ lacks.
 var (
-	Imports       = Route[Import, Imported]{"imports"}
-	ImportDetails = Route[Import, Saved]{"import-details"}
+	Imports       = operation[Import, Imported]("imports", Traits{Entries: SometimesEntries, UndoneBy: AManager})
+	ImportDetails = operation[Import, Saved]("import-details", movesNothing)
 )
 
 // ImportPreviews says what those two would do. The branches, services and
@@ -137,6 +137,9 @@ type Imported struct {
 	NewMembers int                   `json:"new_members"`
 	Outcomes   map[ImportOutcome]int `json:"outcomes" doc:"How many packs and balances had each outcome."`
 }
+
+// Matches implements [Refillable]. An import promises a member nothing at the counter.
+func (Imported) Matches(Imported) Match { return SameAsLost }
 
 // ImportPreview has an item for each member of an [Import], in order.
 type ImportPreview struct {

@@ -2,14 +2,14 @@ package api
 
 // Operations on members and their cards. Merging and erasing are final.
 var (
-	Members     = Route[NewMember, AddedMember]{"members"}
-	MemberEdits = Route[EditMember, Saved]{"member-edits"}
-	Cards       = Route[NewCard, AddedMember]{"cards"}
-	Blocks      = Route[OnCard, Saved]{"card-blocks"}
-	Unblocks    = Route[OnCard, Saved]{"card-unblocks"}
-	Merges      = Route[Merge, Saved]{"member-merges"}
-	Erasures    = Route[OnCard, Saved]{"member-erasures"}
-	MemberPINs  = Route[MemberPIN, Saved]{"member-pins"}
+	Members     = operation[NewMember, AddedMember]("members", movesNothing)
+	MemberEdits = operation[EditMember, Saved]("member-edits", movesNothing)
+	Cards       = operation[NewCard, AddedMember]("cards", movesNothing)
+	Blocks      = operation[OnCard, Saved]("card-blocks", movesNothing)
+	Unblocks    = operation[OnCard, Saved]("card-unblocks", movesNothing)
+	Merges      = operation[Merge, Saved]("member-merges", movesNothing)
+	Erasures    = operation[OnCard, Saved]("member-erasures", movesNothing)
+	MemberPINs  = operation[MemberPIN, Saved]("member-pins", movesNothing)
 )
 
 // Consents trades a member's PIN for their consent to one operation.
@@ -61,6 +61,9 @@ type AddedMember struct {
 	Verdict
 	Card CardNumber `json:"card"`
 }
+
+// Matches implements [Refillable].
+func (a AddedMember) Matches(lost AddedMember) Match { return promised(a.Card == lost.Card) }
 
 // Card is a member and what they hold.
 type Card struct {

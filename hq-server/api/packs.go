@@ -1,17 +1,20 @@
 package api
 
-import "slices"
+import (
+	"reflect"
+	"slices"
+)
 
 // Operations in a pack's life. Resuming undoes a pause, and another extension an
 // extension. The rest are undone by a reversal.
 var (
-	Pauses      = Route[OnPack, PackChange]{"pack-pauses"}
-	Resumptions = Route[OnPack, PackChange]{"pack-resumptions"}
-	Extensions  = Route[Extend, PackChange]{"pack-extensions"}
-	Adjustments = Route[Adjust, PackChange]{"pack-adjustments"}
-	Transfers   = Route[Transfer, PackChange]{"pack-transfers"}
-	Shares      = Route[Share, PackChange]{"pack-shares"}
-	Refunds     = Route[Refund, Refunded]{"refunds"}
+	Pauses      = operation[OnPack, PackChange]("pack-pauses", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Redating: "paused"})
+	Resumptions = operation[OnPack, PackChange]("pack-resumptions", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Redating: "resumed"})
+	Extensions  = operation[Extend, PackChange]("pack-extensions", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Watched: true, Redating: "extended"})
+	Adjustments = operation[Adjust, PackChange]("pack-adjustments", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Watched: true})
+	Transfers   = operation[Transfer, PackChange]("pack-transfers", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Watched: true})
+	Shares      = operation[Share, PackChange]("pack-shares", Traits{Entries: AlwaysEntries, UndoneBy: AManager})
+	Refunds     = operation[Refund, Refunded]("refunds", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Watched: true})
 )
 
 // Calls that work out a refund.
@@ -106,6 +109,13 @@ type PackChange struct {
 	Reason Name  `json:"reason"`
 }
 
+// Matches implements [Refillable].
+func (c PackChange) Matches(lost PackChange) Match {
+	sameGift := reflect.DeepEqual(c.Given, lost.Given)
+	samePack := reflect.DeepEqual(c.Pack, lost.Pack)
+	return min(promised(sameGift), preferred(samePack))
+}
+
 // Cause is why a member wants their money back.
 type Cause string
 
@@ -189,3 +199,9 @@ type Refunded struct {
 	Quote  *Quote `json:"quote,omitempty" doc:"There is none if the price paid is unknown."`
 	Reason Name   `json:"reason"`
 }
+
+// Taken implements [Receipt].
+func (r Refunded) Taken() Money { return -r.Amount }
+
+// Matches implements [Refillable].
+func (r Refunded) Matches(lost Refunded) Match { return promised(r.Amount == lost.Amount) }

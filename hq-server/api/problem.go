@@ -2,8 +2,10 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 )
 
 // ProblemType is the content type of every answer that is not a success.
@@ -46,6 +48,12 @@ func BadField(field, format string, args ...any) *Problem {
 // Missing is the fault for a look-up that found nothing.
 func Missing(code Code, detail string) *Problem {
 	return &Problem{Status: http.StatusNotFound, Code: code, Detail: detail}
+}
+
+// HasCode reports whether an error is, or wraps, a problem with one of the codes.
+func HasCode(err error, codes ...Code) bool {
+	problem, isProblem := errors.AsType[*Problem](err)
+	return isProblem && slices.Contains(codes, problem.Code)
 }
 
 // IsRefusal tells a verdict from a fault.

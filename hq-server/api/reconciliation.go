@@ -8,7 +8,7 @@ var (
 )
 
 // Repairs ends a difference. Nothing else does.
-var Repairs = Route[Repair, Saved]{"repairs"}
+var Repairs = operation[Repair, Saved]("repairs", Traits{Entries: NoEntries, UndoneBy: Nobody, Watched: true})
 
 // NothingToRepair refuses a repair.
 var NothingToRepair = refusal("nothing_to_repair", "That agrees with its entries already, or its entries cannot be right.")

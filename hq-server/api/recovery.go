@@ -9,7 +9,7 @@ import (
 var GetRecovery = Call[Nothing, Recovery]{"GET", "/v1/recovery"}
 
 // RecoverySteps is how the owner ends those waits.
-var RecoverySteps = Route[RecoveryStep, Saved]{"recovery-steps"}
+var RecoverySteps = operation[RecoveryStep, Saved]("recovery-steps", movesNothing)
 
 // The faults of an HQ that has been restored.
 var (

@@ -3,9 +3,9 @@ package api
 // Operations on reviews. A review ends once: by a charge, by a resolution, or by
 // a sale, top-up or reversal that names it.
 var (
-	Reviews       = Route[Review, Saved]{"reviews"}
-	ReviewCharges = Route[ChargeReview, Redemption]{"review-charges"}
-	Resolutions   = Route[Resolve, Resolution]{"review-resolutions"}
+	Reviews       = operation[Review, Saved]("reviews", movesNothing)
+	ReviewCharges = operation[ChargeReview, Redemption]("review-charges", Traits{Entries: AlwaysEntries, UndoneBy: AManager})
+	Resolutions   = operation[Resolve, Resolution]("review-resolutions", Traits{Entries: NoEntries, UndoneBy: AManager})
 )
 
 // NothingToComplete refuses a sale or a top-up that names a review which it cannot end.
@@ -55,6 +55,9 @@ type ChargeReview struct {
 	Review Key `json:"review"`
 }
 
+// Ends implements [ReviewEnding].
+func (c ChargeReview) Ends() Key { return c.Review }
+
 // checkCompletes keeps money that was taken days ago from counting in today's till by default.
 func (w When) checkCompletes(review Key) error {
 	if review != "" && w.At == nil {
@@ -82,6 +85,9 @@ type Resolve struct {
 	Paid   *Payment `json:"paid,omitempty"`
 }
 
+// Ends implements [ReviewEnding].
+func (r Resolve) Ends() Key { return r.Review }
+
 // Check reports an ending that does not say enough.
 func (r Resolve) Check() error {
 	switch {
@@ -101,3 +107,14 @@ type Resolution struct {
 	Verdict
 	Resolve
 }
+
+// Taken implements [Receipt].
+func (r Resolution) Taken() Money {
+	if r.Paid == nil {
+		return 0
+	}
+	return r.Paid.Amount
+}
+
+// Matches implements [Refillable]. It only repeats its request.
+func (Resolution) Matches(Resolution) Match { return SameAsLost }

@@ -2,11 +2,12 @@ package api
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 )
 
 // Sales is the checkout.
-var Sales = Route[Sell, Sale]{"sales"}
+var Sales = operation[Sell, Sale]("sales", Traits{Entries: SometimesEntries, UndoneBy: ItsCashier, Issues: true})
 
 // DifferentSale refuses a sale that would change more of the one that it replaces than its payments.
 var DifferentSale = refusal("different_sale", "The sale that this replaces has another member, branch, order or lines.")
@@ -31,6 +32,15 @@ type Sell struct {
 	Replaces Key `json:"replaces,omitempty" doc:"The same sale, paid another way. Its payments go back, and its packs stay as they are."`
 	Review   Key `json:"review,omitempty" doc:"The review of a refused sale, which this one completes and ends. It needs at."`
 }
+
+// Corrects implements [Correction].
+func (s Sell) Corrects() Key { return s.Replaces }
+
+// Undoes implements [Undoing].
+func (s Sell) Undoes() Key { return s.Replaces }
+
+// Ends implements [ReviewEnding].
+func (s Sell) Ends() Key { return s.Review }
 
 // A SaleLine is some of one product, service or good.
 type SaleLine struct {
@@ -118,6 +128,18 @@ type Sale struct {
 	Reason      Name       `json:"reason,omitempty"`
 	Unapproved  Money      `json:"unapproved_discount,omitempty" doc:"What a desk gave away offline without a manager."`
 	Replaces    Key        `json:"replaces,omitempty" doc:"The sale whose place this one took."`
+}
+
+// Taken implements [Receipt].
+func (s Sale) Taken() Money { return s.Total }
+
+// Matches implements [Refillable].
+func (s Sale) Matches(lost Sale) Match {
+	samePacks := slices.EqualFunc(s.Packs, lost.Packs, func(pack, lostPack Pack) bool {
+		pack.Name = lostPack.Name // the product may have been renamed since
+		return reflect.DeepEqual(pack, lostPack)
+	})
+	return promised(s.Total == lost.Total && samePacks)
 }
 
 // A SoldLine is a line and what it cost, after its share of the coupon.

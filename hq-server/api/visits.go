@@ -1,16 +1,19 @@
 package api
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Operations that use visits, and the one that undoes any operation.
 var (
-	Redemptions    = Route[Redeem, Redemption]{"redemptions"}
-	Reversals      = Route[Reverse, Reversal]{"reversals"}
-	ServiceChanges = Route[ChangeService, Redemption]{"service-changes"}
+	Redemptions    = operation[Redeem, Redemption]("redemptions", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})
+	Reversals      = operation[Reverse, Reversal]("reversals", Traits{Entries: SometimesEntries, UndoneBy: Nobody})
+	ServiceChanges = operation[ChangeService, Redemption]("service-changes", Traits{Entries: AlwaysEntries, UndoneBy: AManager})
 )
 
 // Performers names who performed a redemption's service.
-var Performers = Route[NamePerformer, PerformerNamed]{"performers"}
+var Performers = operation[NamePerformer, PerformerNamed]("performers", movesNothing)
 
 const (
 	// RepeatWindow is how close two redemptions of one service must be for the
@@ -52,6 +55,9 @@ type Redemption struct {
 	OtherPacks  Visits      `json:"other_packs,omitempty" doc:"Visits for this service on the member's other valid items."`
 }
 
+// Matches implements [Refillable].
+func (r Redemption) Matches(lost Redemption) Match { return preferred(r.Pack == lost.Pack) }
+
 // Reverse undoes an operation that moved value.
 type Reverse struct {
 	When
@@ -60,6 +66,15 @@ type Reverse struct {
 	Reason    Name  `json:"reason"`
 	Review    Key   `json:"review,omitempty" doc:"A review that this reversal ends, such as that of a double charge."`
 }
+
+// Corrects implements [Correction].
+func (r Reverse) Corrects() Key { return r.Operation }
+
+// Undoes implements [Undoing].
+func (r Reverse) Undoes() Key { return r.Operation }
+
+// Ends implements [ReviewEnding].
+func (r Reverse) Ends() Key { return r.Review }
 
 // Reversal is the result of [Reverse].
 type Reversal struct {
@@ -72,6 +87,16 @@ type Reversal struct {
 	GiveBack    []Payment `json:"give_back,omitempty" doc:"What goes back to the member. All but wallet and points is for the cashier to hand over."`
 }
 
+// Matches implements [Refillable].
+func (r Reversal) Matches(lost Reversal) Match {
+	match := min(promised(slices.Equal(r.GiveBack, lost.GiveBack)), preferred(r.Cancelled == lost.Cancelled))
+	if r.Cancelled {
+		// The operation that it undid has not come back. Cancelling that one leaves the member as the two did.
+		return max(match, KeepsPromise)
+	}
+	return match
+}
+
 // ChangeService replaces a redemption with one of another service, all or nothing.
 type ChangeService struct {
 	When
@@ -80,6 +105,12 @@ type ChangeService struct {
 	Again     []Key       `json:"again,omitempty" maxItems:"1000"`
 }
 
+// Corrects implements [Correction].
+func (c ChangeService) Corrects() Key { return c.Operation }
+
+// Undoes implements [Undoing].
+func (c ChangeService) Undoes() Key { return c.Operation }
+
 // NamePerformer says who performed a redemption's service.
 type NamePerformer struct {
 	When
@@ -87,8 +118,14 @@ type NamePerformer struct {
 	Performer StaffCode `json:"performer"`
 }
 
+// Corrects implements [Correction].
+func (n NamePerformer) Corrects() Key { return n.Operation }
+
 // PerformerNamed is the result of [NamePerformer].
 type PerformerNamed struct {
 	Verdict
 	NamePerformer
 }
+
+// Matches implements [Refillable].
+func (PerformerNamed) Matches(PerformerNamed) Match { return SameAsLost }

@@ -4,12 +4,12 @@ import "time"
 
 // Operations on stored money and points.
 var (
-	TopUps    = Route[TopUp, ToppedUp]{"top-ups"}
-	Earnings  = Route[Earn, PointsMoved]{"points/earnings"}
-	Spendings = Route[Spend, PointsMoved]{"points/spendings"}
-	Holds     = Route[NewHold, Hold]{"holds"}
-	Captures  = Route[Capture, Hold]{"holds/{id}/capture"}
-	Releases  = Route[Release, Hold]{"holds/{id}/release"}
+	TopUps    = operation[TopUp, ToppedUp]("top-ups", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier, Issues: true})
+	Earnings  = operation[Earn, PointsMoved]("points/earnings", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Issues: true, Watched: true})
+	Spendings = operation[Spend, PointsMoved]("points/spendings", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})
+	Holds     = operation[NewHold, Hold]("holds", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})
+	Captures  = operation[Capture, Hold]("holds/{id}/capture", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})
+	Releases  = operation[Release, Hold]("holds/{id}/release", Traits{Entries: AlwaysEntries, UndoneBy: Nobody})
 )
 
 // A Wallet is stored money that can be spent now.
@@ -36,6 +36,9 @@ type TopUp struct {
 	Review  Key       `json:"review,omitempty" doc:"The review of a refused top-up, which this one completes and ends. It needs at."`
 }
 
+// Ends implements [ReviewEnding].
+func (t TopUp) Ends() Key { return t.Review }
+
 // Check reports a top-up that is paid from the ledger itself, is too large, or has a review without a time.
 func (t TopUp) Check() error {
 	if t.Bonus != nil && t.Cash+*t.Bonus > MaxMoney {
@@ -58,6 +61,14 @@ type ToppedUp struct {
 	Wallet      Wallet `json:"wallet"`
 	BusinessDay Day    `json:"business_day"`
 	Reason      Name   `json:"reason,omitempty"`
+}
+
+// Taken implements [Receipt].
+func (t ToppedUp) Taken() Money { return t.Cash }
+
+// Matches implements [Refillable].
+func (t ToppedUp) Matches(lost ToppedUp) Match {
+	return promised(t.Cash == lost.Cash && t.Bonus == lost.Bonus)
 }
 
 // PointsBalance is a member's points.
@@ -94,6 +105,9 @@ type PointsMoved struct {
 	Balance PointsBalance `json:"balance"`
 	Reason  Name          `json:"reason,omitempty"`
 }
+
+// Matches implements [Refillable]. The request itself says how many points move.
+func (PointsMoved) Matches(PointsMoved) Match { return SameAsLost }
 
 // Drawn is some points of one earning.
 type Drawn struct {
@@ -146,6 +160,9 @@ type Hold struct {
 	State     State   `json:"state"`
 	ExpiresAt Instant `json:"expires_at"`
 }
+
+// Matches implements [Refillable].
+func (h Hold) Matches(lost Hold) Match { return promised(h.Amount == lost.Amount) }
 
 // State is what has become of an earning, a hold or a coupon.
 type State string

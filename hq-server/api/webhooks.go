@@ -7,10 +7,10 @@ import (
 
 // Operations on webhooks. An edit replaces all fields, and ends any wait for a retry.
 var (
-	Webhooks         = Route[WebhookForm, WebhookSecret]{"webhooks"}
-	WebhookEdits     = Route[WebhookForm, Saved]{"webhook-edits"}
-	WebhookRotations = Route[NamedWebhook, WebhookSecret]{"webhook-rotations"}
-	WebhookRemovals  = Route[NamedWebhook, Saved]{"webhook-removals"}
+	Webhooks         = operation[WebhookForm, WebhookSecret]("webhooks", movesNothing)
+	WebhookEdits     = operation[WebhookForm, Saved]("webhook-edits", movesNothing)
+	WebhookRotations = operation[NamedWebhook, WebhookSecret]("webhook-rotations", movesNothing)
+	WebhookRemovals  = operation[NamedWebhook, Saved]("webhook-removals", movesNothing)
 )
 
 // GetWebhooks lists the webhooks, and how far each has got.
@@ -65,6 +65,9 @@ type WebhookSecret struct {
 	NamedWebhook
 	Secret Secret `json:"secret,omitempty" doc:"Only the first answer has it."`
 }
+
+// Matches implements [Refillable]. A stored verdict has no secret to compare.
+func (WebhookSecret) Matches(WebhookSecret) Match { return SameAsLost }
 
 // Forget takes the secret out of the result that HQ stores.
 func (s *WebhookSecret) Forget() { s.Secret = "" }
