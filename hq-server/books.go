@@ -9,9 +9,9 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// FoldTotals adds the latest operations to the daily totals. Reports are exact
+// AddUpTotals adds the latest operations to the daily totals. Reports are exact
 // without it, and only slower.
-func (h *HQ) FoldTotals(ctx context.Context) error { return totals.Fold(ctx, h.db) }
+func (h *HQ) AddUpTotals(ctx context.Context) error { return totals.AddUp(ctx, h.db) }
 
 // CheckBooks reconciles once after each cutoff, keeps the result for the managers,
 // and opens a review of each double charge since the last time.

@@ -23,7 +23,7 @@ func runJob(c *Chain, job func(*hq.HQ) error) {
 	Check(c, job(ledger))
 }
 
-func foldTotals(c *Chain) { runJob(c, func(h *hq.HQ) error { return h.FoldTotals(c.Context()) }) }
+func addUpTotals(c *Chain) { runJob(c, func(h *hq.HQ) error { return h.AddUpTotals(c.Context()) }) }
 
 // linesOf is a report's rows as text, which must be the same before and after the totals are folded.
 func linesOf(c *Chain, query api.ReportQuery) []string {
@@ -44,7 +44,7 @@ func linesOf(c *Chain, query api.ReportQuery) []string {
 		return lines
 	}
 	unfolded := read()
-	foldTotals(c)
+	addUpTotals(c)
 	Equal(c, read(), unfolded)
 	return unfolded
 }
@@ -160,7 +160,7 @@ func TestTheDaysTotalsAndFiltersAgreeWithItsList(t *testing.T) {
 		again := Swipe("77", "")
 		again.Again, again.Count, again.Performer = []api.Key{undone.ID}, 8, "yun"
 		repeated := accepted(c, counter, api.Redemptions, again)
-		foldTotals(c) // so that what follows corrects totals that are stored
+		addUpTotals(c) // so that what follows corrects totals that are stored
 		Do(c, api.Performers, api.NamePerformer{Operation: early.ID, Performer: "yun"})
 		Do(c, api.Performers, api.NamePerformer{Operation: undone.ID, Performer: "yun"})
 		Do(c, api.Reversals, reverse(undone.ID))

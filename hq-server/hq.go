@@ -40,7 +40,7 @@ func Init(ctx context.Context, database string, chain api.Chain) (owner api.Secr
 		if err := catalogue.AddChain(tx, chain); err != nil {
 			return err
 		}
-		owner, err = access.Found(tx)
+		owner, err = access.AddOwnerToken(tx)
 		return err
 	})
 	return owner, err

@@ -15,7 +15,7 @@ import (
 func (h *HQ) RunJobs(ctx context.Context) {
 	var jobs sync.WaitGroup
 	for _, job := range []func(context.Context){
-		h.deliverWebhooks, h.every(time.Second, "sweep", h.Sweep), h.every(5*time.Second, "totals", h.FoldTotals),
+		h.deliverWebhooks, h.every(time.Second, "sweep", h.Sweep), h.every(5*time.Second, "totals", h.AddUpTotals),
 		h.every(time.Minute, "reconciliation", h.CheckBooks), h.every(time.Second, "audit", h.auditor.Watch),
 	} {
 		jobs.Go(func() { job(ctx) })

@@ -41,7 +41,7 @@ func busyDay(c *Chain) {
 	under(c, "the-mistake", api.Redemptions, Swipe(card, ""))
 	under(c, "the-undo", api.Reversals, reverse("the-mistake"))
 	under(c, "the-visit", api.Redemptions, Swipe(card, ""))
-	foldTotals(c)
+	addUpTotals(c)
 }
 
 func idOf(key string) string { return "(SELECT id FROM operations WHERE key = '" + key + "')" }
@@ -193,7 +193,7 @@ func TestReconciliationFindsNothingFalseWhileSwipesGoOn(t *testing.T) {
 		}
 		seen := map[int]bool{}
 		Eventually(c, "ten checks have each seen another ledger", func() bool {
-			foldTotals(c)
+			addUpTotals(c)
 			Equal(c, Ask(c, api.GetReconciliation, api.Nothing{}).Differences, []api.Difference{})
 			seen[count(c, "operations")] = true
 			return len(seen) == 10

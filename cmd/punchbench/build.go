@@ -49,7 +49,7 @@ func (c *chain) build() (api.Secret, error) {
 	}
 	for day := range c.days {
 		b.now.Add((24 * time.Hour).Milliseconds())
-		if err := errors.Join(b.live(day), b.ledger.FoldTotals(c.ctx)); err != nil {
+		if err := errors.Join(b.live(day), b.ledger.AddUpTotals(c.ctx)); err != nil {
 			return "", err
 		}
 	}

@@ -60,7 +60,7 @@ func TestStoreThisReleasesFiles(t *testing.T) {
 	ledger, err := hq.Open(t.Context(), c.Database, hq.Options{Now: c.Now})
 	Check(t, err)
 	defer ledger.Close()
-	Check(t, ledger.FoldTotals(t.Context()))
+	Check(t, ledger.AddUpTotals(t.Context()))
 	_, err = hq.Backup(t.Context(), c.Database, filepath.Join(dir, "hq.db"))
 	Check(t, err)
 	postgres := Postgres(t)

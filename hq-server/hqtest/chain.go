@@ -10,10 +10,15 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/crypto/bcrypt"
+
 	"example.com/punchcard/client"
 	hq "example.com/punchcard/hq-server"
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/internal/running/access"
 )
+
+func init() { access.PINCost = bcrypt.MinCost }
 
 // Shanghai is the usual chain.
 var Shanghai = api.Chain{Name: "Lotus", Timezone: "Asia/Shanghai", Cutoff: "04:00", Currency: "CNY"}

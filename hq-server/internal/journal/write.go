@@ -76,7 +76,7 @@ type term struct {
 
 func termsOf(members []ledger.NewMember) (terms []term) {
 	for _, member := range members {
-		for _, text := range member.Terms {
+		for _, text := range member.SearchKeys {
 			terms = append(terms, term{text, member.ID})
 		}
 	}
@@ -88,7 +88,7 @@ var addTerm = db.NewInsert("search_terms", `term, member_id`, func(t term) []any
 var addLot = db.NewInsert("lots", store.LotColumns, func(l ledger.Lot) []any {
 	return []any{
 		l.ID, l.Operation, l.Kind, l.Member, l.Ref, l.Terms, l.Item, l.Free, l.Parent, l.Branch, l.Seller, l.SoldOn,
-		l.ListPrice, l.Gaps, l.FirstDay, l.LastDay, l.Paused, l.Due, l.Closed, l.Issued, l.Paid, l.Remaining, l.Value, l.Version,
+		l.ListPrice, l.Unknowns, l.FirstDay, l.LastDay, l.Paused, l.Due, l.Closed, l.Issued, l.Paid, l.Remaining, l.Value, l.Version,
 	}
 })
 
@@ -104,7 +104,7 @@ var amendLot = db.NewUpdate("lots",
 	`branch_id = $2, gaps = $3, first_day = $4, last_day = $5, paused = $6, due = $7, closed = $8, issued = $9, paid = $10`, `id = $1`,
 	func(c change) []any {
 		l := c.now
-		return []any{l.ID, l.Branch, l.Gaps, l.FirstDay, l.LastDay, l.Paused, l.Due, l.Closed, l.Issued, l.Paid}
+		return []any{l.ID, l.Branch, l.Unknowns, l.FirstDay, l.LastDay, l.Paused, l.Due, l.Closed, l.Issued, l.Paid}
 	})
 
 var addEntry = db.NewInsert(

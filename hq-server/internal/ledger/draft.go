@@ -104,7 +104,7 @@ func (d *Draft) Lot(id LotID) Lot {
 }
 
 // LotsOf lists a member's live lots of some kinds, in the order in which they are spent.
-func (d *Draft) LotsOf(member MemberID, kinds ...Kind) []Lot {
+func (d *Draft) LotsOf(member MemberID, kinds ...LotKind) []Lot {
 	var stored []LotID
 	if member != 0 && member <= d.LastMember {
 		stored = get(d.View, &d.Kept.Holdings, member)
@@ -115,7 +115,7 @@ func (d *Draft) LotsOf(member MemberID, kinds ...Kind) []Lot {
 }
 
 // Named lists the lots of some kinds that have a public name, closed ones too.
-func (d *Draft) Named(ref Ref, kinds ...Kind) []Lot {
+func (d *Draft) Named(ref Ref, kinds ...LotKind) []Lot {
 	return d.among(get(d.View, &d.Kept.Named, ref), d.Pending.named[ref], func(lot Lot) bool {
 		return lot.Ref == ref && slices.Contains(kinds, lot.Kind)
 	})

@@ -8,11 +8,11 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// Settle writes what time has done to a member's lots: holds time out, points
+// BringUpToDate writes what time has done to a member's lots: holds time out, points
 // pay off a shortfall, and the rest expire. Every rule that reads money or points
 // calls it first, and it goes in the order in which they fell due, so no answer
 // depends on the sweeper having run.
-func (d *Draft) Settle(member MemberID) {
+func (d *Draft) BringUpToDate(member MemberID) {
 	d.payShortfall(member)
 	holds := d.LotsOf(member, HeldMoney, HeldPoints)
 	slices.SortStableFunc(holds, func(a, b Lot) int { return cmp.Compare(a.Due, b.Due) })
@@ -68,8 +68,8 @@ func (d *Draft) coverPoints(target Record, lot Lot) {
 
 // Spendable is a member's money or points, if there is enough. Money that a PIN
 // guards also takes the member's consent.
-func (d *Draft) Spendable(member Member, kind Kind, wanted Quantity, consent api.Consent) ([]Lot, error) {
-	d.Settle(member.ID)
+func (d *Draft) Spendable(member Member, kind LotKind, wanted Quantity, consent api.Consent) ([]Lot, error) {
+	d.BringUpToDate(member.ID)
 	lots := d.LotsOf(member.ID, kind)
 	var refusal *api.Problem
 	switch has := Sum(lots); {

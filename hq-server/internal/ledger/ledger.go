@@ -94,10 +94,10 @@ type Member struct {
 // A NewMember is one that the operation adds.
 type NewMember struct {
 	api.NewMember
-	ID      MemberID
-	Key     api.Key
-	Terms   []string // that a search finds them by
-	Version OperationID
+	ID         MemberID
+	Key        api.Key
+	SearchKeys []string // what a search finds them by
+	Version    OperationID
 }
 
 // A Redemption is a service that was performed and charged.

@@ -9,38 +9,38 @@ import (
 // Quantity is a number of a lot's units.
 type Quantity int64
 
-// Kind is what a lot holds.
-type Kind string
+// LotKind is what a lot holds.
+type LotKind string
 
 // The kinds of lot.
 const (
-	Visits Kind = "visits"
+	Visits LotKind = "visits"
 	// A Pass never runs out. It counts its uses below zero.
-	Pass Kind = "pass"
+	Pass LotKind = "pass"
 	// A Share lets its member use the pack that it is named for.
-	Share Kind = "share"
+	Share LotKind = "share"
 	// Money is one top-up: its quantity can be spent, its value is the cash in
 	// that, and the rest is bonus. So spending draws on the two in proportion.
-	Money  Kind = "money"
-	Points Kind = "points"
+	Money  LotKind = "money"
+	Points LotKind = "points"
 	// A Shortfall counts below zero the points that a member owes.
-	Shortfall  Kind = "shortfall"
-	HeldMoney  Kind = "held_money"
-	HeldPoints Kind = "held_points"
-	Coupon     Kind = "coupon"
-	Stock      Kind = "stock"
+	Shortfall  LotKind = "shortfall"
+	HeldMoney  LotKind = "held_money"
+	HeldPoints LotKind = "held_points"
+	Coupon     LotKind = "coupon"
+	Stock      LotKind = "stock"
 )
 
 // A Ref is the public name of some lots: a pack's id, a coupon's code, or the
 // key of a top-up, an earning or a hold.
 type Ref string
 
-// Gaps is what an old system could not say about an imported lot.
-type Gaps int
+// Unknowns is what an old system could not say about an imported lot.
+type Unknowns int
 
 // The gaps.
 const (
-	PaidUnknown Gaps = 1 << iota
+	PaidUnknown Unknowns = 1 << iota
 	IssuedUnknown
 )
 
@@ -48,7 +48,7 @@ const (
 type Lot struct {
 	ID        LotID
 	Operation OperationID // the one that opened it
-	Kind      Kind
+	Kind      LotKind
 	Member    MemberID
 	Ref       Ref
 	Terms     TermsID // a pack's product, or a coupon's batch
@@ -59,7 +59,7 @@ type Lot struct {
 	Seller    StaffID
 	SoldOn    api.Day
 	ListPrice api.Money // of one unit, at the sale
-	Gaps      Gaps
+	Unknowns  Unknowns
 
 	FirstDay api.Day // both days are empty if it is valid for ever
 	LastDay  api.Day

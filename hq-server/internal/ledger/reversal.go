@@ -154,7 +154,7 @@ func (d *Draft) undoEntries(target Record, entries []Entry) error {
 			return err
 		}
 	}
-	d.settleOwner(moved)
+	d.bringOwnerUpToDate(moved)
 	for _, entry := range entries {
 		d.Line = opposite(entry.Line)
 		d.Amend(entry.Lot, func(lot *Lot) { lot.Closed = false })
@@ -167,7 +167,7 @@ func (d *Draft) undoEntries(target Record, entries []Entry) error {
 			return err
 		}
 	}
-	d.settleOwner(moved)
+	d.bringOwnerUpToDate(moved)
 	d.rejoin(moved)
 	d.unstart(target)
 	return d.refuseGifts(entries)
@@ -184,10 +184,10 @@ func (d *Draft) refuseEnded(target Record, lot Lot) error {
 	}
 }
 
-// settleOwner settles the one member whose money or points are among the lots.
-func (d *Draft) settleOwner(lots []Lot) {
+// bringOwnerUpToDate settles the one member whose money or points are among the lots.
+func (d *Draft) bringOwnerUpToDate(lots []Lot) {
 	if i := slices.IndexFunc(lots, func(lot Lot) bool { return lot.Kind == Money || lot.Kind == Points }); i >= 0 {
-		d.Settle(lots[i].Member)
+		d.BringUpToDate(lots[i].Member)
 	}
 }
 

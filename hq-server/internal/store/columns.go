@@ -18,7 +18,7 @@ const LotColumns = `id, operation_id, kind, member_id, ref, terms_id, item, free
 func LotFields(l *ledger.Lot) []any {
 	return []any{
 		&l.ID, &l.Operation, &l.Kind, &l.Member, &l.Ref, &l.Terms, &l.Item, &l.Free, &l.Parent, &l.Branch, &l.Seller, &l.SoldOn,
-		&l.ListPrice, &l.Gaps, &l.FirstDay, &l.LastDay, &l.Paused, &l.Due, &l.Closed,
+		&l.ListPrice, &l.Unknowns, &l.FirstDay, &l.LastDay, &l.Paused, &l.Due, &l.Closed,
 		&l.Issued, &l.Paid, &l.Remaining, &l.Value, &l.Version,
 	}
 }

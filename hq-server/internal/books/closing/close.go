@@ -25,7 +25,7 @@ func Close(e store.Edit, request api.CloseDay) (api.DayClose, error) {
 		return result, cmp.Or[error](err, api.NewProblem(api.DayClosed, "%s has closed %s already", request.Branch, request.Day))
 	}
 	// Summing many would hold the ledger's lock for seconds.
-	if through, head, err := totals.Folded(e.Tx); err != nil || head-through > 200_000 {
+	if through, head, err := totals.Progress(e.Tx); err != nil || head-through > 200_000 {
 		return result, cmp.Or[error](err, api.NewProblem(api.Unavailable, "the daily totals are being worked out; try again in a minute"))
 	}
 	d := open(e.Reading(), request.Day, e.Op.Branch)

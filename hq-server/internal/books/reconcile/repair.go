@@ -49,7 +49,7 @@ func (f *figures) fields() []any {
 
 func repairLot(tx *db.Tx, lot ledger.LotID, by ledger.OperationID) (db.JSON, error) {
 	var stored, computed figures
-	var kind ledger.Kind
+	var kind ledger.LotKind
 	isLot, noLot := tx.Get(
 		append(stored.fields(), &kind), `SELECT remaining, value, issued, paid, version, kind FROM lots WHERE id = $1`, lot,
 	)

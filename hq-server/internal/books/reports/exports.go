@@ -34,7 +34,7 @@ var balances = report{
 		err := s.Tx.Run(db.Query(func(row db.Row) error {
 			var l ledger.Lot
 			err := row.Scan(
-				&l.Member, &l.Kind, &l.Terms, &l.Item, &l.LastDay, &l.Paused, &l.Branch, &l.Gaps, &l.Issued, &l.Remaining, &l.Paid,
+				&l.Member, &l.Kind, &l.Terms, &l.Item, &l.LastDay, &l.Paused, &l.Branch, &l.Unknowns, &l.Issued, &l.Remaining, &l.Paid,
 				&l.Value,
 			)
 			held[l.Member] = append(held[l.Member], l)
@@ -100,10 +100,10 @@ func (s *sheet) itemCells(lot ledger.Lot) []api.Cell {
 	for _, service := range product.Items[lot.Item].Services {
 		services = append(services, string(s.Services.Get(s.Services.ID(service)).Name))
 	}
-	if lot.Gaps&ledger.IssuedUnknown != 0 && lot.Kind != ledger.Pass {
+	if lot.Unknowns&ledger.IssuedUnknown != 0 && lot.Kind != ledger.Pass {
 		total = api.Cell{}
 	}
-	if lot.Gaps&ledger.PaidUnknown != 0 {
+	if lot.Unknowns&ledger.PaidUnknown != 0 {
 		paid = api.Cell{}
 	}
 	return []api.Cell{

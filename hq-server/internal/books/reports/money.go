@@ -31,7 +31,7 @@ var liability = report{
 			byMovement[movement][key] = sum
 		}
 		for _, movement := range []string{"opening", "sold", "imported", "adjusted", "used", "refunded", "expired", "revived", "closing"} {
-			_, of := totals.Group(byMovement[movement], func(key totals.Key) ledger.Kind { return ledger.Kind(key.Kind) }, cmp.Compare)
+			_, of := totals.Group(byMovement[movement], func(key totals.Key) ledger.LotKind { return ledger.LotKind(key.Kind) }, cmp.Compare)
 			packs := of[ledger.Visits]
 			passes := of[ledger.Pass]
 			wallet := of[ledger.Money].Plus(of[ledger.HeldMoney])

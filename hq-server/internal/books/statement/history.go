@@ -23,7 +23,7 @@ type history struct {
 
 // A balance is one item's visits, or a whole wallet, or all of a member's points.
 type balance struct {
-	kind ledger.Kind
+	kind ledger.LotKind
 	pack ledger.Ref
 	item int
 }

@@ -15,7 +15,7 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-var accounts = map[ledger.Kind]api.Account{
+var accounts = map[ledger.LotKind]api.Account{
 	ledger.Visits: api.VisitsAccount, ledger.Pass: api.VisitsAccount, ledger.Share: api.VisitsAccount,
 	ledger.Money: api.WalletAccount, ledger.HeldMoney: api.WalletAccount,
 	ledger.Points: api.PointsAccount, ledger.HeldPoints: api.PointsAccount, ledger.Shortfall: api.PointsAccount,

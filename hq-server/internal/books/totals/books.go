@@ -23,7 +23,7 @@ type Books struct {
 // Open works out what has not been folded yet.
 func Open(tx *db.Tx) *Books {
 	b := &Books{tx: tx}
-	through, head, err := Folded(tx)
+	through, head, err := Progress(tx)
 	b.Err = err
 	if err == nil {
 		b.unfolded, b.Err = between(tx, through, head)
@@ -80,7 +80,7 @@ func (b *Books) read(into sums, fact Fact, span Span, byDay bool) {
 // Movements is all that changed what the chain owes in a span. What lapses at
 // the end of a day counts on the next, since it was good for all of its last.
 func (b *Books) Movements(span Span) map[Key]Sum {
-	found := sums(b.Sum(span, Moves, Afterlife))
+	found := sums(b.Sum(span, Moves, AfterExpiry))
 	b.read(found, Lapses, Span{span.From.Plus(-1), span.To.Plus(-1), span.Branch}, false)
 	return found
 }
@@ -92,7 +92,7 @@ func (b *Books) Owed(day api.Day, branch ledger.BranchID) map[Key]Sum {
 		months Fact
 		days   []Fact
 		upTo   api.Day
-	}{{movesOfMonth, []Fact{Moves, Afterlife}, day}, {lapsesOfMonth, []Fact{Lapses}, day.Plus(-1)}} {
+	}{{movesOfMonth, []Fact{Moves, AfterExpiry}, day}, {lapsesOfMonth, []Fact{Lapses}, day.Plus(-1)}} {
 		first := calendar.Start(api.PerMonth, part.upTo)
 		b.read(found, part.months, Span{"", monthOf(first.Plus(-1)), branch}, false)
 		for _, fact := range part.days {

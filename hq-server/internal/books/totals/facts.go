@@ -16,8 +16,8 @@ const (
 	// Lapses is what expires at the end of its day, as far as is known: each entry
 	// of a pack takes its own opposite to the pack's last day. No sweep is needed.
 	Lapses Fact = "lapses"
-	// Afterlife is the same for entries made after that day, under their own.
-	Afterlife Fact = "afterlife"
+	// AfterExpiry is the same for entries made after that day, under their own.
+	AfterExpiry Fact = "afterlife"
 	// Takings is by branch, purpose, way of paying and seller.
 	Takings Fact = "takings"
 	// Refunds is by the branch that had sold, and the one that paid back.
@@ -39,7 +39,7 @@ const (
 // QuarterHour is the length of one of [Quarters], in milliseconds.
 const QuarterHour = 15 * 60 * 1000
 
-// The causes of [Watched], and one of [Afterlife].
+// The causes of [Watched], and one of [AfterExpiry].
 const (
 	Reversals   = "reversal"
 	Adjustments = "adjustment"
@@ -128,7 +128,7 @@ func (s sums) addMoves(row db.Row) error {
 		s.add(lapse, moved.negated())
 		s.add(net, moved.negated())
 	default:
-		lapse.Fact = Afterlife
+		lapse.Fact = AfterExpiry
 		if moved.Quantity < 0 || moved.Value < 0 {
 			lapse.Cause = Revived
 		}

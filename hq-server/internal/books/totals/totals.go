@@ -47,8 +47,8 @@ func (s sums) add(key Key, sum Sum) {
 	}
 }
 
-// Folded is the last operation that the stored totals hold, and the last of all.
-func Folded(tx *db.Tx) (through, head int64, err error) {
+// Progress is the last operation that the stored totals hold, and the last of all.
+func Progress(tx *db.Tx) (through, head int64, err error) {
 	_, err = tx.Get([]any{&through, &head},
 		`SELECT COALESCE((SELECT through FROM folded WHERE id = 1), 0), (SELECT COALESCE(MAX(id), 0) FROM operations)`)
 	return through, head, err
@@ -58,15 +58,15 @@ func Folded(tx *db.Tx) (through, head int64, err error) {
 // takes as many operations as gave about rowsAtOnce of them in the step before.
 const rowsAtOnce, fewestAtOnce, mostAtOnce = 3000, 500, 50_000
 
-// Fold brings the stored totals up to date. It sums outside the ledger's lock,
+// AddUp brings the stored totals up to date. It sums outside the ledger's lock,
 // and drops its work if another process has folded meanwhile.
-func Fold(ctx context.Context, database *db.DB) error {
+func AddUp(ctx context.Context, database *db.DB) error {
 	for behind, atOnce := true, int64(fewestAtOnce); behind; {
 		var after, through, head int64
 		var fresh sums
 		var outdated bool
 		if err := database.Read(ctx, func(tx *db.Tx) (err error) {
-			after, head, err = Folded(tx)
+			after, head, err = Progress(tx)
 			if err != nil {
 				return err
 			}
@@ -81,7 +81,7 @@ func Fold(ctx context.Context, database *db.DB) error {
 		}
 		rows := fresh.sorted()
 		if err := database.Write(ctx, func(tx *db.Tx) error {
-			switch now, _, err := Folded(tx); {
+			switch now, _, err := Progress(tx); {
 			case err != nil || now != after:
 				return err
 			case outdated:

@@ -18,7 +18,7 @@ import (
 func Open(d *ledger.Draft, request api.Import) (api.Imported, error) {
 	result, err := opening.Import(d, request)
 	for i, member := range d.Effects.Members {
-		d.Effects.Members[i].Terms = members.TermsOf(member.NewMember)
+		d.Effects.Members[i].SearchKeys = members.SearchKeysOf(member.NewMember)
 	}
 	return result, err
 }

@@ -32,7 +32,7 @@ func ByCard(r store.Reading, query api.CardQuery) (api.Card, error) {
 	})
 }
 
-// Find matches a whole card number, or one of [TermsOf]. The card comes first,
+// Find matches a whole card number, or one of [SearchKeysOf]. The card comes first,
 // then the newest of the closest matches.
 func Find(r store.Reading, query api.MemberQuery) (api.Page[api.Card], error) {
 	start, end := RangesOf(query.Text)
@@ -90,7 +90,7 @@ func cards(r store.Reading, preferred api.CardNumber, members string, args ...an
 // describe settles on a draft of its own, so that a page of members costs no more than each.
 func describe(view *ledger.Draft, member ledger.MemberID, card *api.Card) {
 	d := &ledger.Draft{View: view.View, Op: view.Op}
-	d.Settle(member)
+	d.BringUpToDate(member)
 	card.Packs = packs.Of(d, member)
 	card.Coupons = coupons.Of(d, member)
 	card.Wallet = wallet.Of(d, member)

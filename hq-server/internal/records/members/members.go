@@ -17,7 +17,7 @@ import (
 // Add makes a member with one card.
 func Add(d *ledger.Draft, member api.NewMember) (result api.AddedMember, err error) {
 	member.Card, err = freeNumber(d, member.Card)
-	d.Effects.Member = d.AddMember(ledger.NewMember{NewMember: member, Key: d.Op.Key, Terms: TermsOf(member)})
+	d.Effects.Member = d.AddMember(ledger.NewMember{NewMember: member, Key: d.Op.Key, SearchKeys: SearchKeysOf(member)})
 	return api.AddedMember{Verdict: d.Op.Verdict(), Card: member.Card}, err
 }
 

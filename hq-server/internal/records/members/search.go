@@ -13,9 +13,9 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// TermsOf is what a member is found by, from its start: their name from each word
+// SearchKeysOf is what a member is found by, from its start: their name from each word
 // or Chinese character on, its pinyin initials, and their phone number from either end.
-func TermsOf(member api.NewMember) []string {
+func SearchKeysOf(member api.NewMember) []string {
 	const mostOfName, mostOfPhone = 5, 2 // the second of a phone's follows its country code
 	terms := slices.Concat(tails(string(member.Name), mostOfName), tails(string(member.Phone), mostOfPhone))
 	if digits := member.Phone.Digits(); digits != "" {
@@ -80,7 +80,7 @@ func Rename(id ledger.MemberID, details api.NewMember, by ledger.OperationID) []
 		db.Statement(`UPDATE members SET name = $2, phone = $3, version = $4 WHERE id = $1`, id, details.Name, details.Phone, by),
 		db.Statement(`DELETE FROM search_terms WHERE member_id = $1`, id),
 	}
-	for _, term := range TermsOf(details) {
+	for _, term := range SearchKeysOf(details) {
 		steps = append(steps, db.Statement(`INSERT INTO search_terms VALUES ($1, $2)`, term, id))
 	}
 	return steps

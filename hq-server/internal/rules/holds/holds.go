@@ -47,7 +47,7 @@ func Hold(d *ledger.Draft, request api.NewHold) (api.Hold, error) {
 func Release(d *ledger.Draft, request api.Release) (api.Hold, error) {
 	result, held, err := end(d, request.Hold)
 	if err == nil {
-		d.Settle(held[0].Member)
+		d.BringUpToDate(held[0].Member)
 	}
 	return result, err
 }
@@ -70,7 +70,7 @@ func Capture(d *ledger.Draft, request api.Capture) (api.Hold, error) {
 		d.Draw([]ledger.Lot{{ID: lot.Parent}}, ledger.Captured, taken)
 		wanted -= taken
 	}
-	d.Settle(held[0].Member)
+	d.BringUpToDate(held[0].Member)
 	return result, nil
 }
 
@@ -86,7 +86,7 @@ func end(d *ledger.Draft, key api.Key) (result api.Hold, held []ledger.Lot, err 
 	if held[0].Closed || held[0].Due <= d.Op.Received {
 		return result, held, api.NewProblem(api.HoldClosed, "the hold has been captured or released, or has timed out")
 	}
-	d.Settle(held[0].Member)
+	d.BringUpToDate(held[0].Member)
 	for _, lot := range held {
 		d.GiveBack(lot, ledger.Released)
 	}

@@ -61,7 +61,7 @@ func compare(d *ledger.Draft, request api.Import, member api.Opening) account {
 		a.refusal = api.ZerosLost
 	}
 	var packs []*earlier
-	balances := map[ledger.Kind]*earlier{}
+	balances := map[ledger.LotKind]*earlier{}
 	for _, e := range standing {
 		switch head := e.head(); {
 		case head.Member != a.holder:

@@ -129,10 +129,10 @@ func itemOf(product api.Product, lot ledger.Lot) api.OpeningItem {
 	if lot.Kind == ledger.Visits {
 		item.Left = new(api.Visits(lot.Remaining))
 	}
-	if lot.Gaps&ledger.IssuedUnknown == 0 {
+	if lot.Unknowns&ledger.IssuedUnknown == 0 {
 		item.Total = api.Visits(lot.Issued)
 	}
-	if lot.Gaps&ledger.PaidUnknown == 0 {
+	if lot.Unknowns&ledger.PaidUnknown == 0 {
 		item.Paid = &lot.Paid
 	}
 	return item

@@ -66,7 +66,7 @@ func (w writer) openPack(lot ledger.Lot, pack api.OpeningPack) error {
 	}) {
 		lot.Item = item.PlaceIn(product)
 		lot.Kind = ledger.Visits
-		lot.Gaps = gapsOf(item, pack)
+		lot.Unknowns = gapsOf(item, pack)
 		lot.ListPrice = packs.ListPrice(w.Catalogue, product.Items[lot.Item])
 		if item.Left == nil {
 			lot.Kind = ledger.Pass
@@ -78,7 +78,7 @@ func (w writer) openPack(lot ledger.Lot, pack api.OpeningPack) error {
 }
 
 // gapsOf counts a pass that ends as sold for an unknown number of days.
-func gapsOf(item api.OpeningItem, pack api.OpeningPack) (gaps ledger.Gaps) {
+func gapsOf(item api.OpeningItem, pack api.OpeningPack) (gaps ledger.Unknowns) {
 	if item.Paid == nil {
 		gaps |= ledger.PaidUnknown
 	}
@@ -95,7 +95,7 @@ func (w writer) leave(lot ledger.Lot, left ledger.Quantity) {
 		return
 	}
 	var value api.Money
-	if lot.Gaps == 0 {
+	if lot.Unknowns == 0 {
 		value = ledger.Portion(lot.Paid, left, lot.Issued)
 	}
 	if left != lot.Remaining || value != lot.Value {
@@ -131,7 +131,7 @@ func (w writer) complete(a account, s step) error {
 	for i, lot := range s.was.lots {
 		issued := lot.Issued
 		paid := lot.Paid
-		gaps := lot.Gaps
+		gaps := lot.Unknowns
 		if lot.InPack() {
 			item := pack.Items[slices.IndexFunc(pack.Items, s.was.pack.Items[i].SameKind)]
 			issued = max(issued, ledger.Quantity(item.Total))
@@ -140,13 +140,13 @@ func (w writer) complete(a account, s step) error {
 		}
 		w.Amend(lot.ID, func(lot *ledger.Lot) {
 			lot.Branch = cmp.Or(lot.Branch, branch)
-			lot.Gaps = gaps
+			lot.Unknowns = gaps
 		})
 		w.Post(lot.ID, ledger.Imported, 0, paid-lot.Paid) // the reports know a completion by this entry of no quantity
 		if issued > lot.Issued {
 			w.Post(lot.ID, ledger.Imported, issued-lot.Issued, 0)
 		}
-		if gaps != lot.Gaps {
+		if gaps != lot.Unknowns {
 			w.leave(w.Lot(lot.ID), lot.Remaining)
 		}
 	}

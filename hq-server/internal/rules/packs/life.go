@@ -92,7 +92,7 @@ func Adjust(d *ledger.Draft, request api.Adjust) (api.PackChange, error) {
 		}
 		if free := item.head(); request.Add > 0 {
 			free.Free = true
-			free.Gaps = 0
+			free.Unknowns = 0
 			d.Open(free, ledger.Adjusted, ledger.Quantity(request.Add), 0)
 		}
 		slices.Reverse(item.lots)

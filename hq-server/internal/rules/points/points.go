@@ -30,7 +30,7 @@ func Give(d *ledger.Draft, request api.Earn) (api.PointsMoved, error) {
 // Earn opens one earning, from so many points for each of the operation's lines.
 func Earn(d *ledger.Draft, member ledger.MemberID, lastDay api.Day, byLine ...api.Points) {
 	lot := ledger.Lot{Kind: ledger.Points, Member: member, Ref: ledger.Ref(d.Op.Key), Branch: d.Op.Branch, SoldOn: d.Op.Day}
-	d.Settle(member)
+	d.BringUpToDate(member)
 	if d.Settings.PointsDays > 0 {
 		lot.LastDay = d.Op.Day.Plus(d.Settings.PointsDays - 1)
 	}
@@ -45,7 +45,7 @@ func Earn(d *ledger.Draft, member ledger.MemberID, lastDay api.Day, byLine ...ap
 			d.Post(lot.ID, ledger.Earned, ledger.Quantity(points), 0)
 		}
 	}
-	d.Settle(member)
+	d.BringUpToDate(member)
 }
 
 // Spend takes points, the soonest to expire first.
@@ -65,7 +65,7 @@ func Spend(d *ledger.Draft, request api.Spend) (api.PointsMoved, error) {
 
 // Of is a member's points.
 func Of(d *ledger.Draft, member ledger.MemberID) api.PointsBalance {
-	sum := func(kind ledger.Kind) api.Points { return api.Points(ledger.Sum(d.LotsOf(member, kind))) }
+	sum := func(kind ledger.LotKind) api.Points { return api.Points(ledger.Sum(d.LotsOf(member, kind))) }
 	available := sum(ledger.Points)
 	return api.PointsBalance{Total: available + sum(ledger.HeldPoints), Available: available, Shortfall: -sum(ledger.Shortfall)}
 }

@@ -21,7 +21,7 @@ func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, erro
 		return q, api.NewProblem(api.NoCoolingOff, "this is not the member's first purchase, or it is over %d days old", coolingOffDays)
 	}
 	for _, lot := range lots {
-		if lot.Gaps != 0 {
+		if lot.Unknowns != 0 {
 			return q, api.NewProblem(api.PriceUnknown, "the old system did not say what was paid, or for how much")
 		}
 		less := deduction(d, lot, cause)

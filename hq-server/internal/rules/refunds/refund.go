@@ -19,7 +19,7 @@ func Refund(d *ledger.Draft, request api.Refund) (api.Refunded, error) {
 	result.Amount = *cmp.Or(request.Amount, &q.Amount)
 	d.Effects.Member = lots[0].Member
 	switch {
-	case err != nil && (request.Amount == nil || !slices.ContainsFunc(lots, func(lot ledger.Lot) bool { return lot.Gaps != 0 })):
+	case err != nil && (request.Amount == nil || !slices.ContainsFunc(lots, func(lot ledger.Lot) bool { return lot.Unknowns != 0 })):
 		return result, err
 	case err != nil: // an imported pack, whose amount is for the manager to say
 	case request.Quoted != nil && *request.Quoted != q.Amount:
@@ -90,7 +90,7 @@ func walletLots(d *ledger.Draft, who api.Who) ([]ledger.Lot, error) {
 
 // refuseHeld keeps a hold from being given back to a closed lot.
 func refuseHeld(d *ledger.Draft, member ledger.MemberID) error {
-	d.Settle(member)
+	d.BringUpToDate(member)
 	if len(d.LotsOf(member, ledger.HeldMoney)) > 0 {
 		return api.NewProblem(api.HoldOpen, "part of the wallet is held")
 	}

@@ -19,7 +19,7 @@ func TopUp(d *ledger.Draft, request api.TopUp) (api.ToppedUp, error) {
 	if err := cmp.Or(noMember, noSeller); err != nil {
 		return result, err
 	}
-	d.Settle(member.ID)
+	d.BringUpToDate(member.ID)
 	doubt := doubtOf(d, member.ID, request, result.Bonus-tier)
 	if doubt != nil && !d.Completing {
 		if !request.Offline || d.Op.Source != api.FromDesk {

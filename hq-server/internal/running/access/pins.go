@@ -18,11 +18,14 @@ const (
 	lockFor   = 15 * time.Minute
 )
 
+// PINCost is how much work a PIN's hash takes. Only tests lower it, since they sign in thousands of times.
+var PINCost = bcrypt.DefaultCost
+
 // setPIN is for the staff and the members tables. The empty PIN is none.
 func setPIN(tx *db.Tx, table string, id int64, pin api.PIN) (err error) {
 	var hash []byte
 	if pin != "" {
-		hash, err = bcrypt.GenerateFromPassword([]byte(pin), bcrypt.DefaultCost)
+		hash, err = bcrypt.GenerateFromPassword([]byte(pin), PINCost)
 		if err != nil {
 			return err
 		}

@@ -14,8 +14,8 @@ import (
 // ownerTokenID is no operation's id, since `punchcard init` makes the token.
 const ownerTokenID ledger.TokenID = -1
 
-// Found makes a new chain's secrets, and returns the owner's token.
-func Found(tx *db.Tx) (api.Secret, error) {
+// AddOwnerToken makes a new chain's secrets, and returns the owner's token.
+func AddOwnerToken(tx *db.Tx) (api.Secret, error) {
 	certificate, err := newCertificate()
 	if err != nil {
 		return "", err

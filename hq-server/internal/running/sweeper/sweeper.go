@@ -34,7 +34,7 @@ func Sweep(ctx context.Context, database *db.DB, writer *journal.Journal, now ap
 			Key: api.Key("sweep:" + rand.Text()), Kind: Kind, Fingerprint: []byte(Kind), Actor: ledger.Actor{Source: api.FromIntegration},
 			Rule: func(d *ledger.Draft) (journal.Result, error) {
 				for _, member := range members {
-					d.Settle(member)
+					d.BringUpToDate(member)
 				}
 				return d.Op.Saved(), nil
 			},
