@@ -55,7 +55,7 @@ func look[Request, Result any](query func(*ledger.Draft, Request) (Result, error
 func call[Request, Result any](s *Server, route api.Call[Request, Result], right ledger.Rights,
 	answer func(context.Context, access.Caller, Request) (Result, error),
 ) {
-	decode := decoder[Request](s.schemas)
+	decode := decoder[Request]()
 	described := Route{route.Method, route.Path, right, reflect.TypeFor[Request](), reflect.TypeFor[Result](), false}
 	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
 		caller.Actor, err = s.actor(r, caller, nil, func() api.Digest { return api.Reading })

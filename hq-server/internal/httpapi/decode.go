@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -76,9 +77,16 @@ func readPath(r *http.Request, pattern string, into fields) {
 // decoder checks fields against a type's schema, and builds the request from
 // what it checked. Decoding the body itself would let a name given twice bring
 // in a value that the schema never saw.
-func decoder[Request any](schemas huma.Registry) func(fields) (Request, error) {
-	schema := schemas.Schema(reflect.TypeFor[Request](), false, "")
+//
+// The schema is built on first use, since most commands call only one route. Each
+// route has a registry of its own, because a registry has no lock.
+func decoder[Request any]() func(fields) (Request, error) {
+	built := sync.OnceValues(func() (huma.Registry, *huma.Schema) {
+		schemas := newRegistry()
+		return schemas, schemas.Schema(reflect.TypeFor[Request](), false, "")
+	})
 	return func(sent fields) (request Request, err error) {
+		schemas, schema := built()
 		var found huma.ValidateResult
 		huma.Validate(schemas, schema, huma.NewPathBuffer(make([]byte, 0, 32), 0), huma.ModeWriteToServer, sent, &found)
 		if len(found.Errors) > 0 {

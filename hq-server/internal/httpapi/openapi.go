@@ -41,14 +41,15 @@ func (s *Server) OpenAPI() ([]byte, error) { return json.MarshalIndent(s.describ
 
 type document struct{ *huma.OpenAPI }
 
-// describe fills a registry of its own, since requests are reading the server's.
+func newRegistry() huma.Registry { return huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer) }
+
 func (s *Server) describe() document {
 	d := document{&huma.OpenAPI{
 		OpenAPI:  "3.1.0",
 		Info:     &huma.Info{Title: "Punchcard HQ", Version: "1", Description: introduction},
 		Security: []map[string][]string{{"token": {}}},
 		Components: &huma.Components{
-			Schemas:         huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer),
+			Schemas:         newRegistry(),
 			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
 		},
 	}}
@@ -65,14 +66,25 @@ func (s *Server) describe() document {
 		d.AddOperation(open)
 	}
 	d.Webhooks = map[string]*huma.PathItem{"event": {Post: d.delivery()}}
+	inRequests := s.requestSchemas()
 	for name, schema := range d.Components.Schemas.Map() {
 		portable(schema)
-		// The server's own registry holds just the types that requests are made of.
-		if s.schemas.Map()[name] == nil {
+		if inRequests[name] == nil {
 			relax(schema)
 		}
 	}
 	return d
+}
+
+// requestSchemas holds, by name, every type that is a request or a part of one.
+func (s *Server) requestSchemas() map[string]*huma.Schema {
+	schemas := newRegistry()
+	for _, route := range s.Routes {
+		if route.Request != nil {
+			schemas.Schema(route.Request, false, "")
+		}
+	}
+	return schemas.Map()
 }
 
 func (d document) operation(route Route) *huma.Operation {

@@ -55,7 +55,7 @@ func operation[Request, Result any](
 	s *Server, route api.Route[Request, Result], right ledger.Rights, bind func(*journal.Command, Request),
 ) {
 	kind := route.Kind
-	decode := decoder[Request](s.schemas)
+	decode := decoder[Request]()
 	s.needs[kind] = right
 	s.commands[kind] = func(key api.Key, sent fields) (journal.Command, error) {
 		command := journal.Command{Key: key, Kind: kind, Needs: right, Anytime: right&setUpRights != 0}

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/books/audit"
 	"example.com/punchcard/hq-server/internal/books/feed"
@@ -36,7 +34,6 @@ type Server struct {
 	recovery  recovery.Listener
 	auditor   *audit.Auditor
 	log       *slog.Logger
-	schemas   huma.Registry
 	needs     feed.Needs
 	commands  map[api.Kind]commandMaker
 	badTokens *strikes[string] // by address
@@ -57,7 +54,6 @@ func New(guard *access.Guard, writer *journal.Journal, auditor *audit.Auditor, l
 		guard: guard, journal: writer, log: log, needs: feed.Needs{}, commands: map[api.Kind]commandMaker{},
 		recovery:  recovery.Listener{Guard: guard, Log: log},
 		auditor:   auditor,
-		schemas:   huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer),
 		badTokens: newStrikes[string](100, time.Second),
 		badCards:  newStrikes[ledger.TokenID](30, 5*time.Second),
 	}
