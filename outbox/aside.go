@@ -14,14 +14,14 @@ import (
 	"example.com/punchcard/outbox/internal/vault"
 )
 
-// ErrUnsettled means that the outbox still has work for its chain, and so must stay where it is.
-var ErrUnsettled = errors.New("this desk has work that its chain has not received")
+// ErrUnfinished means that the outbox still has work for its chain, and so must stay where it is.
+var ErrUnfinished = errors.New("this desk has work that its chain has not received")
 
-// Unsettled is how many entries HQ has yet to hear of, or to be given back.
-func (o *Outbox) Unsettled() int {
+// Unfinished is how many entries HQ has yet to hear of, or to be given back.
+func (o *Outbox) Unfinished() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return len(o.unsettled) + len(o.missing)
+	return len(o.unfinished) + len(o.missing)
 }
 
 // SetAside makes room for another chain. It moves the desk as it is to a new folder
@@ -29,8 +29,8 @@ func (o *Outbox) Unsettled() int {
 func (o *Outbox) SetAside() (folder string, err error) {
 	o.saving.Lock()
 	defer o.saving.Unlock()
-	if o.Unsettled() > 0 {
-		return "", ErrUnsettled
+	if o.Unfinished() > 0 {
+		return "", ErrUnfinished
 	}
 	folder = filepath.Clean(o.dir) + time.Now().Format(".until-20060102-150405")
 	if err := o.copyTo(folder); err != nil {

@@ -37,7 +37,7 @@ func TestAnOutboxIsBoundToItsChain(t *testing.T) {
 	t.Parallel()
 	for name, prepare := range map[string]func(d *desk){
 		"a queue":         func(d *desk) { d.cut(); d.swipe(card) },
-		"settled entries": func(d *desk) { d.swipe(card); d.drain(); d.cut() },
+		"decided entries": func(d *desk) { d.swipe(card); d.drain(); d.cut() },
 		"a queue from an earlier release": func(d *desk) {
 			Eventually(d.chain, "the desk has checked in", func() bool { return Ask(d.chain, api.GetDesks, api.Nothing{}).Items[0].LastContact != 0 })
 			d.cut()

@@ -89,7 +89,7 @@ func TestAClockThatJumpsBackOfflineDoesNotChargeTwice(t *testing.T) {
 				d.jumpBack()
 				restart(d)
 				second := d.swipe(card)
-				settle(newDesk(c, 0), api.Redemptions, Swipe(card, ""))
+				decide(newDesk(c, 0), api.Redemptions, Swipe(card, ""))
 				d.drain()
 				Equal(c, []any{d.fate(second), c.Left(card)}, []any{[]string{"refused possible_repeat"}, api.Visits(9)})
 			})
@@ -108,7 +108,7 @@ func TestATimeThatTheDeskCannotKnowIsDoubtfulAndItsRepeatIsSeen(t *testing.T) {
 				d.reboot(0)
 				doubtful := d.swipe(card)
 				alone := d.swipe("other")
-				sure, _ := settle(newDesk(c, 0), api.Redemptions, Swipe(card, ""))
+				sure, _ := decide(newDesk(c, 0), api.Redemptions, Swipe(card, ""))
 				d.reboot(5 * time.Hour) // and with that, nothing can say how long ago the swipes were
 				d.drain()
 				Equal(c, d.fate(doubtful, alone), []string{"confirmed", "confirmed"})

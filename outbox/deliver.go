@@ -86,7 +86,7 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 	online := c.status.Link == Online && !c.rollDue && !c.header.Pulse.Recovering
 	hq := c.client
 	retryNow := c.retryNow
-	unsettled := slices.Clone(c.unsettled)
+	unfinished := slices.Clone(c.unfinished)
 	// What is queued may depend on what a restored HQ has yet to get back.
 	cards := map[api.CardNumber]bool{}
 	members := map[api.Key]bool{}
@@ -108,9 +108,9 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 		}
 	}
 	// A sale that was paid another way goes before the visits that its pack has given since.
-	slices.SortStableFunc(unsettled, func(a, b *Entry) int { return cmp.Compare(cmp.Or(a.Place, a.Number), cmp.Or(b.Place, b.Number)) })
+	slices.SortStableFunc(unfinished, func(a, b *Entry) int { return cmp.Compare(cmp.Or(a.Place, a.Number), cmp.Or(b.Place, b.Number)) })
 	var unseen []api.Key
-	for _, entry := range unsettled {
+	for _, entry := range unfinished {
 		if entry.Review == ReviewPending {
 			waitFor(time.Now().Add(time.Second))
 			if !c.Attended(entry.Key) {
@@ -177,7 +177,7 @@ func (c *courier) settle(outcomes []outcome) {
 		default:
 			entry.decide(o.verdict)
 		}
-		entry.Settled = c.Now()
+		entry.DecidedAt = c.Now()
 		if entry.Failed() && c.needsReview(entry) {
 			entry.Review = ReviewPending
 		}

@@ -66,7 +66,7 @@ func onOperations(matching string, fault Fault) Fault {
 	}
 }
 
-func TestOnlyAVerdictThatEchoesTheKeySettlesAnEntry(t *testing.T) {
+func TestOnlyAVerdictThatEchoesTheKeyDecidesAnEntry(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
 		faults := []Fault{
 			answering(http.StatusOK, "text/html", "<h1>Sign in to Wi-Fi</h1>"),

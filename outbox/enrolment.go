@@ -87,7 +87,7 @@ func (o *Outbox) enrolmentRequest() api.Enrol {
 	defer o.mu.Unlock()
 	request := api.Enrol{Was: o.enrolment.Desk}
 	for _, entry := range slices.Backward(o.entries) {
-		if entry.unsettled() {
+		if entry.unfinished() {
 			request.QueuedAt = entry.Branch
 		}
 		if entry.Seal != "" {

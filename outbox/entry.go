@@ -38,13 +38,13 @@ type Entry struct {
 	At      api.Instant    `json:"at"`
 	Boot    Boot           `json:"boot,omitempty"` // in which a doubtful time was guessed
 
-	Number  uint64          `json:"number"`          // in the order of saving
-	Place   uint64          `json:"place,omitempty"` // the number of the sale that it replaces, whose turn it takes
-	State   State           `json:"state"`
-	Settled api.Instant     `json:"settled,omitempty"`
-	Result  json.RawMessage `json:"result,omitempty"`
-	Problem *api.Problem    `json:"problem,omitempty"`
-	Review  Review          `json:"review,omitempty"`
+	Number    uint64          `json:"number"`          // in the order of saving
+	Place     uint64          `json:"place,omitempty"` // the number of the sale that it replaces, whose turn it takes
+	State     State           `json:"state"`
+	DecidedAt api.Instant     `json:"settled,omitempty"`
+	Result    json.RawMessage `json:"result,omitempty"`
+	Problem   *api.Problem    `json:"problem,omitempty"`
+	Review    Review          `json:"review,omitempty"`
 
 	// With these and the result, a restored HQ can be refilled.
 	Seal    api.Seal        `json:"seal,omitempty"`
@@ -86,7 +86,7 @@ func (e Entry) Cashier() api.StaffCode {
 // Failed reports that the entry has not happened, and never will.
 func (e Entry) Failed() bool { return e.State == Refused || e.State == Parked }
 
-func (e *Entry) unsettled() bool { return e.State == Queued || e.Review == ReviewPending }
+func (e *Entry) unfinished() bool { return e.State == Queued || e.Review == ReviewPending }
 
 func byNumber(e *Entry, number uint64) int { return cmp.Compare(e.Number, number) }
 

@@ -20,10 +20,10 @@ import (
 const File = "outbox.db"
 
 const (
-	format      = 1
-	headerKey   = "header"
-	entryPrefix = "entry/"
-	keepSettled = 35 * 24 * time.Hour
+	format       = 1
+	headerKey    = "header"
+	entryPrefix  = "entry/"
+	keepFinished = 35 * 24 * time.Hour
 )
 
 // The header is what the outbox knows of itself and of HQ.
@@ -171,7 +171,7 @@ func (o *Outbox) remember(entries []*Entry) {
 			o.count(was, -1)
 		}
 		o.entries = refile(o.entries, was, entry, true)
-		o.unsettled = refile(o.unsettled, was, entry, entry.unsettled())
+		o.unfinished = refile(o.unfinished, was, entry, entry.unfinished())
 		o.byKey[entry.Key] = entry
 		o.count(entry, 1)
 	}
@@ -212,7 +212,7 @@ func (o *Outbox) count(entry *Entry, by int) {
 func (o *Outbox) prune(now api.Instant) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
-	old := func(e *Entry) bool { return !e.unsettled() && e.Settled < now.Add(-keepSettled) }
+	old := func(e *Entry) bool { return !e.unfinished() && e.DecidedAt < now.Add(-keepFinished) }
 	var keys []string
 	o.mu.Lock()
 	for _, entry := range o.entries {

@@ -145,7 +145,7 @@ func TestHQNoticesACopiedOrResetOutbox(t *testing.T) {
 	})
 }
 
-func TestSettledEntriesArePrunedAfter35Days(t *testing.T) {
+func TestDecidedEntriesArePrunedAfter35Days(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
 		old := d.swipe(card)
 		d.drain()

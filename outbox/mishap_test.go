@@ -165,8 +165,8 @@ func (m *mishap) awaitRefill(desks ...*desk) {
 	}
 }
 
-// settle makes an operation at a desk, signed by whoever is given, and waits for its verdict.
-func settle[Request, Result any](d *desk, route api.Route[Request, Result], request Request, by ...api.Session) (api.Key, Result) {
+// decide makes an operation at a desk, signed by whoever is given, and waits for its verdict.
+func decide[Request, Result any](d *desk, route api.Route[Request, Result], request Request, by ...api.Session) (api.Key, Result) {
 	d.chain.Helper()
 	entry := outbox.Entry{Operation: client.Prepare(route, request), At: d.Now()}
 	Check(d.chain, json.Unmarshal([]byte(entry.Body), &entry.Who))

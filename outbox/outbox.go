@@ -71,20 +71,20 @@ type Outbox struct {
 	saving    sync.Mutex // held from reading an entry or the header to storing its next state
 	corrected correction // guarded by saving
 
-	mu        sync.Mutex
-	header    header
-	catalogue *api.Catalogue
-	entries   []*Entry // by number; a change replaces the entry
-	unsettled []*Entry // those of them that the courier has work on
-	byKey     map[api.Key]*Entry
-	undone    map[api.Key]int
-	attended  map[api.Key]time.Time
-	enrolment Enrolment
-	client    *client.Client
-	status    Status
-	retryNow  bool
-	rollDue   bool     // HQ has been away, and has not said yet whether it lacks anything
-	missing   []*Entry // what it lacks
+	mu         sync.Mutex
+	header     header
+	catalogue  *api.Catalogue
+	entries    []*Entry // by number; a change replaces the entry
+	unfinished []*Entry // those of them that the courier has work on
+	byKey      map[api.Key]*Entry
+	undone     map[api.Key]int
+	attended   map[api.Key]time.Time
+	enrolment  Enrolment
+	client     *client.Client
+	status     Status
+	retryNow   bool
+	rollDue    bool     // HQ has been away, and has not said yet whether it lacks anything
+	missing    []*Entry // what it lacks
 }
 
 // Open opens a desk's folder, making it if need be. A damaged outbox is set
@@ -137,7 +137,7 @@ func (o *Outbox) Add(entry Entry) error {
 
 // Keep saves an operation that went straight to HQ, so that it is refilled after a restore.
 func (o *Outbox) Keep(op client.Operation, verdict client.Verdict) error {
-	entry := Entry{Operation: op, Branch: o.Enrolment().Branch, At: o.Now(), Settled: o.Now()}
+	entry := Entry{Operation: op, Branch: o.Enrolment().Branch, At: o.Now(), DecidedAt: o.Now()}
 	entry.decide(verdict)
 	o.saving.Lock()
 	defer o.saving.Unlock()

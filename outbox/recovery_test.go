@@ -53,8 +53,8 @@ func TestARestoredHQListensToEveryDeskBeforeItDecides(t *testing.T) {
 	for _, byHand := range []bool{false, true} {
 		t.Run(fmt.Sprint("by hand: ", byHand), func(t *testing.T) {
 			withBackup(t, func(m *mishap) {
-				settle(m.b, api.Members, api.NewMember{Name: "So that B has something to miss"})
-				settle(m.a, api.Redemptions, Swipe(card, ""))
+				decide(m.b, api.Members, api.NewMember{Name: "So that B has something to miss"})
+				decide(m.a, api.Redemptions, Swipe(card, ""))
 				m.byHand = byHand
 				m.restore()
 				callback := client.Prepare(api.Redemptions, Swipe(card, "1001"))
@@ -89,7 +89,7 @@ func TestOneClosedShopCannotStopTheChainAndItsDoubleChargeIsSeen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			withBackup(t, func(m *mishap) {
-				first, _ := settle(m.a, api.Redemptions, Swipe(card, ""))
+				first, _ := decide(m.a, api.Redemptions, Swipe(card, ""))
 				m.b.cut()
 				second := m.b.swipe(card)
 				m.restore()
@@ -107,9 +107,9 @@ func TestOneClosedShopCannotStopTheChainAndItsDoubleChargeIsSeen(t *testing.T) {
 
 func TestASwipeThatTheOwnerHadReversedComesBackAsAReview(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		wrong, _ := settle(m.a, api.Redemptions, Swipe(card, ""))
+		wrong, _ := decide(m.a, api.Redemptions, Swipe(card, ""))
 		Do(m.Chain, api.Reversals, api.Reverse{Operation: wrong, Reason: "wrong"})
-		settle(m.a, api.Redemptions, Swipe(card, ""))
+		decide(m.a, api.Redemptions, Swipe(card, ""))
 		m.restore()
 		m.reconnect(m.a, m.b)
 		m.awaitReview(api.ChargedTwice)
@@ -118,7 +118,7 @@ func TestASwipeThatTheOwnerHadReversedComesBackAsAReview(t *testing.T) {
 
 func TestACallbackThatIsSentAgainLongAfterARestoreIsSeen(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		settle(m.a, api.Redemptions, Swipe(card, ""))
+		decide(m.a, api.Redemptions, Swipe(card, ""))
 		callback := client.Prepare(api.Redemptions, Swipe(card, "1001"))
 		refused, err := m.Owner.Send(m.Context(), callback)
 		Check(m, err)
@@ -142,7 +142,7 @@ func (m *mishap) endAReviewInCash() (charge api.ChargeReview, cash api.Key) {
 	m.backUp()
 	review := m.reviews()[0].ID
 	paid := api.Resolve{Review: review, As: api.OtherPayment, Paid: &api.Payment{With: api.Cash, Amount: 150_00}}
-	cash, _ = settle(m.a, api.Resolutions, paid, m.signIn(m.a))
+	cash, _ = decide(m.a, api.Resolutions, paid, m.signIn(m.a))
 	return api.ChargeReview{Review: review, Redeem: Swipe("empty", "")}, cash
 }
 
@@ -161,7 +161,7 @@ func TestAReviewThatEndedTwiceBecomesOneThatShowsBoth(t *testing.T) {
 		charge, cash := m.endAReviewInCash()
 		m.restore()
 		m.goOnWithout(m.a, m.b)
-		second, _ := settle(m.b, api.ReviewCharges, charge, m.signIn(m.b))
+		second, _ := decide(m.b, api.ReviewCharges, charge, m.signIn(m.b))
 		m.reconnect(m.a)
 		review := m.awaitReview(api.ReviewEnded)
 		Equal(m, review.Operation, cash)
@@ -175,9 +175,9 @@ func (m *mishap) blockAfterBackup() api.Sell {
 	m.backUp()
 	payment := sale(card, api.SaleLine{Service: "massage"})
 	payment.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
-	settle(m.b, api.Sales, payment) // by the member, before the card was lost
+	decide(m.b, api.Sales, payment) // by the member, before the card was lost
 	m.Pass(time.Minute)
-	settle(m.a, api.Blocks, api.OnCard{Card: card, Reason: "lost"})
+	decide(m.a, api.Blocks, api.OnCard{Card: card, Reason: "lost"})
 	return payment
 }
 
@@ -207,9 +207,9 @@ func TestWhatABlockedCardPaidBeforeItsDeskCameBackIsSeen(t *testing.T) {
 		payment := m.blockAfterBackup()
 		m.restore()
 		m.goOnWithout(m.a, m.b)
-		stolen, _ := settle(m.b, api.Sales, payment)
+		stolen, _ := decide(m.b, api.Sales, payment)
 		m.Pass(time.Minute)
-		settle(m.b, api.Blocks, api.OnCard{Card: card, Reason: "still lost"})
+		decide(m.b, api.Blocks, api.OnCard{Card: card, Reason: "still lost"})
 		m.reconnect(m.a)
 		review := m.awaitReview(api.UsedWhenBlocked)
 		Equal(m, []any{review.Operation, review.Card, review.Problem.Amount}, []any{stolen, card, api.Money(200_00)})
@@ -220,7 +220,7 @@ func TestAPackIsNotRefundedTwiceUnseen(t *testing.T) {
 	t.Parallel()
 	refundAtA := func(m *mishap) (api.Refund, api.Key) {
 		refund := api.Refund{Where: east, Pack: m.cards(card)[0].Packs[0].ID, Cause: "shop", Reason: "moved away"}
-		first, _ := settle(m.a, api.Refunds, refund, m.signIn(m.a))
+		first, _ := decide(m.a, api.Refunds, refund, m.signIn(m.a))
 		m.restore()
 		return refund, first
 	}
@@ -235,7 +235,7 @@ func TestAPackIsNotRefundedTwiceUnseen(t *testing.T) {
 		withBackup(t, func(m *mishap) {
 			refund, first := refundAtA(m)
 			m.goOnWithout(m.a, m.b)
-			settle(m.b, api.Refunds, refund, m.signIn(m.b))
+			decide(m.b, api.Refunds, refund, m.signIn(m.b))
 			m.reconnect(m.a)
 			Equal(m, m.awaitReview(api.PackClosed).Operation, first)
 		})
@@ -244,8 +244,8 @@ func TestAPackIsNotRefundedTwiceUnseen(t *testing.T) {
 
 func TestAMemberWhomOnlyAnotherDeskKnowsIsServedAfterARestore(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		settle(m.a, api.Members, api.NewMember{Card: "new", Name: "Li Si"})
-		settle(m.a, api.Sales, sale("new", api.SaleLine{Product: "ten"}))
+		decide(m.a, api.Members, api.NewMember{Card: "new", Name: "Li Si"})
+		decide(m.a, api.Sales, sale("new", api.SaleLine{Product: "ten"}))
 		m.restore()
 		visit := m.bThenA(func() api.Key { return m.b.swipe("new") })
 		Equal(m, []any{m.b.fate(visit), m.Left("new"), len(m.reviews())}, []any{[]string{"confirmed"}, api.Visits(9), 0})
@@ -257,7 +257,7 @@ func TestARefillWaitsForAnIntegrationToSendAgainAfterHQHasGoneOn(t *testing.T) {
 		sold := client.Prepare(api.Sales, sale("empty", api.SaleLine{Product: "ten"}))
 		_, err := m.Owner.Send(m.Context(), sold)
 		Check(m, err)
-		visit, _ := settle(m.a, api.Redemptions, Swipe("empty", ""))
+		visit, _ := decide(m.a, api.Redemptions, Swipe("empty", ""))
 		m.restore()
 		m.reconnect(m.a, m.b)
 		m.awaitRecovered()
@@ -277,10 +277,10 @@ func TestARefillDoesNotWaitForWhatHasBeenSpentSince(t *testing.T) {
 		m.backUp()
 		payment := sale(card, api.SaleLine{Service: "massage"})
 		payment.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
-		first, _ := settle(m.a, api.Sales, payment)
+		first, _ := decide(m.a, api.Sales, payment)
 		m.restore()
 		m.goOnWithout(m.a, m.b)
-		settle(m.b, api.Sales, payment)
+		decide(m.b, api.Sales, payment)
 		m.reconnect(m.a)
 		Equal(m, m.awaitReview(api.NotEnoughMoney).Operation, first)
 	})
@@ -290,11 +290,11 @@ func TestAMergeThatARestoreUndidDoesNotExplainADoubleCharge(t *testing.T) {
 	withBackup(t, func(m *mishap) {
 		m.Sell("empty", "ten")
 		m.backUp()
-		settle(m.a, api.Merges, api.Merge{OnCard: api.OnCard{Card: "empty", Reason: "one person"}, Into: card}, m.signIn(m.a))
-		settle(m.a, api.Redemptions, Swipe(card, ""))
+		decide(m.a, api.Merges, api.Merge{OnCard: api.OnCard{Card: "empty", Reason: "one person"}, Into: card}, m.signIn(m.a))
+		decide(m.a, api.Redemptions, Swipe(card, ""))
 		m.restore()
 		m.goOnWithout(m.a, m.b)
-		settle(m.b, api.Redemptions, Swipe("empty", ""))
+		decide(m.b, api.Redemptions, Swipe("empty", ""))
 		m.reconnect(m.a)
 		m.awaitReview(api.ChargedTwice)
 	})
@@ -309,7 +309,7 @@ func TestAChargeInSpiteOfACallbackDoesNotStopItsBeingSentAgain(t *testing.T) {
 		Check(m, err)
 		second := Swipe(card, "")
 		second.Again = []api.Key{callback.Key}
-		settle(m.a, api.Redemptions, second)
+		decide(m.a, api.Redemptions, second)
 		m.restore()
 		m.reconnect(m.a, m.b)
 		m.awaitRecovered()
@@ -334,7 +334,7 @@ func TestARefundWaitsForTheVisitThatItsQuoteAllowedFor(t *testing.T) {
 			Quoted: new(api.Money(900_00)),
 			Reason: "moved",
 		}
-		refunded, _ := settle(m.a, api.Refunds, refund, m.signIn(m.a))
+		refunded, _ := decide(m.a, api.Refunds, refund, m.signIn(m.a))
 		m.restore()
 		m.reconnect(m.a, m.b)
 		m.awaitRecovered()
@@ -367,9 +367,9 @@ func TestWhatWasUndoneAndThenSpentElsewhereComesBackWithNoReview(t *testing.T) {
 		m.backUp()
 		payment := sale(card, api.SaleLine{Service: "massage"})
 		payment.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
-		wrong, _ := settle(m.a, api.Sales, payment)
-		undo, _ := settle(m.a, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"})
-		settle(m.b, api.Sales, payment)
+		wrong, _ := decide(m.a, api.Sales, payment)
+		undo, _ := decide(m.a, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"})
+		decide(m.b, api.Sales, payment)
 		m.restore()
 		m.reconnect(m.b)
 		m.awaitRefill(m.b)

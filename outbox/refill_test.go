@@ -16,25 +16,25 @@ import (
 // workADay has each desk build on the other's work.
 func (m *mishap) workADay() (issued api.CardNumber, first, repeat api.Key) {
 	mei := m.signIn(m.b)
-	_, joined := settle(m.a, api.Members, api.NewMember{Name: "Li Si"})
+	_, joined := decide(m.a, api.Members, api.NewMember{Name: "Li Si"})
 	who, east := api.Who{Card: joined.Card}, api.Where{Branch: "east"}
-	settle(m.a, api.Sales, sale(joined.Card, api.SaleLine{Product: "ten"}))
-	settle(m.a, api.TopUps, api.TopUp{Who: who, Where: east, Cash: 500_00})
-	first, _ = settle(m.b, api.Redemptions, Swipe(joined.Card, "T1"))
-	duplicate, _ := settle(m.a, api.Redemptions, Swipe(joined.Card, "T1"))
-	repeat, _ = settle(m.a, api.Redemptions, Swipe(joined.Card, ""))
+	decide(m.a, api.Sales, sale(joined.Card, api.SaleLine{Product: "ten"}))
+	decide(m.a, api.TopUps, api.TopUp{Who: who, Where: east, Cash: 500_00})
+	first, _ = decide(m.b, api.Redemptions, Swipe(joined.Card, "T1"))
+	duplicate, _ := decide(m.a, api.Redemptions, Swipe(joined.Card, "T1"))
+	repeat, _ = decide(m.a, api.Redemptions, Swipe(joined.Card, ""))
 	massage := sale(joined.Card, api.SaleLine{Service: "massage"})
 	massage.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
-	settle(m.b, api.Sales, massage)
+	decide(m.b, api.Sales, massage)
 	// Whichever of these two comes back second looks like a repeat of the other.
-	earlier, _ := settle(m.a, api.Redemptions, Swipe(card, ""))
+	earlier, _ := decide(m.a, api.Redemptions, Swipe(card, ""))
 	again := Swipe(card, "")
 	again.Again = []api.Key{earlier}
-	settle(m.b, api.Redemptions, again)
-	wrong, _ := settle(m.a, api.Sales, sale("empty", api.SaleLine{Product: "ten"}))
-	settle(m.b, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"}, mei)
-	settle(m.a, api.Coupons, api.ClaimCoupon{Who: who, Batch: "welcome"})
-	_, closed := settle(m.b, api.DayCloses, api.CloseDay{Where: east, Day: today}, mei)
+	decide(m.b, api.Redemptions, again)
+	wrong, _ := decide(m.a, api.Sales, sale("empty", api.SaleLine{Product: "ten"}))
+	decide(m.b, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"}, mei)
+	decide(m.a, api.Coupons, api.ClaimCoupon{Who: who, Batch: "welcome"})
+	_, closed := decide(m.b, api.DayCloses, api.CloseDay{Where: east, Day: today}, mei)
 	Equal(m, closed.TopUps, 500_00)
 	Equal(m, append(m.b.fate(first), m.a.fate(duplicate, repeat)...), []string{"confirmed", "confirmed", "refused possible_repeat"})
 	return joined.Card, first, repeat
@@ -86,9 +86,9 @@ func TestADaysWorkAtTwoDesksComesBackWhicheverReconnectsFirst(t *testing.T) {
 func TestWhatCannotBeRefilledGoesToAManagerOnceNothingMoreCanCome(t *testing.T) {
 	withBackup(t, func(m *mishap) {
 		m.Sell("empty", "ten") // by an integration
-		orphan, _ := settle(m.a, api.Redemptions, Swipe("empty", ""))
+		orphan, _ := decide(m.a, api.Redemptions, Swipe("empty", ""))
 		Do(m.Chain, api.ServiceEdits, api.Service{Code: "massage", Name: "Massage", Price: 250_00})
-		dearer, _ := settle(m.a, api.Sales, sale(card, api.SaleLine{Service: "massage"}))
+		dearer, _ := decide(m.a, api.Sales, sale(card, api.SaleLine{Service: "massage"}))
 		m.restore()
 		m.reconnect(m.a)
 		m.awaitWaiting(2)
@@ -120,8 +120,8 @@ func TestADeskThatNeverComesBackIsNotWaitedForEver(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			withBackup(t, func(m *mishap) {
-				settle(m.b, api.Sales, sale("empty", api.SaleLine{Product: "ten"}))
-				orphan, _ := settle(m.a, api.Redemptions, Swipe("empty", ""))
+				decide(m.b, api.Sales, sale("empty", api.SaleLine{Product: "ten"}))
+				orphan, _ := decide(m.a, api.Redemptions, Swipe("empty", ""))
 				m.restore()
 				m.reconnect(m.a)
 				m.awaitWaiting(1)
@@ -135,7 +135,7 @@ func TestADeskThatNeverComesBackIsNotWaitedForEver(t *testing.T) {
 
 func TestARefillKeepsItsPackItsTermsAndItsDay(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		_, morning := settle(m.a, api.Redemptions, Swipe(card, ""))
+		_, morning := decide(m.a, api.Redemptions, Swipe(card, ""))
 		month := api.Product{Code: "month", Name: "Month", Price: 500_00, ValidDays: 30, Items: []api.Item{Facials(5)}}
 		Do(m.Chain, api.Products, month)
 		var line api.SaleLine
@@ -144,7 +144,7 @@ func TestARefillKeepsItsPackItsTermsAndItsDay(t *testing.T) {
 				line = api.SaleLine{Product: product.Code, Version: product.Version}
 			}
 		}
-		settle(m.b, api.Sales, sale(card, line)) // this pack would be used first
+		decide(m.b, api.Sales, sale(card, line)) // this pack would be used first
 		before := m.cards(card)
 		m.restore()
 		Do(m.Chain, api.Products, month) // under another version
@@ -160,7 +160,7 @@ func TestARefillKeepsItsPackItsTermsAndItsDay(t *testing.T) {
 
 func TestADayClosedAtADeskComesBackWithItsFigures(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		settle(m.b, api.Redemptions, Swipe(card, ""))
+		decide(m.b, api.Redemptions, Swipe(card, ""))
 		closing := client.Prepare(api.DayCloses, api.CloseDay{Where: api.Where{Branch: "east"}, Day: today, Counted: 5_00})
 		closing.Staff = m.signIn(m.a).Sign(closing.Digest())
 		verdict, err := m.a.Client().Send(m.Context(), closing)
@@ -189,11 +189,11 @@ func TestARestoreIsNoticedThoughTheLineNeverDropsAndTheDeskWorksOn(t *testing.T)
 			add(d, api.Members, api.NewMember{Name: "A"}, api.Who{})
 			d.drain()
 		}
-		settle(m.a, api.Redemptions, Swipe(card, ""))
+		decide(m.a, api.Redemptions, Swipe(card, ""))
 		m.restoreUnseen()
 		m.reconnect(m.a, m.b)
 		for range 5 { // until the new ledger is longer than the old
-			settle(m.a, api.Members, api.NewMember{Name: "B"})
+			decide(m.a, api.Members, api.NewMember{Name: "B"})
 		}
 		m.awaitRefill(m.a, m.b)
 		Equal(m, []any{m.Left(card), m.a.Status().Restored != 0}, []any{api.Visits(9), true})
@@ -227,7 +227,7 @@ func TestADeskThatWasOffDuringTheRestoreRefillsWhenItStarts(t *testing.T) {
 func TestARefillWhoseRefusalIsLostOnTheLineStillGoesToReview(t *testing.T) {
 	withBackup(t, func(m *mishap) {
 		m.Sell("empty", "ten") // by an integration, which never sends it again
-		orphan, _ := settle(m.a, api.Redemptions, Swipe("empty", ""))
+		orphan, _ := decide(m.a, api.Redemptions, Swipe("empty", ""))
 		m.restore()
 		m.reconnect(m.a, m.b)
 		m.awaitRecovered()
@@ -251,7 +251,7 @@ func TestADuplicateWhoseOriginalNeverComesBackIsChargedOrReviewed(t *testing.T) 
 	withBackup(t, func(m *mishap) {
 		m.Sell("empty", "ten") // by an integration, which never sends it again
 		Do(m.Chain, api.Redemptions, Swipe("empty", "T1"))
-		duplicate, _ := settle(m.a, api.Redemptions, Swipe("empty", "T1"))
+		duplicate, _ := decide(m.a, api.Redemptions, Swipe("empty", "T1"))
 		m.restore()
 		m.reconnect(m.a, m.b)
 		m.awaitRecovered()

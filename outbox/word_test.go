@@ -92,7 +92,7 @@ func TestAnOldWordDoesNotUndoALaterChange(t *testing.T) {
 func TestADeskThatWasEnrolledAfterTheBackupIsAwaitedUntilItHasReported(t *testing.T) {
 	withBackup(t, func(m *mishap) {
 		c := newDesk(m.Chain, 0)
-		settle(c, api.Redemptions, Swipe(card, ""))
+		decide(c, api.Redemptions, Swipe(card, ""))
 		m.awaitWord(m.a)
 		c.cut()
 		m.restore()

@@ -36,7 +36,7 @@ func Run(ctx context.Context, box *outbox.Outbox) {
 			oldest = now.Add(-24 * time.Hour)
 		}
 		for _, entry := range box.Entries() {
-			if entry.Settled >= compared {
+			if entry.DecidedAt >= compared {
 				oldest = min(oldest, entry.At)
 			}
 		}

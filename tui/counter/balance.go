@@ -60,7 +60,7 @@ func balanceOf(d *kit.Desk, card api.Card, asOf api.Instant, family []api.Card) 
 }
 
 func newer(entry outbox.Entry, asOf api.Instant) bool {
-	return entry.State == outbox.Queued || (entry.State == outbox.Confirmed && entry.Settled > asOf)
+	return entry.State == outbox.Queued || (entry.State == outbox.Confirmed && entry.DecidedAt > asOf)
 }
 
 func usable(d *kit.Desk, pack api.Pack) bool {

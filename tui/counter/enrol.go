@@ -47,7 +47,7 @@ func (s *Enrol) offerNewFolder(refusal error) {
 	if problem == nil || problem.Code != api.WrongChain {
 		return
 	}
-	if unsent := s.Outbox.Unsettled(); unsent > 0 {
+	if unsent := s.Outbox.Unfinished(); unsent > 0 {
 		s.Reject(s.code, s.T("enrol.other_chain_unsent", "N", unsent, "Path", filepath.Clean(s.Dir)+"-2"))
 		return
 	}
