@@ -8,9 +8,24 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
+// ClaimKind is what a claim is on. The function that makes each kind's key says more.
+type ClaimKind string
+
+// The kinds of claim.
+const (
+	OnOrder    ClaimKind = "order"
+	OnSale     ClaimKind = "sale"
+	OnReversal ClaimKind = "reversal"
+	OnStandIn  ClaimKind = "stand_in"
+	OnInSpite  ClaimKind = "in_spite"
+	OnReview   ClaimKind = "review"
+	OnLate     ClaimKind = "late"
+	OnClose    ClaimKind = "close"
+)
+
 // A ClaimKey is something that only one operation can have at a time.
 type ClaimKey struct {
-	Kind   string
+	Kind   ClaimKind
 	Ref    string
 	Member MemberID
 	Part   int64
@@ -18,39 +33,39 @@ type ClaimKey struct {
 
 // OrderClaim is had by whatever paid for one service of one order.
 func OrderClaim(order api.Order, service ServiceID) ClaimKey {
-	return ClaimKey{Kind: "order", Ref: string(order), Part: int64(service)}
+	return ClaimKey{Kind: OnOrder, Ref: string(order), Part: int64(service)}
 }
 
 // SaleClaim is had by the sale of an order. Walk-ins' orders are told apart by their branch.
 func SaleClaim(order api.Order, walkInAt BranchID) ClaimKey {
-	return ClaimKey{Kind: "sale", Ref: string(order), Part: int64(walkInAt)}
+	return ClaimKey{Kind: OnSale, Ref: string(order), Part: int64(walkInAt)}
 }
 
 // ReversalClaim is had by the reversal of one line of an operation.
 func ReversalClaim(operation api.Key, line int) ClaimKey {
-	return ClaimKey{"reversal", string(operation), 0, int64(line)}
+	return ClaimKey{Kind: OnReversal, Ref: string(operation), Part: int64(line)}
 }
 
 // StandInClaim is had by whatever took an operation's place: the sale that
 // replaced it, or the operation that completed its review.
 func StandInClaim(operation api.Key) ClaimKey {
-	return ClaimKey{Kind: "stand_in", Ref: string(operation)}
+	return ClaimKey{Kind: OnStandIn, Ref: string(operation)}
 }
 
 // InSpiteClaim is had by a refilled redemption that a person chose to charge in spite of an earlier one.
 func InSpiteClaim(earlier, later api.Key) ClaimKey {
-	return ClaimKey{Kind: "in_spite", Ref: string(earlier) + " " + string(later)}
+	return ClaimKey{Kind: OnInSpite, Ref: string(earlier) + " " + string(later)}
 }
 
 // ReviewClaim is had by whatever ended a review.
-func ReviewClaim(review api.Key) ClaimKey { return ClaimKey{Kind: "review", Ref: string(review)} }
+func ReviewClaim(review api.Key) ClaimKey { return ClaimKey{Kind: OnReview, Ref: string(review)} }
 
 // LateClaim is had by the first capture that came after a hold's time-out.
-func LateClaim(hold api.Key) ClaimKey { return ClaimKey{Kind: "late", Ref: string(hold)} }
+func LateClaim(hold api.Key) ClaimKey { return ClaimKey{Kind: OnLate, Ref: string(hold)} }
 
 // CloseClaim is had by the close of a branch's day.
 func CloseClaim(day api.Day, branch BranchID) ClaimKey {
-	return ClaimKey{Kind: "close", Ref: string(day), Part: int64(branch)}
+	return ClaimKey{Kind: OnClose, Ref: string(day), Part: int64(branch)}
 }
 
 // A Claim is a key and the operation that has it.

@@ -160,7 +160,7 @@ func (d *Draft) Post(id LotID, cause Cause, quantity Quantity, value api.Money) 
 	}
 	lot.Remaining += quantity
 	lot.Value += value
-	if slices.Contains(Issuing, cause) {
+	if cause.Traits().Issuing {
 		lot.Issued += quantity
 		lot.Paid += value
 	}

@@ -1,10 +1,6 @@
 package ledger
 
-import (
-	"slices"
-
-	"example.com/punchcard/hq-server/api"
-)
+import "example.com/punchcard/hq-server/api"
 
 // An Entry is one movement of one lot.
 type Entry struct {
@@ -19,70 +15,74 @@ type Entry struct {
 	Previous  OperationID // the lot's version before, which chains its entries without an index
 }
 
-// Cause is why a lot moved. A reversal's entries keep the cause of those that they undo.
-type Cause string
-
-// Causes that change what was issued.
-const (
-	Sold        Cause = "sold"
-	Earned      Cause = "earned"
-	Received    Cause = "received"
-	Imported    Cause = "imported"
-	Adjusted    Cause = "adjusted"
-	Transferred Cause = "transferred"
-	Shared      Cause = "shared"
-	Expired     Cause = "expired"
-)
-
-// Causes that use what was issued, or move it about.
-const (
-	Used Cause = "used"
-	// UsedBefore is what an imported lot had lost in the old system.
-	UsedBefore Cause = "used_before"
-	Refunded   Cause = "refunded"
-	Held       Cause = "held"
-	Captured   Cause = "captured"
-	Released   Cause = "released"
-	TimedOut   Cause = "timed_out"
-	// Offset moves points to or from a shortfall.
-	Offset Cause = "offset"
-	// Redated comes in pairs: all of a lot leaves its old dates, and returns under the new.
-	Redated Cause = "redated"
-)
-
-// Issuing lists the causes that change what was issued.
-var Issuing = []Cause{Sold, Earned, Received, Imported, Adjusted, Transferred, Shared, Expired}
-
-// Lasting reports whether no reversal touches the entry: it is what time did,
-// whichever operation noticed it, or it has an explicit opposite.
-func (e Entry) Lasting() bool {
-	return slices.Contains([]Cause{Expired, Released, TimedOut, Offset, Redated}, e.Cause)
-}
+// Lasting reports whether no reversal touches the entry.
+func (e Entry) Lasting() bool { return e.Cause.Traits().Lasting }
 
 // Reversible reports whether reversing the entry's line undoes it.
 func (e Entry) Reversible() bool { return e.Line >= 0 && !e.Lasting() }
 
-// A Taking is money that changed hands for one line, by one way of paying.
-type Taking struct {
-	Operation OperationID
-	Number    int // within the operation
-	Line      int
-	For       Purpose
-	Count     api.Count // on a line's first taking only
-	Method    api.Method
-	Amount    api.Money // below zero when it was paid out
-	Seller    StaffID
-	SoldAt    BranchID // of what a refund paid back
+// Cause is why a lot moved. A reversal's entries keep the cause of those that they undo.
+type Cause string
+
+// The causes.
+var (
+	Sold        = causes.declare("sold", CauseTraits{Row: SoldRow, Issuing: true})
+	Earned      = causes.declare("earned", CauseTraits{Row: SoldRow, Issuing: true})
+	Received    = causes.declare("received", CauseTraits{Row: AdjustedRow, Issuing: true})
+	Imported    = causes.declare("imported", CauseTraits{Row: ImportedRow, Issuing: true})
+	Adjusted    = causes.declare("adjusted", CauseTraits{Row: AdjustedRow, Issuing: true})
+	Transferred = causes.declare("transferred", CauseTraits{Row: AdjustedRow, Issuing: true, Conserving: true})
+	Shared      = causes.declare("shared", CauseTraits{Row: AdjustedRow, Issuing: true})
+	Expired     = causes.declare("expired", CauseTraits{Row: ExpiredRow, Issuing: true, Lasting: true})
+
+	Used     = causes.declare("used", CauseTraits{Row: UsedRow})
+	Refunded = causes.declare("refunded", CauseTraits{Row: RefundedRow})
+	Held     = causes.declare("held", CauseTraits{Row: AdjustedRow, Conserving: true})
+	Captured = causes.declare("captured", CauseTraits{Row: UsedRow})
+	Released = causes.declare("released", CauseTraits{Row: AdjustedRow, Conserving: true, Lasting: true})
+	TimedOut = causes.declare("timed_out", CauseTraits{Row: AdjustedRow, Conserving: true, Lasting: true})
+	// UsedBefore is what had been used of an imported lot in the old system.
+	UsedBefore = causes.declare("used_before", CauseTraits{Row: ImportedRow})
+	// Offset moves points to or from a shortfall.
+	Offset = causes.declare("offset", CauseTraits{Row: AdjustedRow, Conserving: true, Lasting: true})
+	// Redated comes in pairs: all of a lot leaves its old dates, and returns under the new.
+	Redated = causes.declare("redated", CauseTraits{Row: AdjustedRow, Conserving: true, Lasting: true})
+)
+
+// CauseTraits are what the ledger and the books must know of a cause.
+type CauseTraits struct {
+	// Row is where the liability report counts the entries.
+	Row LiabilityRow
+	// Issuing says that the entries also change what the lot would hold had none of it been used.
+	Issuing bool
+	// Conserving says that what one lot loses, another gains in the same operation.
+	// Reconciliation checks that.
+	Conserving bool
+	// Lasting says that no reversal undoes the entries. Either time caused them, whichever
+	// operation noticed it, or another operation is their opposite, as with a pause.
+	Lasting bool
 }
 
-// Purpose is what a taking was for.
-type Purpose string
+// A LiabilityRow is one of the liability report's movements.
+type LiabilityRow string
 
-// The purposes.
+// The rows that causes go in.
 const (
-	ForPack    Purpose = "pack"
-	ForService Purpose = "service"
-	ForGoods   Purpose = "goods"
-	ForTopUp   Purpose = "top_up"
-	ForRefund  Purpose = "refund"
+	SoldRow     LiabilityRow = "sold"
+	ImportedRow LiabilityRow = "imported"
+	AdjustedRow LiabilityRow = "adjusted"
+	UsedRow     LiabilityRow = "used"
+	RefundedRow LiabilityRow = "refunded"
+	ExpiredRow  LiabilityRow = "expired"
 )
+
+var causes = declared[Cause, CauseTraits]{}
+
+// Traits is zero for a cause that was never declared.
+func (c Cause) Traits() CauseTraits { return causes[c] }
+
+// Causes lists every cause.
+func Causes() []Cause { return causes.all() }
+
+// CausesWhere lists the causes whose traits pass a test.
+func CausesWhere(wanted func(CauseTraits) bool) []Cause { return causes.where(wanted) }

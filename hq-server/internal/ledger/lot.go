@@ -9,36 +9,14 @@ import (
 // Quantity is a number of a lot's units.
 type Quantity int64
 
-// LotKind is what a lot holds.
-type LotKind string
-
-// The kinds of lot.
-const (
-	Visits LotKind = "visits"
-	// A Pass never runs out. It counts its uses below zero.
-	Pass LotKind = "pass"
-	// A Share lets its member use the pack that it is named for.
-	Share LotKind = "share"
-	// Money is one top-up: its quantity can be spent, its value is the cash in
-	// that, and the rest is bonus. So spending draws on the two in proportion.
-	Money  LotKind = "money"
-	Points LotKind = "points"
-	// A Shortfall counts below zero the points that a member owes.
-	Shortfall  LotKind = "shortfall"
-	HeldMoney  LotKind = "held_money"
-	HeldPoints LotKind = "held_points"
-	Coupon     LotKind = "coupon"
-	Stock      LotKind = "stock"
-)
-
 // A Ref is the public name of some lots: a pack's id, a coupon's code, or the
 // key of a top-up, an earning or a hold.
 type Ref string
 
-// Unknowns is what an old system could not say about an imported lot.
+// Unknowns is the facts that an old system could not give about an imported lot.
 type Unknowns int
 
-// The gaps.
+// A lot may have both.
 const (
 	PaidUnknown Unknowns = 1 << iota
 	IssuedUnknown
@@ -88,7 +66,7 @@ func (l Lot) InPack() bool { return l.Kind == Visits || l.Kind == Pass }
 
 // Live reports whether the lot is among its member's holdings. Spent money and
 // points are not, so that holdings do not grow with every sale.
-func (l Lot) Live() bool { return !l.Closed && (l.Remaining != 0 || l.InPack() || l.Kind == Coupon) }
+func (l Lot) Live() bool { return !l.Closed && (l.Remaining != 0 || l.Kind.Traits().LiveWhenEmpty) }
 
 // Expiry is the lot's last day, if it has one and time is running.
 func (l Lot) Expiry() api.Day {

@@ -1,6 +1,9 @@
 package store
 
-import "example.com/punchcard/hq-server/internal/ledger"
+import (
+	"example.com/punchcard/hq-server/internal/db"
+	"example.com/punchcard/hq-server/internal/ledger"
+)
 
 // ActorColumns are an operation's actor, for [ActorFields] to scan.
 const ActorColumns = `source, token_id, staff_id, approver_id, unverified`
@@ -21,4 +24,16 @@ func LotFields(l *ledger.Lot) []any {
 		&l.ListPrice, &l.Unknowns, &l.FirstDay, &l.LastDay, &l.Paused, &l.Due, &l.Closed,
 		&l.Issued, &l.Paid, &l.Remaining, &l.Value, &l.Version,
 	}
+}
+
+const (
+	// CardsAndMembers is each card beside its member.
+	CardsAndMembers = `cards JOIN members ON id = member_id`
+	// MemberColumns are those of [CardsAndMembers] that a rule needs, for [MemberFields] to scan.
+	MemberColumns = `id, number, blocked, pin_hash <> '', former`
+)
+
+// MemberFields scans [MemberColumns].
+func MemberFields(m *ledger.Member) []any {
+	return []any{&m.ID, &m.Card, &m.Blocked, &m.HasPIN, &db.JSON{Of: &m.Former}}
 }
