@@ -11,8 +11,8 @@ import (
 	"example.com/punchcard/client"
 	"example.com/punchcard/client/importer/cell"
 	"example.com/punchcard/client/importer/table"
-	"example.com/punchcard/client/importer/wording"
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/language"
 )
 
 // Options settle what a file leaves open, and what to do about earlier imports.
@@ -24,7 +24,7 @@ type Options struct {
 	Decimal   string // "." or ","
 	Replace   bool   // what was imported before, where it differs and is unused
 	Reverse   bool   // take the file's balances back instead
-	Language  wording.Language
+	Language  language.Language
 	Progress  func(stage Stage, done, total int) // a total of 0 is unknown
 }
 

@@ -32,7 +32,7 @@ type importCommand struct {
 
 // Run takes the program's context, since a large file may outlast the owner's.
 func (c *importCommand) Run(ctx context.Context, o *owner) error {
-	view := importView{wording.Language(cmp.Or(c.Lang, words.LanguageOf(systemLocale()))), o.words()}
+	view := importView{cmp.Or(c.Lang, words.LanguageOf(systemLocale())), o.words()}
 	bar := importProgress{view: view, shown: term.IsTerminal(os.Stderr.Fd())}
 	plan, err := importer.Preview(ctx, o.hq, c.File, importer.Options{
 		Encoding: c.Encoding, Sheet: c.Sheet, Mapping: c.Map, DateOrder: c.DateOrder,

@@ -39,7 +39,7 @@ func printImportJSON(plan *importer.Plan) error {
 
 // An importView puts an import's report into words.
 type importView struct {
-	language wording.Language
+	language words.Language
 	words    *words.Words
 }
 

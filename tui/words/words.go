@@ -11,61 +11,36 @@ import (
 	_ "time/tzdata" // Windows has no zone files
 	"unicode"
 
-	"github.com/BurntSushi/toml"
 	"github.com/bojanz/currency"
-	"github.com/nicksnyder/go-i18n/v2/i18n"
-	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/language"
 )
 
 // Language is one that the desk speaks.
-type Language string
+type Language = language.Language
 
 // The languages.
 const (
-	English Language = "en"
-	Chinese Language = "zh"
+	English = language.English
+	Chinese = language.Chinese
 )
 
 // LanguageOf picks the language for a locale such as zh_CN.
-func LanguageOf(locale string) Language {
-	if strings.HasPrefix(strings.ToLower(locale), string(Chinese)) {
-		return Chinese
-	}
-	return English
-}
-
-// Other is the language to switch to.
-func (l Language) Other() Language {
-	if l == Chinese {
-		return English
-	}
-	return Chinese
-}
+func LanguageOf(locale string) Language { return language.Of(locale) }
 
 //go:embed *.toml
 var files embed.FS
 
-var bundle = func() *i18n.Bundle {
-	bundle := i18n.NewBundle(language.English)
-	bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
-	for _, l := range []Language{English, Chinese} {
-		if _, err := bundle.LoadMessageFileFS(files, string(l)+".toml"); err != nil {
-			panic(err)
-		}
-	}
-	return bundle
-}()
+var messages = language.Load(files)
 
 // Words speaks one language, for one chain.
 type Words struct {
-	language  Language
-	localizer *i18n.Localizer
-	zone      *time.Location
-	currency  string
+	language Language
+	zone     *time.Location
+	currency string
 }
 
 // New takes the zero chain for a desk that has not met its chain yet.
@@ -74,21 +49,14 @@ func New(l Language, chain api.Chain) *Words {
 	if err != nil || chain.Timezone == "" {
 		zone = time.Local
 	}
-	return &Words{l, i18n.NewLocalizer(bundle, string(l)), zone, chain.Currency}
+	return &Words{language: l, zone: zone, currency: chain.Currency}
 }
 
 // Language is the one being spoken.
 func (w *Words) Language() Language { return w.language }
 
 // T is a message, given its id and its fields as name, value, name, value.
-func (w *Words) T(id string, fields ...any) string {
-	data := map[string]any{}
-	for i := 0; i < len(fields); i += 2 {
-		data[fmt.Sprint(fields[i])] = fields[i+1]
-	}
-	text, _ := w.localizer.Localize(&i18n.LocalizeConfig{MessageID: id, TemplateData: data}) // a test checks the ids
-	return text
-}
+func (w *Words) T(id string, fields ...any) string { return messages.Say(w.language, id, fields...) }
 
 // Explain says what went wrong and what to do next. It never shows an error's own text.
 func (w *Words) Explain(err error) string {

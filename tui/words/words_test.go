@@ -2,62 +2,23 @@ package words
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/BurntSushi/toml"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/hqtest"
+	"example.com/punchcard/hq-server/language/languagetest"
 )
 
-// fieldsOf gives each message's id and the fields that it uses.
-func fieldsOf(t *testing.T, l Language) map[string][]string {
-	var tree map[string]any
-	meta, err := toml.DecodeFS(files, string(l)+".toml", &tree)
-	hqtest.Check(t, err)
-	fields := map[string][]string{}
-	for _, key := range meta.Keys() {
-		message := tree[key[0]]
-		if len(key) > 1 {
-			message = message.(map[string]any)[key[1]]
-		}
-		if text, is := message.(string); is {
-			fields[key.String()] = slices.Sorted(slices.Values(regexp.MustCompile(`{{\.\w+}}`).FindAllString(text, -1)))
-		}
-	}
-	return fields
-}
-
 func TestEveryMessageThatIsUsedIsInBothLanguages(t *testing.T) {
-	english := fieldsOf(t, English)
-	hqtest.Equal(t, fieldsOf(t, Chinese), english)
-	used := map[string]bool{}
-	hqtest.Check(t, filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") {
-			return err
-		}
-		source, err := os.ReadFile(path)
-		for _, call := range regexp.MustCompile(`\.T\("([\w.]*\w)"`).FindAllSubmatch(source, -1) {
-			used[string(call[1])] = true
-		}
-		return err
-	}))
+	used := languagetest.InSource(t, `\.T\("([\w.]*\w)"`, "../..")
 	for _, method := range api.Methods {
-		used["pay."+string(method)] = true
+		used = append(used, "pay."+string(method))
 	}
 	hqtest.Equal(t, len(used) > 150, true)
-	for id := range maps.Keys(used) {
-		if _, has := english[id]; !has {
-			t.Errorf("%s has no wording", id)
-		}
-	}
+	languagetest.Check(t, files, used)
 }
 
 func TestEveryCodeThatADeskCanMeetIsExplained(t *testing.T) {

@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"fmt"
+
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
@@ -18,6 +20,9 @@ func Batches(r store.Reading, _ api.Nothing) (api.Page[api.BatchCount], error) {
 		return err
 	}, `SELECT terms_id, SUM(issued), SUM(issued - remaining) FROM lots WHERE ref >= $1 AND ref < $2 AND kind = 'coupon' GROUP BY terms_id`,
 		api.CouponPrefix, api.CouponPrefix+"~"))
+	if err != nil {
+		return api.Page[api.BatchCount]{}, fmt.Errorf("counting coupons: %w", err)
+	}
 	page := api.Page[api.BatchCount]{Items: []api.BatchCount{}}
 	for _, batch := range r.Batches.All() {
 		count := counts[r.Batches.ID(batch.Code)]
@@ -27,5 +32,5 @@ func Batches(r store.Reading, _ api.Nothing) (api.Page[api.BatchCount], error) {
 		}
 		page.Items = append(page.Items, count)
 	}
-	return page, err
+	return page, nil
 }

@@ -39,7 +39,10 @@ func (r *dayRow) describe(names *ledger.Catalogue) api.DayRow {
 	r.Service = names.Services.Get(r.service).Code
 	r.Performer = names.Staff.Get(r.performer).Code
 	r.Actor = names.Describe(r.actor)
-	r.Count = *cmp.Or(r.verdict.Count, &r.Used)
+	r.Count = r.Used
+	if r.verdict.Count != nil {
+		r.Count = *r.verdict.Count
+	}
 	r.Remaining = r.verdict.Remaining
 	if r.reverser.Source != "" {
 		r.Reversed = true
@@ -49,7 +52,7 @@ func (r *dayRow) describe(names *ledger.Catalogue) api.DayRow {
 }
 
 const (
-	// A swipe is late if it was slow to arrive, or came after its day's close.
+	// A swipe is late if it took over 10 minutes to reach HQ, or arrived after its day was closed.
 	isLate = `(o.received_at - o.at > 600000 OR EXISTS (
 		SELECT 1 FROM claims WHERE kind = 'close' AND ref = r.day AND member_id = 0 AND part = r.branch_id AND operation_id < r.operation_id))`
 
@@ -64,7 +67,8 @@ const (
 		LEFT JOIN operations undo ON undo.id = (SELECT operation_id FROM claims WHERE kind = 'reversal' AND ref = o.key)`
 )
 
-var marks = map[string]string{
+// markConditions finds the redemptions that have each mark.
+var markConditions = map[string]string{
 	"reversed":   `EXISTS (SELECT 1 FROM claims WHERE kind = 'reversal' AND ref = o.key)`,
 	"late":       isLate,
 	"repeated":   `r.repeated`,
@@ -77,10 +81,13 @@ type filter struct {
 	args       []any
 }
 
-func (f *filter) add(applies bool, condition string, args ...any) {
-	if !applies {
-		return
+func (f *filter) addIf(applies bool, condition string, args ...any) {
+	if applies {
+		f.add(condition, args...)
 	}
+}
+
+func (f *filter) add(condition string, args ...any) {
 	for _, arg := range args {
 		f.args = append(f.args, arg)
 		condition = strings.Replace(condition, "?", fmt.Sprint("$", len(f.args)), 1)
@@ -100,24 +107,29 @@ func Day(r store.Reading, query api.DayQuery) (api.Page[api.DayRow], error) {
 		return api.Page[api.DayRow]{}, err
 	}
 	newest := query.First == "newest"
-	order := `r.operation_id`
 	var f filter
-	f.add(true, `r.day = ?`, query.Day)
-	f.add(branch != 0, `r.branch_id = ?`, branch)
-	f.add(!newest, `r.operation_id > ?`, query.After.Position())
-	f.add(newest, `r.operation_id < ?`, cmp.Or(query.After.Position(), math.MaxInt64))
-	f.add(query.Service != "", `r.service_id + 0 = ?`, r.Services.ID(query.Service))
-	f.add(query.Staff != "", `? IN (o.staff_id, r.performer_id)`, cmp.Or(r.Staff.ID(query.Staff), -1))
-	f.add(query.Source != "", `o.source = ?`, query.Source)
-	f.add(query.Mark != "", marks[query.Mark])
+	f.add(`r.day = ?`, query.Day)
+	f.addIf(branch != 0, `r.branch_id = ?`, branch)
+	f.addIf(!newest, `r.operation_id > ?`, query.After.Position())
+	f.addIf(newest, `r.operation_id < ?`, cmp.Or(query.After.Position(), math.MaxInt64))
+	// The "+ 0" keeps the database from using an index on that column, so that it reads by day.
+	f.addIf(query.Service != "", `r.service_id + 0 = ?`, r.Services.ID(query.Service))
+	// An unknown person becomes -1, which matches no row. Zero would match the rows that name nobody.
+	f.addIf(query.Staff != "", `? IN (o.staff_id, r.performer_id)`, cmp.Or(r.Staff.ID(query.Staff), -1))
+	f.addIf(query.Source != "", `o.source = ?`, query.Source)
+	f.addIf(query.Mark != "", markConditions[query.Mark])
 	start, end := members.RangesOf(query.Text)
-	f.add(query.Text != "", `(r.order_ref = ? OR r.member_id + 0 IN (
+	f.addIf(query.Text != "", `(r.order_ref = ? OR r.member_id + 0 IN (
 		SELECT member_id FROM cards WHERE folded = ? UNION ALL SELECT member_id FROM search_terms WHERE term >= ? AND term < ?
 		UNION ALL SELECT member_id FROM search_terms WHERE term >= ? AND term < ?))`,
 		query.Text, api.CardNumber(query.Text).Folded(), start.From, start.To, end.From, end.To)
+	order := `r.operation_id`
 	if newest {
 		order += ` DESC`
 	}
 	rows, err := f.rows(r.Tx, order, store.PageSize+1)
-	return store.PageOf(rows, func(row dayRow) (api.DayRow, int64) { return row.describe(r.Catalogue), row.position }), err
+	if err != nil {
+		return api.Page[api.DayRow]{}, fmt.Errorf("listing the redemptions of %s: %w", query.Day, err)
+	}
+	return store.PageOf(rows, func(row dayRow) (api.DayRow, int64) { return row.describe(r.Catalogue), row.position }), nil
 }

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -12,26 +11,27 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger/calendar"
 )
 
-// balances has the headings that `punchcard import` reads: a row for each item of
-// each pack and another for its free visits, with the wallet and points on a member's first.
+// balances is written so that `punchcard import` can read it back. It has a row for each item of
+// each pack, and another for an item's free visits. The wallet and points are on a member's first row.
 var balances = report{
-	title: "balances|余额", personal: true,
+	title: "title.balances", personal: true,
 	columns: []column{
-		code("card|卡号"), text("name|姓名"), code("phone|手机"), text("product|卡项"), text("service|项目"), count("total|总次数"),
-		count("left|剩余次数"), money("paid|实付金额"), text("expires|有效期至"), text("branch|售卡门店"), money("wallet|储值余额"),
-		money("bonus|赠送余额"), count("points|积分"), text("status|状态"),
+		code("column.card"), text("column.name"), code("column.phone"), text("column.product"), text("column.service"),
+		count("column.total"), count("column.visits_left"), money("column.paid"), text("column.expires"),
+		text("column.selling_branch"), money("column.wallet"), money("column.bonus"), count("column.points"),
+		text("column.status"),
 	},
 	fill: func(s *sheet) error {
 		after := s.query.After.Position()
 		held := map[ledger.MemberID][]ledger.Lot{}
-		members, noMembers := db.All(s.Tx, func(m *holder) []any { return []any{&m.id, &m.Card, &m.blocked, &m.Name, &m.Phone} }, `
-			SELECT id, `+aCard+`, (SELECT MIN(blocked) > 0 FROM cards WHERE member_id = m.id), name, phone
+		members, err := db.All(s.Tx, func(m *holder) []any { return []any{&m.id, &m.Card, &m.blocked, &m.Name, &m.Phone} }, `
+			SELECT id, `+mainCard+`, (SELECT MIN(blocked) > 0 FROM cards WHERE member_id = m.id), name, phone
 			FROM members m WHERE id > $1 AND name <> '' ORDER BY id LIMIT $2`, after, pageSize)
-		if len(members) == 0 {
-			return noMembers
+		if err != nil || len(members) == 0 {
+			return err
 		}
 		last := members[len(members)-1].id
-		err := s.Tx.Run(db.Query(func(row db.Row) error {
+		err = s.Tx.Run(db.Query(func(row db.Row) error {
 			var l ledger.Lot
 			err := row.Scan(
 				&l.Member, &l.Kind, &l.Terms, &l.Item, &l.LastDay, &l.Paused, &l.Branch, &l.Unknowns, &l.Issued, &l.Remaining, &l.Paid,
@@ -42,11 +42,14 @@ var balances = report{
 		}, `SELECT member_id, kind, terms_id, item, last_day, MAX(paused), branch_id, MAX(gaps), SUM(issued), SUM(remaining), SUM(paid), SUM(value) FROM lots
 			WHERE member_id > $1 AND member_id <= $2 AND NOT closed AND (remaining <> 0 OR kind = 'pass' OR (kind = 'visits' AND issued + paid > 0))
 			GROUP BY member_id, kind, ref, terms_id, item, free, last_day, branch_id ORDER BY MIN(id)`, after, last))
+		if err != nil {
+			return err
+		}
 		for _, member := range members {
 			s.balancesOf(member, held[member.id])
 		}
-		s.turn(len(members), int64(last))
-		return err
+		s.continueIfFull(len(members), int64(last))
+		return nil
 	},
 }
 
@@ -79,14 +82,15 @@ func (s *sheet) balancesOf(member holder, lots []ledger.Lot) {
 	}
 	once := []api.Cell{number(cash), number(bonus), number(points)}
 	for i, item := range items {
-		status := s.flags([]bool{member.blocked, paused[i] && !member.blocked}, "lost|挂失", "frozen|冻结")
+		status := s.marks(mark{"mark.lost", member.blocked}, mark{"mark.frozen", paused[i] && !member.blocked})
 		s.add(slices.Concat([]api.Cell{word(member.Card), word(member.Name), word(member.Phone)}, item, once, []api.Cell{status})...)
 		once = make([]api.Cell, len(once))
 	}
 }
 
-// itemCells leaves empty what an old system could not say. A pack whose clock is
-// not running gets the last day that it would have if that started today.
+// itemCells describes one item of a pack. The total or the price is left empty if the pack was
+// imported without it. A pack that is paused, or that starts at a first use which has not
+// come, gets the last day that it would have if it resumed or started today.
 func (s *sheet) itemCells(lot ledger.Lot) []api.Cell {
 	product := s.Products.Get(lot.Terms)
 	total := s.visits(lot, lot.Issued)
@@ -112,28 +116,29 @@ func (s *sheet) itemCells(lot ledger.Lot) []api.Cell {
 	}
 }
 
-// The catalogue's fields are JSON, as the API takes them. It holds no secret.
+// wholeCatalogue gives each row's fields as JSON, in the form that the API takes. No secret is among them.
 var wholeCatalogue = report{
-	title: "catalogue|目录", personal: true,
-	columns: []column{count("id|编号"), text("kind|类别"), code("code|代码"), text("fields|内容")},
+	title: "title.catalogue", personal: true,
+	columns: []column{count("column.identifier"), text("column.kind"), code("column.code"), text("column.fields")},
 	fill: func(s *sheet) error {
 		chain, _ := json.Marshal(s.Chain) // the api types always marshal
 		settings, _ := json.Marshal(s.Settings)
 		s.add(api.Cell{}, word("chain"), api.Cell{}, word(string(chain)))
 		s.add(api.Cell{}, word("settings"), api.Cell{}, word(string(settings)))
-		var err error
 		for _, table := range []string{"branches", "services", "terms", "goods", "batches", "staff", "tokens"} {
-			err = cmp.Or(err, s.copyRows(`SELECT id, '`+table+`', code, fields FROM `+table+` ORDER BY id`))
+			if err := s.copyRows(`SELECT id, '` + table + `', code, fields FROM ` + table + ` ORDER BY id`); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	},
 }
 
 var visits = report{
-	title: "visits|核销", columns: redemptionColumns, personal: true,
+	title: "title.visits", columns: redemptionColumns, personal: true,
 	fill: func(s *sheet) error {
 		var f filter
-		f.add(true, `r.operation_id > ?`, s.query.After.Position())
+		f.add(`r.operation_id > ?`, s.query.After.Position())
 		return s.redemptions(f, `r.operation_id`)
 	},
 }
@@ -141,49 +146,58 @@ var visits = report{
 // The rest are tables as they are stored, joined by their ids. Instants are Unix milliseconds.
 var (
 	cards = stored(
-		"cards|会员卡", "members", "id",
+		"title.cards", "members", "id",
 		`SELECT m.id, key, COALESCE(number, ''), COALESCE(blocked, 0), name, phone, merged_into
 		FROM members m LEFT JOIN cards ON member_id = m.id`,
-		count("member|会员"), code("member's id|会员编号"), code("card|卡号"), count("blocked at|停用时间"),
-		text("name|姓名"), code("phone|手机"), count("merged into|并入"),
+		count("column.member"), code("column.member_id"), code("column.card"), count("column.blocked_at"), text("column.name"),
+		code("column.phone"), count("column.merged_into"),
 	)
 	lots = stored(
-		"lots|批次", "lots", "id",
+		"title.lots", "lots", "id",
 		`SELECT id, operation_id, kind, member_id, ref, terms_id, item, branch_id, seller_id, sold_on, first_day, last_day,
 		paused, CASE WHEN closed THEN 1 ELSE 0 END, gaps, list_price, issued, paid, remaining, value FROM lots`,
-		count("lot|批次"), count("operation|操作"), text("kind|类别"), count("member|会员"), code("name|名称"), count("terms|条款"),
-		count("item|权益"), count("branch|门店"), count("seller|销售人"), text("sold on|售出日"), text("first day|首日"),
-		text("last day|末日"), count("paused at|暂停时间"), count("closed|已关闭"), count("unknowns|未知项"),
-		money("list price|标价"), count("issued|发行"), money("paid|实付"), count("remaining|剩余"), money("value|剩余金额"),
+		count("column.lot"), count("column.operation"), text("column.kind"), count("column.member"), code("column.lot_name"),
+		count("column.terms"), count("column.item"), count("column.branch"), count("column.seller"), text("column.sold_on"),
+		text("column.first_day"), text("column.lot_last_day"), count("column.paused_at"), count("column.closed"),
+		count("column.unknowns"), money("column.list_price"), count("column.issued"), money("column.lot_paid"),
+		count("column.remaining"), money("column.value_left"),
 	)
 	entries = stored(
-		"entries|流水", "operations", "operation_id",
-		`SELECT operation_id, number, line, lot_id, cause, quantity, value FROM entries`, count("operation|操作"),
-		count("number|序号"), count("line|行"), count("lot|批次"), text("cause|原因"), count("quantity|数量"),
-		money("value|金额"),
+		"title.entries", "operations", "operation_id",
+		`SELECT operation_id, number, line, lot_id, cause, quantity, value FROM entries`,
+		count("column.operation"), count("column.number"), count("column.line"), count("column.lot"), text("column.cause"),
+		count("column.quantity"), money("column.value"),
 	)
 	payments = stored(
-		"payments|收付款", "operations", "operation_id",
-		`SELECT operation_id, line, purpose, units, method, amount, seller_id FROM takings`, count("operation|操作"),
-		count("line|行"), text("for|类别"), count("count|数量"), text("paid by|支付方式"), money("amount|金额"),
-		count("seller|销售人"),
+		"title.payments", "operations", "operation_id",
+		`SELECT operation_id, line, purpose, units, method, amount, seller_id FROM takings`,
+		count("column.operation"), count("column.line"), text("column.purpose"), count("column.count"), text("column.paid_by"),
+		money("column.amount"), count("column.seller"),
 	)
 	operations = stored(
-		"operations|操作", "operations", "id",
+		"title.operations", "operations", "id",
 		`SELECT id, key, kind, status, day, at, received_at, branch_id, member_id, reverses, source, token_id,
 		staff_id, approver_id, verdict FROM operations`,
-		count("operation|操作"), code("id|编号"), text("kind|类别"), count("status|状态"), text("day|营业日"), count("at|发生时间"),
-		count("received at|到达时间"), count("branch|门店"), count("member|会员"), count("reverses|撤销的操作"),
-		text("source|来源"), count("token|令牌"), count("staff|员工"), count("approver|批准人"), text("verdict|结果"),
+		count("column.operation"), code("column.identifier"), text("column.kind"), count("column.status"), text("column.day"),
+		count("column.at"), count("column.received_at"), count("column.branch"), count("column.member"),
+		count("column.reverses"), text("column.source"), count("column.token"), count("column.staff"), count("column.approver"),
+		text("column.verdict"),
 	)
-	allReviews = stored("reviews|待处理", "operations", "operation_id", `SELECT operation_id, branch_id, fields FROM reviews`,
-		count("operation|操作"), count("branch|门店"), text("fields|内容"))
-	audit = stored("audit|审计", "operations", "operation_id", `SELECT operation_id, address, was, became FROM audit`,
-		count("operation|操作"), text("address|地址"), text("before|之前"), text("after|之后"))
+	allReviews = stored(
+		"title.reviews", "operations", "operation_id",
+		`SELECT operation_id, branch_id, fields FROM reviews`,
+		count("column.operation"), count("column.branch"), text("column.fields"),
+	)
+	audit = stored(
+		"title.audit", "operations", "operation_id",
+		`SELECT operation_id, address, was, became FROM audit`,
+		count("column.operation"), text("column.address"), text("column.before"), text("column.after"),
+	)
 )
 
-// stored pages through a query by the ids of a table, which have no gaps.
-func stored(title phrase, table, id, sql string, columns ...column) report {
+// stored makes an export of a query's rows. Its pages are ranges of the ids of table, which have
+// no gaps, and id is the query's column that holds one of those ids.
+func stored(title messageID, table, id, sql string, columns ...column) report {
 	return report{title: title, columns: columns, personal: true, fill: func(s *sheet) error {
 		var last int64
 		after := s.query.After.Position()
@@ -191,7 +205,9 @@ func stored(title phrase, table, id, sql string, columns ...column) report {
 			return err
 		}
 		through := after + pageSize
-		if id != "id" { // one operation can have a thousand entries
+		if id != "id" {
+			// Many rows can share an id: one operation can have a thousand entries. So the page
+			// ends with the id of the row that lies pageSize rows ahead.
 			from := sql[strings.LastIndex(sql, " FROM "):]
 			through = last
 			pageEnd := `SELECT ` + id + from + ` WHERE ` + id + ` > $1 ORDER BY 1 LIMIT 1 OFFSET $2`
@@ -206,7 +222,7 @@ func stored(title phrase, table, id, sql string, columns ...column) report {
 	}}
 }
 
-// copyRows adds a query's rows, which have the sheet's columns.
+// copyRows adds a query's rows as they are. The query must select one value for each of the sheet's columns.
 func (s *sheet) copyRows(sql string, args ...any) error {
 	return s.Tx.Run(db.Query(func(row db.Row) error {
 		cells := make([]api.Cell, len(s.Columns))

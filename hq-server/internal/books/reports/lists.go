@@ -7,31 +7,34 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// aCard is a member's best card, for a query that has the member as m.
-const aCard = `(SELECT number FROM cards WHERE cards.member_id = m.id ORDER BY blocked, folded LIMIT 1)`
+// mainCard selects one card to show for a member: one that is not blocked, if there is any.
+// The query around it must call the members table m.
+const mainCard = `(SELECT number FROM cards WHERE cards.member_id = m.id ORDER BY blocked, folded LIMIT 1)`
 
 var packColumns = []column{
-	code("card|卡号"), text("name|姓名"), code("phone|手机"), text("pack|卡项"), count("left|剩余次数"), money("value|剩余金额"),
-	text("last day|有效期至"), text("sold at|售卡门店"),
+	code("column.card"), text("column.name"), code("column.phone"), text("column.pack"), count("column.visits_left"),
+	money("column.value_left"), text("column.last_day"), text("column.sold_at"),
 }
 
-// expiring lists the packs that end within the days, with something left.
+// expiring lists the packs that have something left, and whose last day is among the days asked for.
 var expiring = report{
-	title: "Packs about to expire|即将到期", columns: packColumns, personal: true,
+	title: "title.expiring", columns: packColumns, personal: true,
 	fill: func(s *sheet) error {
 		return s.packs(`last_day <> '' AND last_day BETWEEN $2 AND $3 AND paused = 0`, `SUM(remaining) > 0 OR MIN(kind) = 'pass'`)
 	},
 }
 
-// runningOut lists the packs with two visits or fewer, of members who came within the days.
+// runningOut lists the packs with two visits or fewer, of members who came on one of the days asked for.
 var runningOut = report{
-	title: "Packs about to run out|即将用完", columns: packColumns, personal: true,
+	title: "title.running_out", columns: packColumns, personal: true,
 	fill: func(s *sheet) error {
 		return s.packs(`member_id IN (SELECT member_id FROM redemptions WHERE day BETWEEN $2 AND $3) AND (last_day = '' OR last_day >= $3)`,
 			`SUM(remaining) BETWEEN 1 AND 2 AND MIN(kind) = 'visits'`)
 	},
 }
 
+// packs adds a row for each item of a pack. The condition where picks lots, and having picks
+// items by the sums of their lots. In both, $2 and $3 are the first and last day asked for.
 func (s *sheet) packs(where, having string) error {
 	var lot ledger.Lot
 	var member api.NewMember
@@ -40,98 +43,116 @@ func (s *sheet) packs(where, having string) error {
 			&lot.ID, &lot.Kind, &lot.Terms, &lot.Remaining, &lot.Value, &lot.LastDay, &lot.Branch, &member.Card, &member.Name,
 			&member.Phone,
 		)
+		if err != nil {
+			return err
+		}
 		s.add(word(member.Card), word(member.Name), word(member.Phone), word(s.Products.Get(lot.Terms).Name), s.visits(lot, lot.Remaining),
 			number(lot.Value), word(lot.LastDay), s.branch(lot.Branch))
-		return err
-	}, `SELECT first, kind, terms_id, left_over, value, last_day, branch_id, `+aCard+`, name, phone FROM (
+		return nil
+	}, `SELECT first, kind, terms_id, left_over, value, last_day, branch_id, `+mainCard+`, name, phone FROM (
 			SELECT MIN(id) AS first, member_id, MIN(kind) AS kind, terms_id, SUM(remaining) AS left_over, SUM(value) AS value, last_day, branch_id FROM lots
 			WHERE `+where+` AND kind IN ('visits', 'pass') AND NOT closed AND (branch_id = $4 OR $4 = 0)
 			GROUP BY member_id, ref, item, terms_id, last_day, branch_id HAVING (`+having+`) AND MIN(id) > $1 ORDER BY 1 LIMIT $5
 		) AS items CROSS JOIN members m WHERE m.id = member_id ORDER BY first`, s.query.After.Position(), s.From, s.To, s.span.Branch, pageSize))
-	s.turn(len(s.Rows), int64(lot.ID))
+	s.continueIfFull(len(s.Rows), int64(lot.ID))
 	return err
 }
 
-func (s *sheet) visits(lot ledger.Lot, visits ledger.Quantity) api.Cell {
-	if lot.Kind == ledger.Pass {
-		return s.say("unlimited|不限")
-	}
-	return number(visits)
-}
-
 var redemptionColumns = []column{
-	text("day|营业日"), text("time|时间"), text("branch|门店"), code("card|卡号"), text("name|姓名"), text("service|项目"), count("used|扣次"),
-	count("left|剩余"), money("value|金额"), text("by|操作人"), text("performer|技师"), text("source|来源"), code("order|单号"), text("marks|标记"),
-	code("id|编号"),
+	text("column.day"), text("column.time"), text("column.branch"), code("column.card"), text("column.name"),
+	text("column.service"), count("column.used"), count("column.left"), money("column.value"), text("column.by"),
+	text("column.performer"), text("column.source"), code("column.order"), text("column.marks"), code("column.identifier"),
 }
 
-// redemptions is the day's list, for several days.
+// redemptions has the same rows as [Day], for several days.
 var redemptions = report{
-	title: "Redemptions|核销明细", columns: redemptionColumns, personal: true,
+	title: "title.redemptions", columns: redemptionColumns, personal: true,
 	fill: func(s *sheet) error {
+		// The rows are in order of day, so a later page starts on the day of the last row before it.
 		day := s.From
 		after := s.query.After.Position()
 		if _, err := s.Tx.Get([]any{&day}, `SELECT day FROM redemptions WHERE operation_id = $1`, after); err != nil {
 			return err
 		}
 		var f filter
-		f.add(true, `(r.day, r.operation_id) > (?, ?) AND r.day <= ?`, max(day, s.From), after, s.To)
-		f.add(s.span.Branch != 0, `r.branch_id = ?`, s.span.Branch)
+		f.add(`(r.day, r.operation_id) > (?, ?) AND r.day <= ?`, max(day, s.From), after, s.To)
+		f.addIf(s.span.Branch != 0, `r.branch_id = ?`, s.span.Branch)
 		return s.redemptions(f, `r.day, r.operation_id`)
 	},
 }
 
 func (s *sheet) redemptions(f filter, order string) error {
 	rows, err := f.rows(s.Tx, order, pageSize)
+	if err != nil {
+		return err
+	}
 	for _, row := range rows {
 		r := row.describe(s.Catalogue)
-		left := s.say("unlimited|不限")
+		left := s.say("cell.unlimited")
 		if r.Remaining != nil {
 			left = number(*r.Remaining)
 		}
-		marks := s.flags([]bool{r.Reversed, r.Late, r.Repeated, r.Unverified}, "reversed|已撤销", "late|迟到", "repeated|重复", "unverified|未验证")
+		marks := s.marks(
+			mark{"mark.reversed", r.Reversed},
+			mark{"mark.late", r.Late},
+			mark{"mark.repeated", r.Repeated},
+			mark{"mark.unverified", r.Unverified},
+		)
 		s.add(
 			word(row.day), s.stamp(r.At), s.branch(row.branch), word(r.Card), word(r.Name), word(s.Services.Get(row.service).Name),
 			number(r.Used), left, number(r.Value), s.by(r.Actor), s.person(r.Performer), term(s, r.Source), word(r.Order), marks,
 			word(r.ID),
 		)
-		s.turn(len(rows), row.position)
+		s.continueIfFull(len(rows), row.position)
 	}
-	return err
+	return nil
 }
 
 var cardStatement = report{
-	title: "Statement|会员对账单", personal: true,
+	title: "title.statement", personal: true,
 	columns: []column{
-		text("time|时间"), text("branch|门店"), text("account|账户"), text("what|类型"), text("pack|卡项"), text("service|项目"), count("change|变动"),
-		count("balance|余量"), money("money|金额变动"), money("wallet|储值余额"), text("source|来源"), code("order|单号"), text("by|操作人"),
-		text("marks|标记"), text("last day|有效期至"), text("reason|原因"),
+		text("column.time"), text("column.branch"), text("column.account"), text("column.what"), text("column.pack"),
+		text("column.service"), count("column.change"), count("column.balance"), money("column.money"), money("column.wallet"),
+		text("column.source"), code("column.order"), text("column.by"), text("column.marks"), text("column.last_day"),
+		text("column.reason"),
 	},
 	fill: func(s *sheet) error {
 		if s.query.Card == "" {
 			return api.BadField("card", "is required")
 		}
 		page, err := statement.Read(s.Reading, api.StatementQuery{Number: s.query.Card, After: s.query.After})
-		for _, m := range page.Items {
-			var figures [4]api.Cell
-			into := figures[:2]
-			if m.Account == api.WalletAccount {
-				into = figures[2:]
-			}
-			into[0] = number(m.Change)
-			if m.Balance != nil {
-				into[1] = number(*m.Balance)
-			}
-			branch := s.Branches.Get(s.Branches.ID(m.Branch))
-			service := s.Services.Get(s.Services.ID(m.Service))
-			s.add(
-				s.stamp(m.At), word(branch.Name), term(s, m.Account), term(s, m.Type), word(m.Name), word(service.Name), figures[0],
-				figures[1], figures[2], figures[3], term(s, m.Source), word(m.Order), s.by(m.Actor),
-				s.flags([]bool{m.Reversal, m.Reversed, m.Late}, "reversal|撤销", "reversed|已撤销", "late|迟到"),
-				word(m.LastDay), word(m.Reason),
-			)
+		if err != nil {
+			return err
+		}
+		for _, movement := range page.Items {
+			s.addMovement(movement)
 		}
 		s.Next = page.Next
-		return err
+		return nil
 	},
+}
+
+// addMovement adds a row of a statement. The wallet's figures go in the two columns of
+// money, and those of any other account in the two columns of counts.
+func (s *sheet) addMovement(m api.Movement) {
+	var balance api.Cell
+	if m.Balance != nil {
+		balance = number(*m.Balance)
+	}
+	var countChange, countBalance, moneyChange, moneyBalance api.Cell
+	if m.Account == api.WalletAccount {
+		moneyChange = number(m.Change)
+		moneyBalance = balance
+	} else {
+		countChange = number(m.Change)
+		countBalance = balance
+	}
+	branch := s.Branches.Get(s.Branches.ID(m.Branch))
+	service := s.Services.Get(s.Services.ID(m.Service))
+	marks := s.marks(mark{"mark.reversal", m.Reversal}, mark{"mark.reversed", m.Reversed}, mark{"mark.late", m.Late})
+	s.add(
+		s.stamp(m.At), word(branch.Name), term(s, m.Account), term(s, m.Type), word(m.Name), word(service.Name),
+		countChange, countBalance, moneyChange, moneyBalance,
+		term(s, m.Source), word(m.Order), s.by(m.Actor), marks, word(m.LastDay), word(m.Reason),
+	)
 }

@@ -13,10 +13,10 @@ import (
 // liability is what the chain owes its members, on what a branch sold. Its rows
 // add up from opening to closing, and those two are worked out apart from them.
 var liability = report{
-	title: "Liability|预收款负债",
+	title: "title.liability",
 	columns: []column{
-		text("movement|项目"), count("visits|次数"), money("packs|次卡金额"), money("passes|期限卡金额"), money("wallet cash|储值本金"),
-		money("total owed|负债合计"), money("wallet bonus|储值赠送"), count("points|积分"),
+		text("column.movement"), count("column.visits"), money("column.packs_value"), money("column.passes"),
+		money("column.wallet_cash"), money("column.total_owed"), money("column.wallet_bonus"), count("column.points"),
 	},
 	fill: func(s *sheet) error {
 		books := totals.Open(s.Tx)
@@ -51,8 +51,10 @@ var movements = map[ledger.Cause]string{
 
 // settlement shows each pair of branches from both sides, so its net sums to zero.
 var settlement = report{
-	title:   "Settlement between branches|门店间结算",
-	columns: []column{text("branch|门店"), text("with|对方门店"), money("is owed|应收"), money("owes|应付"), money("net|净额")},
+	title: "title.settlement",
+	columns: []column{
+		text("column.branch"), text("column.other_branch"), money("column.is_owed"), money("column.owes"), money("column.net"),
+	},
 	fill: func(s *sheet) error {
 		books := totals.Open(s.Tx)
 		everywhere := totals.Span{From: s.From, To: s.To}
@@ -78,8 +80,8 @@ var settlement = report{
 }
 
 var takings = report{
-	title:   "Takings|收款",
-	columns: []column{text("day|营业日"), text("for|类别"), text("paid by|支付方式"), money("amount|金额")},
+	title:   "title.takings",
+	columns: []column{text("column.day"), text("column.purpose"), text("column.paid_by"), money("column.amount")},
 	fill: func(s *sheet) error {
 		books := totals.Open(s.Tx)
 		keys, sums := totals.Group(books.ByDay(s.span, totals.Takings),
@@ -95,17 +97,21 @@ var takings = report{
 }
 
 var closes = report{
-	title: "Day closes|日结",
+	title: "title.closes",
 	columns: []column{
-		text("day|营业日"), text("branch|门店"), money("sales|销售"), money("top-ups|充值"), money("refunds|退款"), count("redemptions|核销"),
-		money("cash expected|应有现金"), money("counted|实点现金"), money("over|长短款"), text("closed by|日结人"), text("note|备注"),
+		text("column.day"), text("column.branch"), money("column.sales"), money("column.top_ups"), money("column.refunds"),
+		count("column.redemptions"), money("column.cash_expected"), money("column.counted"), money("column.over"),
+		text("column.closed_by"), text("column.note"),
 	},
 	fill: func(s *sheet) error {
 		all, err := closing.Closes(s.Tx, s.span)
+		if err != nil {
+			return err
+		}
 		for _, c := range all {
 			s.add(word(c.Day), s.branch(s.Branches.ID(c.Branch)), number(c.Sales), number(c.TopUps), number(c.Refunds),
 				number(c.Redemptions.Count), number(c.Cash()), number(c.Counted), number(c.Over), s.person(c.By), word(c.Note))
 		}
-		return err
+		return nil
 	},
 }

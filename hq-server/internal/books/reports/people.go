@@ -10,7 +10,7 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// byPerson is each person's totals, under some names.
+// byPerson holds totals by a person's id, and then by what they are totals of, such as "top_up".
 type byPerson map[int64]map[string]totals.Sum
 
 func (p byPerson) add(all map[totals.Key]totals.Sum, name func(totals.Key) string) {
@@ -22,24 +22,26 @@ func (p byPerson) add(all map[totals.Key]totals.Sum, name func(totals.Key) strin
 	}
 }
 
-func (p byPerson) each(s *sheet, cells func(map[string]totals.Sum) []api.Cell) {
+// addRows adds a row for each person: their name, and then the cells that are made of their totals.
+func (p byPerson) addRows(s *sheet, cells func(map[string]totals.Sum) []api.Cell) {
 	for _, who := range slices.Sorted(maps.Keys(p)) {
-		s.add(append([]api.Cell{cmp.Or(word(s.NameOf(who)), s.say("nobody named|未指定"))}, cells(p[who])...)...)
+		s.add(append([]api.Cell{cmp.Or(word(s.NameOf(who)), s.say("cell.nobody_named"))}, cells(p[who])...)...)
 	}
 }
 
 var staff = report{
-	title: "Sales and services by staff|员工业绩",
+	title: "title.staff",
 	columns: []column{
-		text("staff|员工"), count("packs|售卡数"), money("pack sales|售卡"), money("top-ups|充值"), money("services|单次项目"), money("goods|商品"),
-		money("refunded|退款"), count("performed|服务次数"), money("their value|服务金额"),
+		text("column.staff"), count("column.packs_sold"), money("column.pack_sales"), money("column.top_ups"),
+		money("column.services"), money("column.goods"), money("column.refunded"), count("column.performed"),
+		money("column.performed_value"),
 	},
 	fill: func(s *sheet) error {
 		books := totals.Open(s.Tx)
 		people := byPerson{}
 		people.add(books.Sum(s.span, totals.Takings), func(key totals.Key) string { return key.Kind })
 		people.add(books.Sum(s.span, totals.Performers), func(totals.Key) string { return "performed" })
-		people.each(s, func(of map[string]totals.Sum) []api.Cell {
+		people.addRows(s, func(of map[string]totals.Sum) []api.Cell {
 			took := func(purpose ledger.Purpose) api.Cell { return number(of[string(purpose)].Value) }
 			return []api.Cell{
 				number(of[string(ledger.ForPack)].Count), took(ledger.ForPack), took(ledger.ForTopUp), took(ledger.ForService),
@@ -51,20 +53,17 @@ var staff = report{
 }
 
 var watch = report{
-	title: "Watch list|异常操作",
+	title: "title.watch",
 	columns: []column{
-		text("cashier|操作人"),
-		count("redemptions|核销"),
-		count("reversals|撤销"),
-		count("adjusted or refunded|退款及人工调整"),
-		count("repeats|重复核销"),
-		count("backdated|补录"),
+		text("column.cashier"), count("column.redemptions"), count("column.reversals"), count("column.adjusted_or_refunded"),
+		count("column.repeats"), count("column.backdated"),
 	},
 	fill: func(s *sheet) error {
 		books := totals.Open(s.Tx)
 		people := byPerson{}
 		people.add(books.Sum(s.span, totals.Watched, totals.Cashiers), func(key totals.Key) string { return key.Cause })
-		people.each(s, func(of map[string]totals.Sum) (cells []api.Cell) {
+		people.addRows(s, func(of map[string]totals.Sum) (cells []api.Cell) {
+			// The totals that have no cause are the cashier's redemptions.
 			for _, cause := range []string{"", totals.Reversals, totals.Adjustments, totals.Repeats, totals.Backdated} {
 				cells = append(cells, number(of[cause].Count))
 			}
