@@ -88,7 +88,7 @@ func (m member) merge() {
 // erase leaves the name out of the outbox too.
 func (m member) erase() {
 	m.finally(m.T("member.erase"), m.heading(m.T("member.erase_how")), func(on api.OnCard) {
-		flow.SubmitAsManager(m.Desk, flow.Draft(m.Desk, api.Erasures, on, whoIs(m.card), ""), string(m.card.Name))
+		flow.SubmitAsManager(m.Desk, flow.Draft(m.Desk, api.Erasures, on, flow.WhoIs(m.card), ""), string(m.card.Name))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/tui/estimate"
 	"example.com/punchcard/tui/kit"
 )
 
@@ -54,7 +55,7 @@ func packRows(d *kit.Desk, card api.Card) [][]string {
 		}
 		for _, item := range pack.Items {
 			row := []string{name, d.ServiceNames(item.Services), leftOf(d, item), validity(d, pack)}
-			if usable(d, pack) && (item.Remaining == nil || *item.Remaining > 0) {
+			if estimate.Usable(d, pack) && (item.Remaining == nil || *item.Remaining > 0) {
 				good = append(good, row)
 			} else {
 				spent = append(spent, row)

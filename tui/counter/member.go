@@ -13,6 +13,7 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
+	"example.com/punchcard/tui/estimate"
 	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
 )
@@ -32,13 +33,14 @@ const (
 // memberScreen shows a member's packs, and takes the one key that redeems a visit.
 type memberScreen struct {
 	kit.Base
-	card      api.Card
-	source    source
-	asOf      api.Instant
-	balance   balance
-	offers    []offer
-	unsettled bool
-	arrivals  int // how often the page has come to the top
+	card         api.Card
+	source       source
+	asOf         api.Instant
+	adjusted     bool // the card includes what this desk has done since asOf
+	queuedSwipes int
+	offers       []estimate.Offer
+	unsettled    bool
+	arrivals     int // how often the page has come to the top
 
 	services            kit.List
 	visits, order, done *kit.Field
@@ -124,7 +126,7 @@ func (s *memberScreen) fallBack(hqSaysUnknown bool) {
 	var family []api.Card
 	kit.Background(s.Desk, func(context.Context) (api.Card, error) {
 		card, _ := s.Cache.Card(number)
-		family = familyOf(s.Desk, card)
+		family = flow.FamilyOf(s.Desk, card)
 		return card, nil
 	}, func(cached api.Card, _ error) {
 		switch queued, isQueued := queuedCard(s.Desk, number); {
@@ -147,12 +149,14 @@ func (s *memberScreen) show(card api.Card, from source, asOf api.Instant, family
 	hadChosen = hadChosen && s.source == preview
 	s.source = from
 	s.asOf = asOf
-	s.balance = balanceOf(s.Desk, card, asOf, family)
-	s.card = s.balance.card
-	s.offers = kit.Where(kit.Each(s.balance.services(), s.balance.offer), func(o offer) bool { return o.covers(1) })
+	estimated := flow.Estimate(s.Desk, card, asOf, family)
+	s.card = estimated.Card
+	s.adjusted = estimated.Adjusted
+	s.queuedSwipes = countQueuedSwipes(s.Desk, card)
+	s.offers = kit.Where(kit.Each(estimated.Services(), estimated.Offer), func(o estimate.Offer) bool { return o.Covers(1) })
 	fitting := len(s.offers)
 	for _, service := range s.Cache.Catalogue().Services {
-		if other := s.balance.offer(service.Code); !other.covers(1) && (from == fromCache || from == neverSeen) {
+		if other := estimated.Offer(service.Code); !other.Covers(1) && (from == fromCache || from == neverSeen) {
 			s.offers = append(s.offers, other)
 		}
 	}
@@ -165,7 +169,7 @@ func (s *memberScreen) show(card api.Card, from source, asOf api.Instant, family
 		s.services.At = 0
 	}
 	if hadChosen { // the cursor must not move from under the cashier
-		s.services.At = slices.IndexFunc(s.offers, func(o offer) bool { return o.service == previewed.service })
+		s.services.At = slices.IndexFunc(s.offers, func(o estimate.Offer) bool { return o.Service == previewed.Service })
 	}
 	_, s.unsettled = s.member().unsettled()
 }
@@ -207,7 +211,7 @@ func (s *memberScreen) Actions() (actions []kit.Action) {
 		}}, s.BackAction()}
 	}
 	if chosen, is := kit.Chosen(s.services, s.offers); is {
-		label := s.T("redeem.verb", "Service", s.ServiceName(chosen.service), "N", s.visits.Value())
+		label := s.T("redeem.verb", "Service", s.ServiceName(chosen.Service), "N", s.visits.Value())
 		actions = append(actions, kit.Action{Key: "enter", Label: label, Do: func() { s.redeem(chosen) }})
 	}
 	if len(s.offers) > 1 || (len(s.offers) == 1 && s.services.At < 0) {
@@ -238,10 +242,10 @@ func (s *memberScreen) Draw(p *kit.Page) {
 	case fromHQ:
 	}
 	if s.source != neverSeen {
-		p.Line(funds(s.Desk, s.card, s.balance.adjusted))
+		p.Line(funds(s.Desk, s.card, s.adjusted))
 	}
 	p.Warn(kit.When(s.unsettled, s.T("unsettled.warning")))
-	p.Line(kit.When(s.balance.unconfirmed > 0, s.T("member.unconfirmed", "N", s.balance.unconfirmed)))
+	p.Line(kit.When(s.queuedSwipes > 0, s.T("member.unconfirmed", "N", s.queuedSwipes)))
 	p.Gap()
 	switch {
 	case s.member().erased():
@@ -258,7 +262,7 @@ func (s *memberScreen) Draw(p *kit.Page) {
 	p.Gap()
 	if rows := packRows(s.Desk, s.card); len(rows) > 0 && p.Room() > 1 {
 		head := []string{s.T("field.pack"), s.T("field.service"), s.T("field.left"), s.T("field.valid")}
-		if s.balance.adjusted {
+		if s.adjusted {
 			head[2] = s.T("member.left_before")
 		}
 		p.Grid(head, rows)
@@ -276,16 +280,16 @@ func (s *memberScreen) drawChoice(p *kit.Page) {
 	if s.services.At < 0 {
 		p.Line(s.T("redeem.choose"))
 	}
-	kit.Table(p, s.services, max(3, p.Room()/2-1), nil, s.offers, func(o offer) []string {
+	kit.Table(p, s.services, max(3, p.Room()/2-1), nil, s.offers, func(o estimate.Offer) []string {
 		switch {
-		case o.unlimited:
-			return []string{s.ServiceName(o.service), s.T("unlimited")}
+		case o.Unlimited:
+			return []string{s.ServiceName(o.Service), s.T("unlimited")}
 		case s.source == neverSeen:
-			return []string{s.ServiceName(o.service), "?"}
-		case o.times != o.left:
-			return []string{s.ServiceName(o.service), s.T("redeem.enough_for", "N", o.left, "Times", o.times)}
+			return []string{s.ServiceName(o.Service), "?"}
+		case o.Times != o.Left:
+			return []string{s.ServiceName(o.Service), s.T("redeem.enough_for", "N", o.Left, "Times", o.Times)}
 		default:
-			return []string{s.ServiceName(o.service), s.T("outcome.left", "N", o.left)}
+			return []string{s.ServiceName(o.Service), s.T("outcome.left", "N", o.Left)}
 		}
 	})
 	p.Gap()

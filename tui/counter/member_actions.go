@@ -29,7 +29,7 @@ func (m member) actions() (actions []kit.Action) {
 	add(served, "f3", m.T("sell.title"), m.sell)
 	add(served && hasTill(m.Desk, m.card), "f4", m.T("till.title"), func() { m.checkOut() })
 	add(served && m.Cache.Catalogue().Settings.Wallets, "f5", m.T("top_up.title"), m.topUp)
-	add(issued, "f6", m.T("statement.title"), func() { m.statement("") })
+	add(issued, "f6", m.T("statement.title"), func() { m.statement(allAccounts) })
 	if m.erased() || !issued {
 		return actions
 	}
@@ -69,5 +69,5 @@ func (m member) heading(lines ...string) []string {
 }
 
 func draft[Request, Result any](m member, route api.Route[Request, Result], request Request) outbox.Entry {
-	return flow.Draft(m.Desk, route, request, whoIs(m.card), m.card.Name)
+	return flow.Draft(m.Desk, route, request, flow.WhoIs(m.card), m.card.Name)
 }

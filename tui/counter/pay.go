@@ -76,7 +76,7 @@ func (t *tender) fields(walletFirst bool) []*kit.Field {
 // takePayment is the last step of any sale. A pack sold by itself has its price here.
 func (m member) takePayment(title string, b *basket, what string, price *kit.Field) {
 	t := &tender{member: m, basket: b}
-	sale := api.Sell{Who: whoIs(m.card), Where: m.Here()}
+	sale := api.Sell{Who: flow.WhoIs(m.card), Where: m.Here()}
 	fields := append(t.fields(price == nil), flow.SellerField(m.Desk, &sale.Seller))
 	if price != nil {
 		fields = append([]*kit.Field{price}, fields...)

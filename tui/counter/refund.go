@@ -14,7 +14,7 @@ func (m member) refund(pack api.Pack) {
 	what := cmp.Or(string(pack.Name), m.T("wallet.total", "Amount", m.Money(m.card.Wallet.Total())))
 	m.Browse(m.T("refund.why"), m.heading(what), kit.Each(api.Causes, func(cause api.Cause) kit.Option {
 		return kit.Answer(m.T("cause."+string(cause)), func() {
-			m.quote(api.Refund{Who: whoIs(m.card), Where: m.Here(), Pack: pack.ID, Cause: cause}, what)
+			m.quote(api.Refund{Who: flow.WhoIs(m.card), Where: m.Here(), Pack: pack.ID, Cause: cause}, what)
 		})
 	})...)
 }

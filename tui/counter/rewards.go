@@ -15,7 +15,7 @@ func (m member) batches() []api.Batch {
 func (m member) issueCoupon() {
 	m.Choose(m.T("coupon.issue"), m.heading(), kit.Each(m.batches(), func(batch api.Batch) kit.Option {
 		return kit.Option{Cells: []string{string(batch.Name), m.Offer(batch), string(batch.EndsOn)}, Do: func() {
-			flow.Submit(m.Desk, draft(m, api.Coupons, api.ClaimCoupon{Who: whoIs(m.card), Batch: batch.Code}))
+			flow.Submit(m.Desk, draft(m, api.Coupons, api.ClaimCoupon{Who: flow.WhoIs(m.card), Batch: batch.Code}))
 		}}
 	})...)
 }
@@ -37,7 +37,7 @@ func (m member) listCoupons() {
 }
 
 func (m member) givePoints() {
-	earn := api.Earn{Who: whoIs(m.card), Where: m.Here()}
+	earn := api.Earn{Who: flow.WhoIs(m.card), Where: m.Here()}
 	lastDay := m.DayField(m.T("field.last_day"), &earn.ExpiresOn)
 	form := m.Fill(m.T("points.give"), m.heading(funds(m.Desk, m.card, false)), func() {
 		earn.When = m.Now()
@@ -54,14 +54,16 @@ func (m member) usePoints() {
 	if m.showUnsettled() {
 		return
 	}
-	spend := api.Spend{Who: whoIs(m.card), Where: m.Here()}
-	m.Fill(m.T("points.use"), m.heading(funds(m.Desk, m.card, false)), m.online(func() {
-		m.unlessTwice(m.T("points.again_question"), func(entry outbox.Entry) bool {
-			earlier, _, is := outbox.Read(entry, api.Spendings)
-			return is && entry.About(spend.Who) && earlier.Points == spend.Points
-		}, func() {
-			spend.When = m.Now()
-			flow.Submit(m.Desk, draft(m, api.Spendings, spend))
-		})
-	}), kit.CountField(m.Desk, m.T("field.points"), &spend.Points, 1, m.card.Points.Available), m.ReasonField(&spend.Reason))
+	spend := api.Spend{Who: flow.WhoIs(m.card), Where: m.Here()}
+	identical := func(entry outbox.Entry, earlier api.Spend) bool {
+		return entry.About(spend.Who) && earlier.Points == spend.Points
+	}
+	submit := func() {
+		spend.When = m.Now()
+		flow.Submit(m.Desk, draft(m, api.Spendings, spend))
+	}
+	confirm := func() { confirmIfRepeated(m, api.Spendings, m.T("points.again_question"), identical, submit) }
+	m.Fill(m.T("points.use"), m.heading(funds(m.Desk, m.card, false)), m.online(confirm),
+		kit.CountField(m.Desk, m.T("field.points"), &spend.Points, 1, m.card.Points.Available),
+		m.ReasonField(&spend.Reason))
 }

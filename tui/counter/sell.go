@@ -2,7 +2,6 @@ package counter
 
 import (
 	"slices"
-	"time"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
@@ -10,10 +9,7 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// twiceWithin is how soon the same sale or top-up is taken for a mistake.
-const twiceWithin = 10 * time.Minute
-
-func (m member) walkIn() bool { return whoIs(m.card) == api.Who{} }
+func (m member) walkIn() bool { return flow.WhoIs(m.card) == api.Who{} }
 
 // sell is the short way to sell one pack.
 func (m member) sell() {
@@ -52,7 +48,7 @@ func (m member) showUnsettled() bool {
 }
 
 func (m member) unsettled() (outbox.Entry, bool) {
-	for _, entry := range about(m.Desk, m.card) {
+	for _, entry := range flow.EntriesAbout(m.Desk, m.card) {
 		if flow.Unsettled(m.Desk, entry) {
 			return entry, true
 		}
@@ -66,14 +62,11 @@ func (m member) record(sale api.Sell, discounted bool) {
 		sale.Reason = reason
 		flow.Sell(m.Desk, sale, m.card.Name, m.card.HasPIN)
 	}
-	identical := func(entry outbox.Entry) bool {
-		earlier, _, is := outbox.Read(entry, api.Sales)
-		sameBuyer := entry.About(sale.Who) || earlier.Who == sale.Who
-		return is && sameBuyer && len(earlier.Lines) == len(sale.Lines) && !slices.ContainsFunc(sale.Lines, func(l api.SaleLine) bool {
-			return !slices.ContainsFunc(earlier.Lines, func(e api.SaleLine) bool { return sameThing(l, e) && l.Units() == e.Units() })
-		})
+	identical := func(entry outbox.Entry, earlier api.Sell) bool {
+		sameBuyer := entry.About(sale.Who) || earlier.Who == sale.Who // the second is for two walk-ins
+		return sameBuyer && sameLines(sale.Lines, earlier.Lines)
 	}
-	m.unlessTwice(m.T("sell.again_question"), identical, func() {
+	confirmIfRepeated(m, api.Sales, m.T("sell.again_question"), identical, func() {
 		if discounted {
 			flow.AskReason(m.Desk, m.T("sell.discount"), []string{m.T("sell.discount_why")}, submit)
 		} else {
@@ -82,14 +75,16 @@ func (m member) record(sale api.Sell, discounted bool) {
 	})
 }
 
-// unlessTwice asks first if this desk has just done the same.
-func (m member) unlessTwice(question string, identical func(outbox.Entry) bool, do func()) {
-	for _, entry := range slices.Backward(m.Outbox.Entries()) {
-		if entry.At.Apart(m.Outbox.Now()) <= twiceWithin && identical(*entry) && flow.Undoable(m.Desk, *entry) {
-			earlier := kit.Join(m.Words.Clock(entry.At), flow.StateOf(m.Desk, *entry), flow.Describe(m.Desk, *entry)[0])
-			m.Choose(question, m.heading(earlier), kit.Answer(m.T("sell.again_no"), nil), kit.Answer(m.T("sell.again_yes"), do))
-			return
+// sameLines reports whether two sales are of the same things, in any order.
+func sameLines(lines, others []api.SaleLine) bool {
+	if len(lines) != len(others) {
+		return false
+	}
+	for _, l := range lines {
+		matches := func(other api.SaleLine) bool { return sameThing(l, other) && l.Units() == other.Units() }
+		if !slices.ContainsFunc(others, matches) {
+			return false
 		}
 	}
-	do()
+	return true
 }

@@ -34,20 +34,9 @@ func (m member) statement(account api.Account) {
 	m.Open(s)
 }
 
-// accounts is those worth choosing among, after all of them together.
-func (s *statementScreen) accounts() []api.Account {
-	card := s.holder.card
-	has := map[api.Account]bool{
-		"": true, api.VisitsAccount: true, api.WalletAccount: hasWallet(s.Desk, card),
-		api.PointsAccount: hasPoints(s.Desk, card), api.CouponsAccount: len(card.Coupons) > 0,
-	}
-	all := []api.Account{"", api.VisitsAccount, api.WalletAccount, api.PointsAccount, api.CouponsAccount}
-	return kit.Where(all, func(account api.Account) bool { return has[account] })
-}
-
 func (s *statementScreen) Actions() []kit.Action {
 	actions := []kit.Action{s.UpDown()}
-	if accounts := s.accounts(); len(accounts) > 2 {
+	if accounts := accountsOf(s.Desk, s.holder.card); len(accounts) > 2 {
 		actions = append(actions, kit.Action{Key: "tab", Label: s.T("statement.account"), Do: func() {
 			s.account = accounts[(slices.Index(accounts, s.account)+1)%len(accounts)]
 			s.Restart()
@@ -59,7 +48,7 @@ func (s *statementScreen) Actions() []kit.Action {
 	if row, chosen := s.Chosen(); chosen && !row.Reversal && !row.Reversed && slices.Contains(undoable, row.Type) {
 		actions = append(actions, kit.Action{Key: "f4", Label: s.T("undo.title"), Do: func() {
 			card := s.holder.card
-			flow.Reverse(s.Desk, row.ID, whoIs(card), card.Name, flow.Holder(s.Desk, card), kit.Join(s.cells(row)[:3]...))
+			flow.Reverse(s.Desk, row.ID, flow.WhoIs(card), card.Name, flow.Holder(s.Desk, card), kit.Join(s.cells(row)[:3]...))
 		}})
 	}
 	if len(s.Items) > 0 {
@@ -73,7 +62,7 @@ var undoable = []string{"sold", "earned", "used", "adjusted", "transferred", "sh
 
 // missing is what HQ's statement may lack: this desk's queue, and that of desks which are silent.
 func (s *statementScreen) missing() (queued []string, silent string) {
-	for _, entry := range slices.Backward(about(s.Desk, s.holder.card)) {
+	for _, entry := range slices.Backward(flow.EntriesAbout(s.Desk, s.holder.card)) {
 		if entry.State == outbox.Queued && !slices.ContainsFunc(s.Items, func(m api.Movement) bool { return m.ID == entry.Key }) {
 			queued = append(queued, kit.Join(s.When(entry.At, s.Outbox.Now()), s.T("state.queued"), flow.Describe(s.Desk, entry)[0]))
 		}
@@ -84,7 +73,7 @@ func (s *statementScreen) missing() (queued []string, silent string) {
 }
 
 func (s *statementScreen) title() string {
-	return kit.Join(s.T("statement.title"), kit.When(s.account != "", s.T("account."+string(s.account))))
+	return kit.Join(s.T("statement.title"), kit.When(s.account != allAccounts, s.T("account."+string(s.account))))
 }
 
 func (s *statementScreen) Draw(p *kit.Page) {
@@ -113,7 +102,7 @@ func (s *statementScreen) cells(m api.Movement) []string {
 }
 
 func (s *statementScreen) figure(m api.Movement, quantity int64) string {
-	if m.Account == api.WalletAccount {
+	if isInMoney(m.Account) {
 		return s.Money(api.Money(quantity))
 	}
 	return strconv.FormatInt(quantity, 10)

@@ -12,7 +12,7 @@ import (
 func (m member) topUp() {
 	settings := m.Cache.Catalogue().Settings
 	bonus := api.Money(0)
-	request := api.TopUp{Who: whoIs(m.card), Where: m.Here(), Bonus: &bonus}
+	request := api.TopUp{Who: flow.WhoIs(m.card), Where: m.Here(), Bonus: &bonus}
 	tier := func() api.Money { return settings.BonusFor(request.Cash) }
 	cash := m.MoneyField(m.T("field.amount"), &request.Cash, 1, api.MaxMoney)
 	form := m.NewForm(m.T("top_up.title"), m.T("top_up.verb"),
@@ -38,11 +38,10 @@ func (m member) topUp() {
 }
 
 func (m member) recordTopUp(request api.TopUp) {
-	identical := func(entry outbox.Entry) bool {
-		earlier, _, is := outbox.Read(entry, api.TopUps)
-		return is && entry.About(request.Who) && earlier.Cash == request.Cash
+	identical := func(entry outbox.Entry, earlier api.TopUp) bool {
+		return entry.About(request.Who) && earlier.Cash == request.Cash
 	}
-	m.unlessTwice(m.T("top_up.again"), identical, func() {
+	confirmIfRepeated(m, api.TopUps, m.T("top_up.again"), identical, func() {
 		request.When = m.Now()
 		request.Offline = !m.Reachable()
 		if request.Reason != "" && !request.Offline {

@@ -37,7 +37,7 @@ func Direct[Result any](d *kit.Desk, op client.Operation, then func(Result, erro
 		if refusal := verdict.Refusal(); refusal != nil {
 			return result, refusal
 		}
-		if err == nil && op.Kind == api.DayCloses.Kind {
+		if err == nil && handlers[op.Kind].keepCopy {
 			_ = d.Outbox.Keep(op, verdict) // HQ has it, whatever becomes of this copy
 		}
 		if err == nil {

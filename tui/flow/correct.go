@@ -11,7 +11,7 @@ func corrections(d *kit.Desk, entry outbox.Entry, name api.Name) []kit.Action {
 		return nil
 	}
 	actions := []kit.Action{kit.Harmless("f4", d.T("undo.title"), func() { Undo(d, entry, name) })}
-	if _, redeems := redemptionOf(entry); redeems {
+	if _, redeems := visitsOf(entry); redeems {
 		actions = append(actions, kit.Harmless("f5", d.T("change.title"), func() { changeService(d, entry, name) }))
 		if len(d.Staff(api.Performer)) > 0 {
 			actions = append(actions, kit.Harmless("f6", d.T("field.performer"), func() { namePerformer(d, entry, name) }))
@@ -28,10 +28,7 @@ func closeOutcome(d *kit.Desk) {
 }
 
 func changeService(d *kit.Desk, entry outbox.Entry, name api.Name) {
-	swipe, _ := SwipeOf(entry)
-	if change, _, is := outbox.Read(entry, api.ServiceChanges); is {
-		swipe.Service = change.Service
-	}
+	swipe, _ := visitsOf(entry)
 	var options []kit.Option
 	for _, service := range d.Cache.Catalogue().Services {
 		if service.Code != swipe.Service {
@@ -65,21 +62,7 @@ func Shown(problem *api.Problem) (ids []api.Key) {
 	return ids
 }
 
-// again submits a refused entry under a new key, naming what the person was shown.
+// again submits a refused entry under a new key, naming the earlier operations that the cashier was shown.
 func again(d *kit.Desk, refused outbox.Entry, name api.Name) {
-	shown := Shown(refused.Problem)
-	if sale, _, is := outbox.Read(refused, api.Sales); is {
-		sale.Again = append(sale.Again, shown...)
-		Sell(d, sale, name, sale.Consent != "")
-	} else if change, _, is := outbox.Read(refused, api.ServiceChanges); is {
-		change.Again = append(change.Again, shown...)
-		Submit(d, Draft(d, api.ServiceChanges, change, refused.Who, name))
-	} else if charge, _, is := outbox.Read(refused, api.ReviewCharges); is {
-		charge.Again = append(charge.Again, shown...)
-		Submit(d, Draft(d, api.ReviewCharges, charge, refused.Who, name))
-	} else {
-		swipe, _ := SwipeOf(refused)
-		swipe.Again = append(swipe.Again, shown...)
-		Submit(d, Draft(d, api.Redemptions, swipe, refused.Who, name))
-	}
+	handlers[refused.Kind].again(d, refused, repeat{who: refused.Who, name: name, earlier: Shown(refused.Problem)})
 }

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"fmt"
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
@@ -141,13 +140,13 @@ func (s *Outcome) Actions() []kit.Action {
 
 func (s *Outcome) offersAgain() bool {
 	code := s.entry.Problem.Code
-	return code == api.PossibleRepeat || code == api.OrderReversed
+	mayBeMeant := code == api.PossibleRepeat || code == api.OrderReversed
+	return mayBeMeant && handlers[s.entry.Kind].again != nil
 }
 
 // Draw implements [kit.Screen].
 func (s *Outcome) Draw(p *kit.Page) {
 	entry := s.entry
-	left, caption := balanceAfter(s.Desk, entry)
 	var advice []string
 	switch {
 	case s.phase == notSaved:
@@ -173,7 +172,8 @@ func (s *Outcome) Draw(p *kit.Page) {
 			advice = append(advice, s.T("outcome.for_manager"))
 		}
 	default:
-		p.Banner(kit.Tick, StateOf(s.Desk, entry), left, caption)
+		left := headlineOf(s.Desk, entry)
+		p.Banner(kit.Tick, StateOf(s.Desk, entry), left.number, left.sentence)
 	}
 	for _, line := range advice {
 		p.Text(kit.Strong, line)
@@ -185,21 +185,5 @@ func (s *Outcome) Draw(p *kit.Page) {
 	p.Line(Describe(s.Desk, entry)...)
 	if s.Outbox.Undone(entry.Key) {
 		p.Warn(s.T("outcome.undone"))
-	}
-}
-
-// balanceAfter is a confirmed entry's balance, as a number and as a sentence.
-func balanceAfter(d *kit.Desk, entry outbox.Entry) (number, sentence string) {
-	visit, redeemed := redemptionOf(entry)
-	if _, reversal, is := outbox.Read(entry, api.Reversals); is {
-		visit.Remaining = reversal.Remaining
-	}
-	switch {
-	case visit.Remaining != nil:
-		return fmt.Sprint(*visit.Remaining), d.T("outcome.left", "N", *visit.Remaining)
-	case redeemed && visit.Pack != "":
-		return "", d.T("unlimited")
-	default:
-		return "", moneyLeft(d, entry)
 	}
 }

@@ -69,8 +69,13 @@ func Unsettled(d *kit.Desk, entry outbox.Entry) bool {
 	if entry.State != outbox.Queued {
 		return false
 	}
-	sale, _, _ := outbox.Read(entry, api.Sales)
-	return sale.Spends() && !d.Outbox.Undone(entry.Key)
+	return Spends(entry) && !d.Outbox.Undone(entry.Key)
+}
+
+// Spends reports whether an entry is a sale that is paid, at least in part, from a wallet or with points.
+func Spends(entry outbox.Entry) bool {
+	sale, _ := saleOf(entry)
+	return sale.Spends()
 }
 
 // payAnotherWay replaces an unsettled sale with the same one, paid from outside in
@@ -78,7 +83,7 @@ func Unsettled(d *kit.Desk, entry outbox.Entry) bool {
 // whatever became of the first. It keeps the sale's own time, which gives any cashier
 // at this desk the right to make it, however long they waited.
 func payAnotherWay(d *kit.Desk, entry outbox.Entry, name api.Name) {
-	sale, _, _ := outbox.Read(entry, api.Sales)
+	sale, _ := saleOf(entry)
 	instead := api.Payment{Amount: paidWith(sale, api.WithWallet, api.WithPoints)}
 	lines := []string{kit.Join(string(name), string(entry.Card)), d.T("unsettled.take", "Amount", d.Money(instead.Amount))}
 	d.Fill(d.T("unsettled.another_way"), lines, func() {

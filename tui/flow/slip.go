@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
@@ -25,17 +24,21 @@ func MaskedCard(number api.CardNumber) api.CardNumber {
 }
 
 func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
+	handler := handlers[entry.Kind]
 	heading := Heading(d, entry.Branch)
-	card := CardOf(entry)
 	if reprint {
 		heading = append(heading, d.T("receipt.copy"))
 	}
-	if entry.Kind != api.Members.Kind {
+	card := CardOf(entry)
+	if handler.issuedCard == nil { // a new member may have only the slip to tell them their number
 		card = MaskedCard(card)
 	}
-	_, coupon, _ := outbox.Read(entry, api.Coupons)
+	var coupon api.CouponCode
+	if handler.issuedCoupon != nil {
+		coupon = handler.issuedCoupon(entry)
+	}
 	state := []string{StateOf(d, entry)}
-	if _, left := balanceAfter(d, entry); left != "" {
+	if left := headlineOf(d, entry).sentence; left != "" {
 		state = append(state, left)
 	}
 	if entry.State == outbox.Queued {
@@ -44,22 +47,16 @@ func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
 	if d.Outbox.Undone(entry.Key) {
 		state = append(state, d.T("outcome.undone"))
 	}
-	return receipt.Slip{Heading: heading, Coupon: coupon.Code, Sections: [][]string{
+	return receipt.Slip{Heading: heading, Coupon: coupon, Sections: [][]string{
 		append([]string{kit.Join(string(entry.Name), string(card))}, Describe(d, entry)...),
 		state,
 		{kit.Join(d.Stamp(entry.At), d.StaffName(entry.Cashier())), strings.ReplaceAll(string(entry.Key), "-", "")},
 	}}
 }
 
-// internal is the kinds that no member takes a slip for.
-var internal = []api.Kind{
-	api.Performers.Kind, api.Resolutions.Kind, api.ReviewCharges.Kind, api.StockReceipts.Kind, api.StockCounts.Kind, api.MemberEdits.Kind,
-	api.DayCloses.Kind,
-}
-
 // printFirst prints a slip as soon as the member can leave, if there is a printer.
 func (s *Outcome) printFirst() {
-	if s.Settings.Printer.Target != "" && !slices.Contains(internal, s.entry.Kind) && !s.entry.Failed() {
+	if s.Settings.Printer.Target != "" && handlers[s.entry.Kind].slip == memberGetsSlip && !s.entry.Failed() {
 		Print(s.Desk, slipOf(s.Desk, s.entry, false))
 	}
 }

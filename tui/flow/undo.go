@@ -9,34 +9,44 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// reversible is the kinds that a cashier may undo, if it was theirs and is recent.
-var reversible = []api.Kind{
-	api.Redemptions.Kind, api.Sales.Kind, api.TopUps.Kind, api.Earnings.Kind, api.Spendings.Kind, api.Coupons.Kind,
-}
-
-// managed is the kinds that only a manager undoes.
-var managed = []api.Kind{
-	api.ServiceChanges.Kind, api.ReviewCharges.Kind, api.Adjustments.Kind, api.Transfers.Kind, api.Shares.Kind, api.Refunds.Kind,
-	api.StockReceipts.Kind, api.StockCounts.Kind,
-}
-
-// Undoable reports whether an entry took or gave something that it still has.
+// Undoable reports whether the desk offers to undo an entry: its kind can be undone, it
+// took effect or still may, and some of it has not been undone yet.
 func Undoable(d *kit.Desk, entry outbox.Entry) bool {
-	movesValue := slices.Contains(reversible, entry.Kind) || slices.Contains(managed, entry.Kind)
-	return movesValue && !entry.Failed() && !duplicate(entry) && (!d.Outbox.Undone(entry.Key) || len(standing(d, entry)) > 0)
+	undoneBy := handlers[entry.Kind].undoneBy
+	if undoneBy != api.ItsCashier && undoneBy != api.AManager {
+		return false
+	}
+	if entry.Failed() || isDuplicate(entry) {
+		return false
+	}
+	return !d.Outbox.Undone(entry.Key) || len(standingLines(d, entry)) > 0
 }
 
-// standing is the lines of a sale, counted from 1, that this desk has not reversed.
-func standing(d *kit.Desk, entry outbox.Entry) (numbers []int) {
-	sale, _, _ := outbox.Read(entry, api.Sales)
-	numbers = Numbers(len(sale.Lines))
-	for _, later := range d.Outbox.Entries() {
-		if len(numbers) > 0 && later.Number > entry.Number && !later.Failed() && later.Corrects() == entry.Key {
-			undo, _, _ := outbox.Read(*later, api.Reversals)
-			numbers = kit.Where(numbers, func(n int) bool { return len(undo.Lines) > 0 && !slices.Contains(undo.Lines, n) })
-		}
+// cashierMayUndo reports whether whoever is signed in can undo an entry without a manager or a reason.
+func cashierMayUndo(d *kit.Desk, entry outbox.Entry) bool {
+	own := entry.Cashier() == d.Session.Staff.Code
+	recent := entry.At.Apart(d.Outbox.Now()) <= api.UndoWindow
+	return handlers[entry.Kind].undoneBy == api.ItsCashier && own && recent
+}
+
+// standingLines is the lines of a sale, counted from 1, that this desk has not reversed.
+func standingLines(d *kit.Desk, entry outbox.Entry) []int {
+	sale, _ := saleOf(entry)
+	standing := Numbers(len(sale.Lines))
+	if len(standing) == 0 {
+		return nil
 	}
-	return numbers
+	for _, later := range d.Outbox.Entries() {
+		if later.Number <= entry.Number || later.Failed() || later.Corrects() != entry.Key {
+			continue
+		}
+		undo, _ := UndoOf(*later)
+		if len(undo.Lines) == 0 { // the whole sale was undone or replaced
+			return nil
+		}
+		standing = kit.Where(standing, func(number int) bool { return !slices.Contains(undo.Lines, number) })
+	}
+	return standing
 }
 
 // Numbers counts from 1, as lines and items are.
@@ -47,13 +57,21 @@ func Numbers(last int) (numbers []int) {
 	return numbers
 }
 
-// Undo queues an entry's reversal behind it, since HQ may have it already.
+// Undo asks, and then queues the reversal of one of this desk's entries. Even a queued
+// entry is reversed and not deleted, since HQ may have received it already.
 func Undo(d *kit.Desk, entry outbox.Entry, name api.Name) {
-	_, sold, _ := outbox.Read(entry, api.Sales) // only a confirmed sale has lines to choose from
-	u := undoing{Desk: d, key: entry.Key, who: entry.Who, name: name, lines: sold.Lines, standing: standing(d, entry)}
-	u.what = []string{kit.Join(string(name), string(entry.Card), d.When(entry.At, d.Outbox.Now())), Describe(d, entry)[0]}
-	recent := entry.At.Apart(d.Outbox.Now()) <= api.UndoWindow
-	u.own = slices.Contains(reversible, entry.Kind) && entry.Cashier() == d.Session.Staff.Code && recent
+	_, sold := saleOf(entry) // only a confirmed sale has lines to choose from
+	heading := kit.Join(string(name), string(entry.Card), d.When(entry.At, d.Outbox.Now()))
+	u := undoing{
+		Desk:      d,
+		key:       entry.Key,
+		who:       entry.Who,
+		name:      name,
+		what:      []string{heading, Describe(d, entry)[0]},
+		lines:     sold.Lines,
+		standing:  standingLines(d, entry),
+		byCashier: cashierMayUndo(d, entry),
+	}
 	u.begin()
 }
 
@@ -77,13 +95,13 @@ func Reverse(d *kit.Desk, key api.Key, who api.Who, name api.Name, what ...strin
 
 type undoing struct {
 	*kit.Desk
-	key      api.Key
-	who      api.Who
-	name     api.Name
-	what     []string
-	lines    []api.SoldLine
-	standing []int
-	own      bool // within the cashier's right
+	key       api.Key
+	who       api.Who
+	name      api.Name
+	what      []string
+	lines     []api.SoldLine
+	standing  []int
+	byCashier bool // it needs no manager and no reason
 }
 
 func (u undoing) begin() {
@@ -100,7 +118,7 @@ func (u undoing) begin() {
 func (u undoing) lineName(number int) string { return soldLine(u.Desk, u.lines[number-1]) }
 
 func (u undoing) confirm(numbers []int) {
-	if u.refuseUsed(numbers) {
+	if u.refuseOffline(numbers) {
 		return
 	}
 	entry, here := u.Outbox.Entry(u.key)
@@ -109,14 +127,14 @@ func (u undoing) confirm(numbers []int) {
 		what = slices.Concat(what[:1], kit.Each(numbers, u.lineName))
 	}
 	undo := func(reason api.Name, submit func(outbox.Entry)) {
-		if u.refuseUsed(numbers) { // the line may have died while the question was open
+		if u.refuseOffline(numbers) { // the line may have died while the question was open
 			return
 		}
 		closeOutcome(u.Desk)
 		submit(Draft(u.Desk, api.Reversals, api.Reverse{When: u.Now(), Operation: u.key, Lines: numbers, Reason: reason}, u.who, u.name))
 	}
 	shown := kit.Filled(append(slices.Clone(what), kit.When(entry.EndsReview(), u.T("undo.review_stays_ended")))...)
-	if u.own {
+	if u.byCashier {
 		submit := func(draft outbox.Entry) { Submit(u.Desk, draft) }
 		u.Choose(u.T("undo.question"), shown,
 			kit.Answer(u.T("undo.yes"), func() { undo(api.Name(u.T("undo.reason")), submit) }),
@@ -133,19 +151,19 @@ func (u undoing) confirm(numbers []int) {
 	AskReason(u.Desk, u.T("undo.title"), shown, func(reason api.Name) { undo(reason, submit) })
 }
 
-// refuseUsed says at once what HQ would say only later, when the money has been handed back.
-func (u undoing) refuseUsed(numbers []int) (refused bool) {
+// refuseOffline refuses an undo that HQ is sure to refuse, if HQ cannot be asked now.
+// Otherwise the refusal would come only after the cashier had handed the money back.
+func (u undoing) refuseOffline(numbers []int) (refused bool) {
 	entry, here := u.Outbox.Entry(u.key)
-	switch {
-	case !here || u.Reachable():
-		return false
-	case usedSince(u.Desk, entry, numbers):
-		u.Notice = u.T("undo.pack_used")
-	case spentSince(u.Desk, entry):
-		u.Notice = u.T("undo.top_up_spent")
-	default:
+	whyNotUndo := handlers[entry.Kind].whyNotUndo
+	if !here || whyNotUndo == nil || u.Reachable() {
 		return false
 	}
+	why := whyNotUndo(u.Desk, entry, numbers)
+	if why == "" {
+		return false
+	}
+	u.Notice = why
 	u.Bell()
 	return true
 }

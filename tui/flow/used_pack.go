@@ -8,11 +8,10 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// usedSince reports whether this desk has redeemed from a pack that some lines of a
+// packUsedSince reports whether this desk has redeemed from a pack that some lines of a
 // sale sold, or with no numbers any line. HQ would refuse to undo those, and the
 // cashier must know that before handing the money back.
-func usedSince(d *kit.Desk, entry outbox.Entry, numbers []int) bool {
-	sale, sold, _ := outbox.Read(entry, api.Sales)
+func packUsedSince(d *kit.Desk, entry outbox.Entry, sale api.Sell, sold api.Sale, numbers []int) bool {
 	for i, line := range sale.Lines {
 		product, isPack := api.Find(d.Cache.Catalogue().Products, line.Product)
 		if !isPack || (len(numbers) > 0 && !slices.Contains(numbers, i+1)) {
@@ -26,12 +25,11 @@ func usedSince(d *kit.Desk, entry outbox.Entry, numbers []int) bool {
 	return false
 }
 
-// spentSince reports whether a payment at this desk has left the wallet with less than a top-up put in.
-func spentSince(d *kit.Desk, entry outbox.Entry) bool {
-	topUp, done, isTopUp := outbox.Read(entry, api.TopUps)
-	return isTopUp && slices.ContainsFunc(since(d, entry, ""), func(later outbox.Entry) bool {
-		_, sold, _ := outbox.Read(later, api.Sales)
-		return sold.Wallet != nil && sold.Wallet.Total() < topUp.Cash+done.Bonus
+// walletFellBelow reports whether a later payment at this desk has left the member's wallet with less than an amount.
+func walletFellBelow(d *kit.Desk, entry outbox.Entry, amount api.Money) bool {
+	return slices.ContainsFunc(since(d, entry, ""), func(later outbox.Entry) bool {
+		_, sold := saleOf(later)
+		return sold.Wallet != nil && sold.Wallet.Total() < amount
 	})
 }
 
@@ -68,16 +66,16 @@ type soldPack struct {
 func (p soldPack) wasUsed(later []outbox.Entry) bool {
 	queued := map[api.ServiceCode]api.Visits{}
 	for _, entry := range later {
-		visit, redeems := redemptionOf(entry)
-		swipe, _ := SwipeOf(entry)
-		if change, _, is := outbox.Read(entry, api.ServiceChanges); is {
-			swipe.Service = change.Service
+		swipe, redeems := visitsOf(entry)
+		if !redeems || isDuplicate(entry) {
+			continue
 		}
-		switch {
-		case !redeems || visit.Duplicate:
-		case entry.State == outbox.Queued:
+		if entry.State == outbox.Queued {
 			queued[swipe.Service] += swipe.Visits()
-		case slices.Contains(p.ids, visit.Pack):
+			continue
+		}
+		visit, _ := api.ResultAs[api.Redemption](entry.Kind, string(entry.Result))
+		if slices.Contains(p.ids, visit.Pack) {
 			return true
 		}
 	}

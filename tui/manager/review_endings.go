@@ -49,10 +49,10 @@ func (c decision) endingsOfARefusal() []kit.Option {
 	if isSwipe && canPost {
 		options = append(options, c.charges(swipe)...)
 	}
-	if canPost && isUnposted(c.review) {
+	if canPost && canComplete(c.review) {
 		options = append(options, kit.Answer(c.T("review.complete"), c.complete))
 	}
-	undo, _, isUndo := outbox.Read(c.entry, api.Reversals)
+	undo, isUndo := flow.UndoOf(c.entry)
 	if isUndo && problem.Code == api.NeedsManager {
 		options = append(options, kit.Answer(c.T("review.undo_now"), func() { c.reverse(undo) }))
 	}

@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
 )
 
 func (c decision) charges(swipe api.Redeem) (options []kit.Option) {
 	problem := c.review.Problem
-	if c.review.Kind == api.Redemptions.Kind {
-		swipe.At = &c.review.Happened // which the desk may have corrected since it made the request
+	if !c.entry.EndsReview() {
+		// This was a cashier's swipe, whose time the desk may have corrected since it made the request.
+		swipe.At = &c.review.Happened
 	}
 	swipe.Again = append(swipe.Again, flow.Shown(&problem)...)
 	if len(problem.Earlier) > 0 && problem.Code != api.OrderConflict {
@@ -64,10 +64,11 @@ func (c decision) packOptions(swipe api.Redeem, card api.Card) (options []kit.Op
 	return options
 }
 
-// isUnposted reports a sale or top-up that HQ refused, and not one that it took and only flagged.
-func isUnposted(review api.OpenReview) bool {
-	flagged := review.ID == review.Operation
-	return !flagged && (review.Kind == api.Sales.Kind || review.Kind == api.TopUps.Kind)
+// canComplete reports whether a review is of an operation that HQ refused and that can still be
+// posted. An operation that HQ accepted and only flagged has a review with the operation's own id.
+func canComplete(review api.OpenReview) bool {
+	onlyFlagged := review.ID == review.Operation
+	return !onlyFlagged && flow.CanComplete(review.Kind)
 }
 
 // complete asks whom the sale or top-up was for, since the card itself may have been the mistake.
@@ -85,11 +86,10 @@ func (c decision) complete() {
 }
 
 func (c decision) confirmCompletion(card api.Card) {
-	sale, _, _ := outbox.Read(c.entry, api.Sales)
 	someoneElse := c.review.Name != "" && c.review.Name.Masked() != card.Name.Masked()
 	lines := kit.Filled(slices.Concat([]string{flow.Holder(c.Desk, card)}, flow.Describe(c.Desk, c.entry), []string{
 		kit.When(someoneElse, c.T("review.other_name", "Name", c.review.Name)),
-		kit.When(sale.Spends(), c.T("review.complete_spends")),
+		kit.When(flow.Spends(c.entry), c.T("review.complete_spends")),
 		c.T("review.complete_how"),
 	})...)
 	c.Choose(c.T("review.complete"), lines,
@@ -97,21 +97,13 @@ func (c decision) confirmCompletion(card api.Card) {
 		kit.Answer(c.T("review.complete_yes"), func() { c.post(card) }))
 }
 
-// post sends the request again as of its own time, so that its money counts in the day whose till has it.
+// post sends the request again with its original time, so that its money counts in the day on which it went into the till.
 func (c decision) post(card api.Card) {
-	who := api.Who{Card: card.Number, Member: card.Member}
-	when := api.When{At: new(min(c.review.Happened, c.Outbox.Now()))}
-	if topUp, _, is := outbox.Read(c.entry, api.TopUps); is {
-		topUp.Who = who
-		topUp.When = when
-		topUp.Review = c.review.ID
-		flow.Submit(c.Desk, flow.Draft(c.Desk, api.TopUps, topUp, who, card.Name))
-		return
-	}
-	sale, _, _ := outbox.Read(c.entry, api.Sales)
-	sale.Who = who
-	sale.When = when
-	sale.Review = c.review.ID
-	sale.Again = append(sale.Again, flow.Shown(&c.review.Problem)...)
-	flow.Sell(c.Desk, sale, card.Name, card.HasPIN)
+	happened := min(c.review.Happened, c.Outbox.Now())
+	flow.Complete(c.Desk, c.entry, flow.Completion{
+		Review:  c.review.ID,
+		Card:    card,
+		When:    api.When{At: &happened},
+		Earlier: flow.Shown(&c.review.Problem),
+	})
 }

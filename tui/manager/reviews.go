@@ -61,14 +61,10 @@ func whatWentWrong(d *kit.Desk, review api.OpenReview) []string {
 	if problem := review.Problem; problem.Code == api.ReviewEnded && len(problem.Earlier) > 0 {
 		return []string{d.T("review.ended_twice"), otherEnding(d, problem.Earlier[0])}
 	}
-	if review.Problem.Code == api.UnknownMember && isUnposted(review) {
+	if review.Problem.Code == api.UnknownMember && canComplete(review) {
 		return []string{d.T("review.add_member_first")}
 	}
-	// HQ takes an offline top-up over the cap, since the money is in the till.
-	if topUp, _, _ := outbox.Read(entryOf(review), api.TopUps); topUp.Offline && review.Problem.Code == api.WalletFull {
-		return []string{d.T("review.over_cap", "Amount", d.Money(review.Problem.Amount))}
-	}
-	return flow.Refusal(d, &review.Problem)
+	return flow.ExplainReview(d, entryOf(review), review.Problem)
 }
 
 func entryOf(review api.OpenReview) outbox.Entry {

@@ -1,0 +1,43 @@
+package counter
+
+import (
+	"slices"
+
+	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/tui/kit"
+)
+
+// An accountView is how the statement shows one account.
+type accountView struct {
+	account api.Account
+	// offered reports whether this member's statement can be narrowed to the account.
+	offered func(*kit.Desk, api.Card) bool
+	// inMoney says that the account's changes and balances are amounts of money, and not counts.
+	inMoney bool
+}
+
+// accountViews is in the order in which Tab steps through them.
+var accountViews = []accountView{
+	{account: api.VisitsAccount, offered: func(*kit.Desk, api.Card) bool { return true }},
+	{account: api.WalletAccount, offered: hasWallet, inMoney: true},
+	{account: api.PointsAccount, offered: hasPoints},
+	{account: api.CouponsAccount, offered: func(_ *kit.Desk, card api.Card) bool { return len(card.Coupons) > 0 }},
+}
+
+// allAccounts asks for a statement of every account together.
+const allAccounts api.Account = ""
+
+// accountsOf lists the statements that a member can be shown, starting with [allAccounts].
+func accountsOf(d *kit.Desk, card api.Card) []api.Account {
+	accounts := []api.Account{allAccounts}
+	for _, view := range accountViews {
+		if view.offered(d, card) {
+			accounts = append(accounts, view.account)
+		}
+	}
+	return accounts
+}
+
+func isInMoney(account api.Account) bool {
+	return slices.ContainsFunc(accountViews, func(view accountView) bool { return view.account == account && view.inMoney })
+}
