@@ -1,14 +1,10 @@
 package client
 
 import (
-	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/go-resty/resty/v2"
@@ -24,6 +20,7 @@ var (
 	ErrWrongCertificate = errors.New("the server's certificate does not match HQ's pin")
 )
 
+// maxAnswer is the size in bytes of the largest answer that a client will read.
 const maxAnswer = 64 << 20
 
 // A Client calls one HQ with one token. It is safe for concurrent use. Calls
@@ -49,7 +46,7 @@ func Transport(hq api.Address) http.RoundTripper {
 	}
 	if hq.Pin != "" {
 		transport.TLSClientConfig = &tls.Config{
-			InsecureSkipVerify: true, // the pin takes the place of an authority
+			InsecureSkipVerify: true, // VerifyConnection checks the pin, in place of a certificate authority
 			VerifyConnection: func(server tls.ConnectionState) error {
 				if api.PinOf(server.PeerCertificates[0]) != hq.Pin {
 					return ErrWrongCertificate
@@ -65,8 +62,8 @@ func Transport(hq api.Address) http.RoundTripper {
 // what [Transport] returns.
 func Through(transport http.RoundTripper, hq api.Credentials) *Client {
 	// A redirect would turn a POST into a GET, and take the token with it.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{http: resty.NewWithClient(&http.Client{Transport: transport, CheckRedirect: stay}).
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{http: resty.NewWithClient(&http.Client{Transport: transport, CheckRedirect: noRedirects}).
 		SetBaseURL(hq.URL).
 		SetAuthToken(string(hq.Token)).
 		SetHeader("Content-Type", "application/json").
@@ -83,52 +80,4 @@ func (silent) Debugf(string, ...any) {}
 
 // As returns a client whose calls are signed by someone at a desk. An
 // integration has no use for it.
-func (c *Client) As(session api.Session) *Client { return &Client{c.http, session} }
-
-// Ask makes a call that is not an operation. HQ's own errors are [*api.Problem].
-func Ask[Request, Result any](ctx context.Context, c *Client, call api.Call[Request, Result], request Request) (result Result, err error) {
-	r := c.http.R().SetContext(ctx).SetHeader(api.StaffHeader, string(c.session.Sign(api.Reading)))
-	if call.Method == http.MethodPost {
-		r.SetBody(request)
-	} else if err := inURL(r, call.Path, request); err != nil {
-		return result, err
-	}
-	response, err := r.Execute(call.Method, call.Path)
-	if err != nil {
-		return result, err
-	}
-	if response.StatusCode() != http.StatusOK {
-		return result, problemOf(response)
-	}
-	if response.Header().Get("Content-Type") != "application/json" || json.Unmarshal(response.Body(), &result) != nil {
-		return result, ErrNotHQ
-	}
-	return result, nil
-}
-
-// inURL puts a request's fields, which are all text, in the path or the query.
-func inURL[Request any](r *resty.Request, path string, request Request) error {
-	encoded, err := json.Marshal(request)
-	if err != nil {
-		return err
-	}
-	var fields map[string]string
-	err = json.Unmarshal(encoded, &fields)
-	for name, value := range fields {
-		if strings.Contains(path, "{"+name+"}") {
-			r.SetPathParam(name, value)
-		} else {
-			r.SetQueryParam(name, value)
-		}
-	}
-	return err
-}
-
-func problemOf(response *resty.Response) error {
-	var problem api.Problem
-	if response.Header().Get("Content-Type") != api.ProblemType || json.Unmarshal(response.Body(), &problem) != nil ||
-		problem.Code == "" || problem.Status != response.StatusCode() {
-		return fmt.Errorf("%w (%s)", ErrNotHQ, response.Status())
-	}
-	return &problem
-}
+func (c *Client) As(session api.Session) *Client { return &Client{http: c.http, session: session} }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,8 +16,8 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// An Operation is a request, to the byte, under its key. It can be stored, and
-// sent any number of times.
+// An Operation is the exact bytes of a request, with its idempotency key. It can be stored,
+// and sent any number of times.
 type Operation struct {
 	Key      api.Key       `json:"key"`
 	Kind     api.Kind      `json:"kind"`
@@ -34,7 +35,7 @@ type Operation struct {
 func NewKey() api.Key { return api.Key(uuid.Must(uuid.NewV7()).String()) }
 
 // Prepare makes an operation under a new key. A caller with nowhere to store it
-// can set a Key of its own that follows from the order.
+// can replace the Key with one that it can work out again, such as from its order's number.
 func Prepare[Request, Result any](route api.Route[Request, Result], request Request) Operation {
 	body, _ := json.Marshal(request) // the api types always marshal
 	return Operation{Key: NewKey(), Kind: route.Kind, Body: string(body)}
@@ -43,13 +44,15 @@ func Prepare[Request, Result any](route api.Route[Request, Result], request Requ
 // Digest is what staff sign, and what a manager approves.
 func (op Operation) Digest() api.Digest { return api.DigestOf(op.Kind, op.Key, []byte(op.Body)) }
 
-// path fills in the id of a route that has one, such as a hold's capture.
+// path is where the operation is posted. If the route's path has an {id}, as that of a
+// hold's capture does, the id is taken from the body.
 func (op Operation) path() string {
 	before, after, hasID := strings.Cut(op.Kind.Path(), "{id}")
-	var request struct{ ID string }
-	if hasID {
-		_ = json.Unmarshal([]byte(op.Body), &request) // without one, HQ finds no such route
+	if !hasID {
+		return before
 	}
+	var request struct{ ID string }
+	_ = json.Unmarshal([]byte(op.Body), &request) // if the body has no id, HQ answers that there is no such route
 	return before + url.PathEscape(request.ID) + after
 }
 
@@ -64,9 +67,9 @@ func (op Operation) headers() map[string]string {
 	return headers
 }
 
-// A Verdict is HQ's stored answer to an operation. Its Body is the route's result
-// with status 201, or 200 for an order that was charged already, and a refusal
-// with 409. Replayed says that the key had its verdict before this attempt.
+// A Verdict is HQ's stored answer to an operation. With status 201, its Body is the route's
+// result. So it is with 200, which means that the order had been charged already. With 409,
+// the Body is a refusal. Replayed says that the key had its verdict before this attempt.
 type Verdict struct {
 	Status   int             `json:"status"`
 	Body     json.RawMessage `json:"body"`
@@ -91,22 +94,26 @@ func (c *Client) Send(ctx context.Context, op Operation) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	if status := response.StatusCode(); status != http.StatusCreated && status != http.StatusOK {
+	status := response.StatusCode()
+	if status != http.StatusCreated && status != http.StatusOK {
+		// A refusal is a verdict too. Any other problem leaves the outcome unknown.
 		err := problemOf(response)
-		if problem, is := errors.AsType[*api.Problem](err); !is || !problem.IsRefusal() {
+		problem, fromHQ := errors.AsType[*api.Problem](err)
+		if !fromHQ || !problem.IsRefusal() {
 			return Verdict{}, err
 		}
 	}
 	var echo api.Verdict
-	if json.Unmarshal(response.Body(), &echo) != nil || echo.ID != op.Key {
+	err = json.Unmarshal(response.Body(), &echo)
+	if err != nil || echo.ID != op.Key {
 		return Verdict{}, ErrNotHQ
 	}
 	header := response.Header()
 	return Verdict{
-		response.StatusCode(),
-		response.Body(),
-		header.Get(api.ReplayedHeader) == "true",
-		api.Seal(header.Get(api.SealHeader)),
+		Status:   status,
+		Body:     response.Body(),
+		Replayed: header.Get(api.ReplayedHeader) == "true",
+		Seal:     api.Seal(header.Get(api.SealHeader)),
 	}, nil
 }
 
@@ -122,6 +129,8 @@ func Do[Request, Result any](ctx context.Context, c *Client, route api.Route[Req
 	if refusal := verdict.Refusal(); refusal != nil {
 		return result, refusal
 	}
-	err = json.Unmarshal(verdict.Body, &result)
-	return result, err
+	if err := json.Unmarshal(verdict.Body, &result); err != nil {
+		return result, fmt.Errorf("reading HQ's answer to %s: %w", op.Kind, err)
+	}
+	return result, nil
 }

@@ -10,8 +10,8 @@ import (
 
 type csvFile struct {
 	*csv.Writer
-	currency string
-	begun    bool
+	currency    string
+	hasHeadings bool
 }
 
 func newCSV(to io.Writer, currency string) *csvFile {
@@ -22,18 +22,19 @@ func newCSV(to io.Writer, currency string) *csvFile {
 
 func (f *csvFile) add(page api.Table) error {
 	record := make([]string, len(page.Columns))
-	if !f.begun {
+	if !f.hasHeadings {
 		for i, column := range page.Columns {
 			record[i] = column.Heading
 		}
-		f.begun = true
+		f.hasHeadings = true
 		record[0] = "\ufeff" + record[0] // without it, Excel reads Chinese in the system's code page
-		_ = f.Write(record)              // Error has it
+		_ = f.Write(record)              // Error, below, reports a write that failed
 	}
 	for _, row := range page.Rows {
 		for i, cell := range row {
-			record[i] = Show(cell, page.Columns[i], f.currency)
-			if !cell.IsNumber {
+			if cell.IsNumber {
+				record[i] = Show(cell, page.Columns[i], f.currency)
+			} else {
 				record[i] = asText(cell.Text, page.Columns[i].Type)
 			}
 		}
@@ -42,7 +43,8 @@ func (f *csvFile) add(page api.Table) error {
 	return f.Error()
 }
 
-// asText keeps Excel from rounding a code or dropping its zeros, and from running any text.
+// asText marks a cell so that Excel leaves it as text. A code such as 0042 is written ="0042",
+// so that it is not rounded and keeps its zeros. Text that starts like a formula gets an apostrophe.
 func asText(text string, holds api.ColumnType) string {
 	switch {
 	case text == "":

@@ -23,13 +23,16 @@ import (
 func Each(ctx context.Context, hq *client.Client, query api.ReportQuery, page func(api.Table) error) error {
 	for {
 		table, err := client.Ask(ctx, hq, api.GetReport, query)
-		if err == nil {
-			err = page(table)
-		}
-		query.After = table.Next
-		if err != nil || table.Next == "" {
+		if err != nil {
 			return err
 		}
+		if err := page(table); err != nil {
+			return err
+		}
+		if table.Next == "" {
+			return nil
+		}
+		query.After = table.Next
 	}
 }
 
@@ -46,6 +49,7 @@ func Show(cell api.Cell, column api.Column, currencyCode string) string {
 	}
 }
 
+// A format writes one kind of file: it is given each page, and then told to finish.
 type format interface {
 	add(api.Table) error
 	finish(io.Writer) error
@@ -69,16 +73,29 @@ func Save(ctx context.Context, hq *client.Client, query api.ReportQuery, currenc
 		defer workbook.Close()
 		file = workbook
 	}
-	query.For = "file"
-	err = Each(ctx, hq, query, func(page api.Table) error {
-		rows += len(page.Rows)
-		return file.add(page)
-	})
-	if err == nil {
-		err = file.finish(draft)
-	}
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return 0, err
+	rows, err = download(ctx, hq, query, file, draft)
+	closeErr := draft.Close()
+	if err != nil || closeErr != nil {
+		return 0, errors.Join(err, closeErr)
 	}
 	return rows, os.Rename(draft.Name(), path)
+}
+
+// download writes all of a report's pages, and returns how many rows they had.
+func download(ctx context.Context, hq *client.Client, query api.ReportQuery, file format, to io.Writer) (rows int, err error) {
+	query.For = "file"
+	err = Each(ctx, hq, query, func(page api.Table) error {
+		if err := file.add(page); err != nil {
+			return fmt.Errorf("writing the %s report: %w", query.Name, err)
+		}
+		rows += len(page.Rows)
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	if err := file.finish(to); err != nil {
+		return 0, fmt.Errorf("finishing the %s report: %w", query.Name, err)
+	}
+	return rows, nil
 }

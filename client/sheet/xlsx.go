@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -19,7 +18,7 @@ type xlsxFile struct {
 	digits     int
 	moneyStyle int
 	stream     *excelize.StreamWriter
-	row        int
+	row        int // the number of the last row written in this sheet
 }
 
 func newXLSX(currencyCode string) *xlsxFile {
@@ -30,16 +29,22 @@ func newXLSX(currencyCode string) *xlsxFile {
 	return f
 }
 
-// turn begins a sheet: the first, or the next when one is full.
-func (f *xlsxFile) turn(page api.Table) (err error) {
-	name := page.Title
+// addSheet makes a sheet and returns its name. The first has the report's title. When a sheet
+// is full, the rows go on in another, such as "entries 2".
+func (f *xlsxFile) addSheet(title string) (name string, err error) {
 	if f.stream == nil {
-		err = f.SetSheetName(f.GetSheetName(0), name)
-	} else {
-		name = fmt.Sprint(name, " ", f.SheetCount+1)
-		_, err = f.NewSheet(name)
-		err = cmp.Or(err, f.stream.Flush())
+		return title, f.SetSheetName(f.GetSheetName(0), title)
 	}
+	name = fmt.Sprint(title, " ", f.SheetCount+1)
+	if _, err := f.NewSheet(name); err != nil {
+		return "", err
+	}
+	return name, f.stream.Flush()
+}
+
+// startSheet makes a sheet, and writes its headings in a row that does not scroll.
+func (f *xlsxFile) startSheet(page api.Table) error {
+	name, err := f.addSheet(page.Title)
 	if err != nil {
 		return err
 	}
@@ -51,30 +56,39 @@ func (f *xlsxFile) turn(page api.Table) (err error) {
 	for i, column := range page.Columns {
 		headings[i] = column.Heading
 	}
-	f.row = 1
+	if err := f.stream.SetColWidth(1, len(headings), 18); err != nil {
+		return err
+	}
 	frozen := &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}
-	return cmp.Or(f.stream.SetColWidth(1, len(headings), 18), f.stream.SetPanes(frozen), f.stream.SetRow("A1", headings))
+	if err := f.stream.SetPanes(frozen); err != nil {
+		return err
+	}
+	f.row = 1
+	return f.stream.SetRow("A1", headings)
 }
 
-func (f *xlsxFile) add(page api.Table) (err error) {
+func (f *xlsxFile) add(page api.Table) error {
 	if f.stream == nil {
-		err = f.turn(page)
+		if err := f.startSheet(page); err != nil {
+			return err
+		}
 	}
 	values := make([]any, len(page.Columns))
 	for _, row := range page.Rows {
-		if err == nil && f.row == excelize.TotalRows {
-			err = f.turn(page)
-		}
-		if err != nil {
-			return err
+		if f.row == excelize.TotalRows {
+			if err := f.startSheet(page); err != nil {
+				return err
+			}
 		}
 		for i, cell := range row {
 			values[i] = f.valueOf(cell, page.Columns[i])
 		}
 		f.row++
-		err = f.stream.SetRow(fmt.Sprint("A", f.row), values)
+		if err := f.stream.SetRow(fmt.Sprint("A", f.row), values); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (f *xlsxFile) valueOf(cell api.Cell, column api.Column) any {
