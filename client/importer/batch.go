@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// A swipe waits for the operation ahead of it, so a batch is kept well below HQ's limit.
+	// batchBytes is well below HQ's limit, because a swipe at a desk has to wait while HQ writes a batch.
 	batchBytes = 100 << 10
-	// maxMemberBytes is the most that fits one request, alone.
+	// maxMemberBytes is the size of the largest member who fits in a request of their own.
 	maxMemberBytes = api.MaxBody - 1<<10
 )
 

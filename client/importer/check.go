@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"iter"
 
 	"example.com/punchcard/client"
@@ -9,32 +8,39 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// check understands each member's rows, and has HQ compare those who are sound.
+// check puts each member together from their rows. It rejects those whose rows have faults,
+// and asks HQ what importing the others would change.
 func (p *Plan) check() error {
 	sound := batch[*member]{send: p.compare}
-	var last api.Opening
+	var previous api.Opening
 	for m, err := range p.members() {
 		if err != nil {
 			return err
 		}
 		if len(m.faults) == 0 {
 			m.assemble(p.layout.header, p.catalogue)
-			m.checkWhole(last)
-			last = m.Opening
+			m.checkWhole(previous)
+			previous = m.Opening
 		}
 		if len(m.faults) > 0 {
 			err = p.reject(m)
 		} else {
 			err = sound.add(m, len(m.encoded))
 		}
-		if err := cmp.Or(err, p.catalogue.check()); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := p.catalogue.checkSize(); err != nil {
 			return err
 		}
 	}
 	if err := sound.flush(); err != nil {
 		return err
 	}
-	return cmp.Or(p.noteUnmentioned(), p.conclude())
+	if err := p.noteUnmentioned(); err != nil {
+		return err
+	}
+	return p.conclude()
 }
 
 // members gives each card's rows. A row without a readable card stands alone.
@@ -43,9 +49,13 @@ func (p *Plan) members() iter.Seq2[*member, error] {
 		m := &member{}
 		done := 0
 		for spooled, err := range p.spool.byCard() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
 			done++
-			if cmp.Or(err, p.progress(Checking, done, p.Rows)) != nil {
-				yield(nil, cmp.Or(err, p.ctx.Err()))
+			if err := p.progress(Checking, done, p.Rows); err != nil {
+				yield(nil, err)
 				return
 			}
 			if len(m.rows) > 0 && (spooled.card != m.folded || m.folded == "") {
@@ -67,17 +77,20 @@ func (p *Plan) members() iter.Seq2[*member, error] {
 	}
 }
 
-// checkWhole takes the member before this one, in the order of their cards without leading zeros.
-func (m *member) checkWhole(last api.Opening) {
+// checkWhole refuses a member who is too large to send, or who seems to be the previous member
+// again with different leading zeros, as with cards 010 and 10 under one name. The spool
+// sorts such cards next to each other.
+func (m *member) checkWhole(previous api.Opening) {
 	m.encoded = encode(m.Opening)
 	if len(m.encoded) > maxMemberBytes {
 		m.refuse(m.rows[0].Number, "", wording.Say("row.too_large"))
 	}
-	if last.Card != "" && m.Name.Folded() == last.Name.Folded() && m.Card.Unpadded() == last.Card.Unpadded() {
-		m.refuse(m.rows[0].Number, Card, wording.Say("row.zeros_differ", "Value", m.Card, "Other", last.Card))
+	if previous.Card != "" && m.Name.Folded() == previous.Name.Folded() && m.Card.Unpadded() == previous.Card.Unpadded() {
+		m.refuse(m.rows[0].Number, Card, wording.Say("row.zeros_differ", "Value", m.Card, "Other", previous.Card))
 	}
 }
 
+// reject leaves a member out of the import, and notes each of their faults.
 func (p *Plan) reject(m *member) error {
 	p.SkippedRows += len(m.rows)
 	bad := map[int]bool{}
@@ -91,22 +104,28 @@ func (p *Plan) reject(m *member) error {
 	return nil
 }
 
+// compare asks HQ what importing these members would change.
 func (p *Plan) compare(members []*member) error {
 	openings := make([]api.Opening, len(members))
 	for i, m := range members {
 		openings[i] = m.Opening
 	}
 	preview, err := ask(p.ctx, p.hq, api.ImportPreviews, p.request(openings))
-	if err == nil && len(preview.Members) != len(members) {
-		err = client.ErrNotHQ
+	if err != nil {
+		return err
 	}
-	for i := 0; err == nil && i < len(members); i++ {
-		err = p.accept(members[i], preview.Members[i])
+	if len(preview.Members) != len(members) {
+		return client.ErrNotHQ
 	}
-	return err
+	for i, m := range members {
+		if err := p.accept(m, preview.Members[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// accept counts a member in, and queues them if there is anything to write.
+// accept adds a member to the report, and queues them if there is anything to write.
 func (p *Plan) accept(m *member, preview api.OpeningPreview) error {
 	if preview.Refusal != "" {
 		m.refuse(m.rows[0].Number, Card, wording.Say("refusal."+string(preview.Refusal), "Value", m.Card))
@@ -123,7 +142,9 @@ func (p *Plan) accept(m *member, preview api.OpeningPreview) error {
 		writes = writes || change.Outcome.Writes()
 		if change.Outcome == api.ImportAdded {
 			adds = true
-		} else if err := p.noteChange(m, change); err != nil {
+			continue
+		}
+		if err := p.noteChange(m, change); err != nil {
 			return err
 		}
 	}
@@ -133,21 +154,25 @@ func (p *Plan) accept(m *member, preview api.OpeningPreview) error {
 		m.Known = true
 		m.encoded = encode(m.Opening)
 	}
-	var err error
 	if adds && preview.HoldsMore {
-		err = p.note(Note, m.rows[0].Number, m.folded, "", wording.Say("note.holds_more", "Value", m.Card))
+		if err := p.note(Note, m.rows[0].Number, m.folded, "", wording.Say("note.holds_more", "Value", m.Card)); err != nil {
+			return err
+		}
 	}
 	if preview.Details {
 		p.NewDetails++
-		err = cmp.Or(err, p.spool.enqueue(api.ImportDetails.Kind, encode(api.Opening{Card: m.Card, Name: m.Name, Phone: m.Phone})))
+		details := api.Opening{Card: m.Card, Name: m.Name, Phone: m.Phone}
+		if err := p.spool.enqueue(api.ImportDetails.Kind, encode(details)); err != nil {
+			return err
+		}
 	}
 	if !writes {
 		for _, change := range preview.Changes {
-			p.settled[change.Outcome]++
+			p.unqueuedOutcomes[change.Outcome]++
 		}
-		return err
+		return nil
 	}
 	p.queued++
 	p.catalogue.want(m.Opening, preview.Changes, &p.Additions)
-	return cmp.Or(err, p.spool.enqueue(api.Imports.Kind, m.encoded))
+	return p.spool.enqueue(api.Imports.Kind, m.encoded)
 }

@@ -5,10 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/BurntSushi/toml"
-	"github.com/xuri/excelize/v2"
 
 	"example.com/punchcard/client/importer/cell"
 	"example.com/punchcard/client/importer/wording"
@@ -58,15 +58,17 @@ func (m Mapping) check() error {
 	return nil
 }
 
+// A knownName is a name that tills give to a column.
 type knownName struct {
 	field Field
-	rank  int
+	rank  int // its place in the field's list in columns.toml, from 1. The lowest wins.
 }
 
 //go:embed columns.toml
 var columnNames string
 
-var knownNames = func() map[string]knownName {
+// knownNames is keyed by [lettersOf] each name. It is built when an import first needs it.
+var knownNames = sync.OnceValue(func() map[string]knownName {
 	var lists map[Field]string
 	if _, err := toml.Decode(columnNames, &lists); err != nil {
 		panic(err)
@@ -78,11 +80,13 @@ var knownNames = func() map[string]knownName {
 		}
 	}
 	return known
-}()
+})
 
-// Other brackets can change the meaning, as in 余额(赠送).
+// units matches a unit or a hint in a header, such as (元) or [USD]. Other text in brackets is
+// kept, because it can change the meaning: 余额 is the wallet, but 余额(赠送) is its bonus.
 var units = regexp.MustCompile(`[(\[【/](单位:?)?(元|次|分|点|堂|必填|选填|required|optional|rmb|nt\$|hk\$|[a-z]{3}|\p{Sc}|[ymd年月日/.-]+)([)\]】]|$)`)
 
+// lettersOf keeps only a header's letters and digits, folded: "CARD_NO." gives "cardno".
 func lettersOf(header string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -94,91 +98,17 @@ func lettersOf(header string) string {
 
 var han = regexp.MustCompile(`\p{Han}+`)
 
-// recognise also takes a header in both languages, if the two agree.
+// recognise finds the field that a header names, if any. A header in both languages, such
+// as "卡号 Card No", is recognised if both halves name the same field.
 func recognise(header string) knownName {
 	letters := lettersOf(header)
-	if known, is := knownNames[letters]; is {
+	if known, found := knownNames()[letters]; found {
 		return known
 	}
-	chinese := knownNames[han.FindString(letters)]
-	english := knownNames[han.ReplaceAllString(letters, "")]
+	chinese := knownNames()[han.FindString(letters)]
+	english := knownNames()[han.ReplaceAllString(letters, "")]
 	if chinese.field != english.field {
 		return knownName{}
 	}
 	return chinese
-}
-
-// A header is a table's column names, and the column of each field that it has.
-type header struct {
-	row     int
-	names   []string
-	columns map[Field]int
-	doubt   error // why it cannot be used, should it turn out to be the header
-}
-
-func readHeader(row int, names []string, mapping Mapping) header {
-	h := header{row: row, names: names, columns: map[Field]int{}}
-	mapped := map[int]bool{}
-	for field, name := range mapping {
-		if column := find(names, name); column >= 0 {
-			h.columns[field] = column
-			mapped[column] = true
-		} else if name != "" {
-			h.doubt = wording.Say("file.unknown_column", "Value", name, "Columns", strings.Join(names, ", "))
-		}
-	}
-	ranks := map[Field]int{}
-	twice := map[Field]bool{}
-	for column, name := range names {
-		known := recognise(name)
-		if _, chosen := mapping[known.field]; chosen || mapped[column] || known.field == "" {
-			continue
-		}
-		if best := ranks[known.field]; best == 0 || known.rank <= best {
-			h.columns[known.field] = column
-			ranks[known.field] = known.rank
-			twice[known.field] = known.rank == best
-		}
-	}
-	for _, field := range fields {
-		if twice[field] {
-			h.doubt = wording.Say("file.column_twice", "Value", h.name(field), "Field", field, "Letter", letter(h.columns[field]))
-		}
-	}
-	return h
-}
-
-func find(names []string, wanted string) int {
-	if wanted == "" {
-		return -1
-	}
-	if column := slices.IndexFunc(names, func(name string) bool { return cell.Fold(name) == cell.Fold(wanted) }); column >= 0 {
-		return column
-	}
-	if number, err := excelize.ColumnNameToNumber(wanted); err == nil && number <= len(names) {
-		return number - 1
-	}
-	return -1
-}
-
-func letter(column int) string {
-	name, _ := excelize.ColumnNumberToName(column + 1) // a table has far fewer columns than a sheet can
-	return name
-}
-
-func (h header) has(field Field) bool {
-	_, has := h.columns[field]
-	return has
-}
-
-// hasPacks reports whether the file says what is left of any.
-func (h header) hasPacks() bool { return h.has(Left) || h.has(Used) && h.has(Total) }
-
-func (h header) name(field Field) string { return h.cell(h.names, field) }
-
-func (h header) cell(cells []string, field Field) string {
-	if column, has := h.columns[field]; has && column < len(cells) {
-		return cells[column]
-	}
-	return ""
 }

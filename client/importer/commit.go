@@ -1,8 +1,8 @@
 package importer
 
 import (
-	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 
 	"example.com/punchcard/client/importer/wording"
@@ -13,41 +13,52 @@ import (
 // it, unless it is given a file in which to save them. If it fails part of the
 // way, importing the file again does the rest.
 func (p *Plan) Commit(skipTo string) error {
-	switch {
-	case p.BadRows > 0 && skipTo == "":
+	if p.BadRows > 0 && skipTo == "" {
 		return wording.Say("stop.bad_rows", "N", p.BadRows)
-	case p.Outcomes[api.ImportDiffers] > 0:
+	}
+	if p.Outcomes[api.ImportDiffers] > 0 {
 		return wording.Say("stop.differs", "N", p.Outcomes[api.ImportDiffers])
-	case p.BadRows > 0:
+	}
+	if p.BadRows > 0 {
 		if err := p.saveSkipped(skipTo); err != nil {
 			return err
 		}
 	}
-	done := 0
-	p.NewMembers = 0
-	p.Outcomes = p.settled
-	for _, step := range []func() error{
-		func() error { return addAll(p, api.Branches, p.Additions.Branches) },
-		func() error { return addAll(p, api.Services, p.Additions.Services) },
-		func() error { return addAll(p, api.Products, p.Additions.Products) },
-		func() error { return sendQueue(p, api.ImportDetails, func(api.Saved, int) {}) },
-		func() error {
-			return sendQueue(p, api.Imports, func(result api.Imported, members int) {
-				done += members
-				p.tally(result)
-				_ = p.progress(Writing, done, p.queued) // the next call notices an interruption
-			})
-		},
-	} {
-		if err := step(); err != nil {
-			if p.BadRows > 0 {
-				_ = os.Remove(skipTo) // so that the same command can save it again
-			}
-			return wording.Say("stop.interrupted", "Done", done, "N", p.queued, "Cause", err)
+	done, err := p.write()
+	if err != nil {
+		if p.BadRows > 0 {
+			_ = os.Remove(skipTo) // so that the same command can save it again
 		}
+		return wording.Say("stop.interrupted", "Done", done, "N", p.queued, "Cause", err)
 	}
 	p.Committed = true
 	return nil
+}
+
+// write sends HQ the catalogue's additions, then the new names and phone numbers, and then the
+// balances. It returns how many members' balances were written, even after an error.
+func (p *Plan) write() (done int, err error) {
+	// The preview's forecast gives way to what HQ says that it did.
+	p.NewMembers = 0
+	p.Outcomes = p.unqueuedOutcomes
+	if err := addAll(p, api.Branches, p.Additions.Branches); err != nil {
+		return 0, err
+	}
+	if err := addAll(p, api.Services, p.Additions.Services); err != nil {
+		return 0, err
+	}
+	if err := addAll(p, api.Products, p.Additions.Products); err != nil {
+		return 0, err
+	}
+	if err := sendQueue(p, api.ImportDetails, func(api.Saved, int) {}); err != nil {
+		return 0, err
+	}
+	err = sendQueue(p, api.Imports, func(result api.Imported, members int) {
+		done += members
+		p.tally(result)
+		_ = p.progress(Writing, done, p.queued) // if the import was interrupted, the next call to HQ fails
+	})
+	return done, err
 }
 
 func (r *Report) tally(result api.Imported) {
@@ -67,18 +78,23 @@ func addAll[Thing any](p *Plan, route api.Route[Thing, api.Saved], things []*Thi
 	return nil
 }
 
+// sendQueue sends the members who are queued for a route, in batches, and calls sent after each batch.
 func sendQueue[Result any](p *Plan, route api.Route[api.Import, Result], sent func(result Result, members int)) error {
 	members := batch[api.Opening]{send: func(members []api.Opening) error {
 		result, err := do(p, route, p.request(members))
-		if err == nil {
-			sent(result, len(members))
+		if err != nil {
+			return err
 		}
-		return err
+		sent(result, len(members))
+		return nil
 	}}
 	for encoded, err := range p.spool.queued(route.Kind) {
-		var member api.Opening
-		if err := cmp.Or(err, json.Unmarshal(encoded, &member)); err != nil {
+		if err != nil {
 			return err
+		}
+		var member api.Opening
+		if err := json.Unmarshal(encoded, &member); err != nil {
+			return fmt.Errorf("reading a queued member: %w", err)
 		}
 		if err := members.add(member, len(encoded)); err != nil {
 			return err

@@ -9,7 +9,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// noteChange puts a pack or a balance as it was imported beside what the file says now.
+// noteChange notes how a pack, a wallet or points were imported before, and what the file says of them now.
 func (p *Plan) noteChange(m *member, change api.OpeningChange) error {
 	row := m.rows[0].Number
 	var what, was, now string
@@ -26,7 +26,14 @@ func (p *Plan) noteChange(m *member, change api.OpeningChange) error {
 		bonus := change.WasWallet.Bonus
 		what = p.say("holding.wallet")
 		was = p.describeWallet(cash, bonus)
-		now = p.describeWallet(*cmp.Or(m.Cash, &cash), *cmp.Or(m.Bonus, &bonus))
+		// A figure that the file has no column for stays as it was.
+		if m.Cash != nil {
+			cash = *m.Cash
+		}
+		if m.Bonus != nil {
+			bonus = *m.Bonus
+		}
+		now = p.describeWallet(cash, bonus)
 		if change.Outcome == api.ImportCompleted {
 			now += " (" + string(m.Branch) + ")"
 		}
@@ -39,35 +46,56 @@ func (p *Plan) noteChange(m *member, change api.OpeningChange) error {
 		wording.Say("change."+string(change.Outcome), "Card", m.Card, "What", what, "Was", was, "Now", cmp.Or(now, "-")))
 }
 
-// noteUnmentioned lists the members whom a fresher export has dropped. A file
-// that has under half of those imported before is taken for a part, and says nothing of the rest.
+// noteUnmentioned notes the members who were imported before and are missing from this file.
+// If the file has under half of those imported before, it is taken to be only a part of the
+// chain's members, and nothing is noted.
 func (p *Plan) noteUnmentioned() error {
-	imported := 0
-	met := p.Totals.Members - p.NewMembers
-	if met == 0 || p.options.Reverse {
+	knownInFile := p.Totals.Members - p.NewMembers
+	if knownInFile == 0 || p.options.Reverse {
 		return nil
 	}
-	for next := (api.After{}); imported == 0 || next.After != ""; {
-		page, err := ask(p.ctx, p.hq, api.GetImportedMembers, next)
-		if err != nil || len(page.Items) == 0 && imported == 0 || imported+len(page.Items) > 2*met {
-			return err
-		}
-		for _, member := range page.Items {
-			imported++
-			for _, card := range member.Cards {
-				if err := insert(p.spool.addImported, imported, card.Folded()); err != nil {
-					return err
-				}
-			}
-		}
-		next.After = page.Next
+	all, err := p.spoolImported(2 * knownInFile)
+	if err != nil || !all {
+		return err
 	}
 	for card, err := range p.spool.unmentioned() {
-		if err := cmp.Or(err, p.note(Difference, 0, card, "", wording.Say("change.unmentioned", "Card", card))); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := p.note(Difference, 0, card, "", wording.Say("change.unmentioned", "Card", card)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// spoolImported copies the cards of the members of earlier imports from HQ to the spool. It
+// gives up, and returns false, if there are no such members or more than most.
+func (p *Plan) spoolImported(most int) (all bool, err error) {
+	count := 0
+	var next api.After
+	for {
+		page, err := ask(p.ctx, p.hq, api.GetImportedMembers, next)
+		if err != nil {
+			return false, err
+		}
+		soFar := count + len(page.Items)
+		if soFar == 0 || soFar > most {
+			return false, nil
+		}
+		for _, member := range page.Items {
+			count++
+			for _, card := range member.Cards {
+				if err := p.spool.keepImported(count, card.Folded()); err != nil {
+					return false, err
+				}
+			}
+		}
+		if page.Next == "" {
+			return true, nil
+		}
+		next.After = page.Next
+	}
 }
 
 func (p *Plan) describePack(pack api.OpeningPack) string {

@@ -5,6 +5,7 @@ package importer
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"time"
 
@@ -15,15 +16,15 @@ import (
 	"example.com/punchcard/hq-server/language"
 )
 
-// Options settle what a file leaves open, and what to do about earlier imports.
+// Options say how to read a file where it is unclear, and what to do about earlier imports.
 type Options struct {
 	Encoding  string
 	Sheet     string
 	Mapping   Mapping
 	DateOrder DateOrder
 	Decimal   string // "." or ","
-	Replace   bool   // what was imported before, where it differs and is unused
-	Reverse   bool   // take the file's balances back instead
+	Replace   bool   // replace what was imported before, if it differs and has not been used
+	Reverse   bool   // take the file's balances back, instead of adding them
 	Language  language.Language
 	Progress  func(stage Stage, done, total int) // a total of 0 is unknown
 }
@@ -51,11 +52,11 @@ type Plan struct {
 	catalogue *catalogue
 	spool     *spool
 
-	firstRows    []table.Row
-	statedTotals table.Row
-	notPacks     map[api.Name]bool         // that have had their note
-	queued       int                       // members with something to write
-	settled      map[api.ImportOutcome]int // the outcomes of the others
+	firstRows        []table.Row
+	statedTotals     table.Row                 // the file's own row of totals, if it has one
+	notedNotPacks    map[api.Name]bool         // names in the product's column that have been noted as not being packs
+	queued           int                       // how many members have something to write
+	unqueuedOutcomes map[api.ImportOutcome]int // the outcomes of the members who have nothing to write
 }
 
 // Preview changes nothing. A fault of the whole file is a [*wording.Message];
@@ -69,29 +70,29 @@ func Preview(ctx context.Context, hq *client.Client, path string, options Option
 		return nil, err
 	}
 	p := &Plan{
-		ctx:       ctx,
-		hq:        hq,
-		options:   options,
-		catalogue: newCatalogue(known),
-		Report:    newReport(),
-		settled:   map[api.ImportOutcome]int{},
+		ctx:              ctx,
+		hq:               hq,
+		options:          options,
+		catalogue:        newCatalogue(known),
+		Report:           newReport(),
+		notedNotPacks:    map[api.Name]bool{},
+		unqueuedOutcomes: map[api.ImportOutcome]int{},
 	}
-	p.notPacks = map[api.Name]bool{}
 	p.layout.numbers = cell.Numbers{Currency: known.Currency, Decimal: options.Decimal}
 	p.layout.dates.Order = options.DateOrder
 	p.layout.dates.Zone, err = time.LoadLocation(known.Timezone)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("loading the chain's time zone: %w", err)
 	}
 	p.spool, err = newSpool(ctx)
 	if err != nil {
+		return nil, fmt.Errorf("making a temporary copy of the file: %w", err)
+	}
+	if err := p.read(path); err != nil {
+		p.Close()
 		return nil, err
 	}
-	err = p.read(path)
-	if err == nil {
-		err = p.check()
-	}
-	if err != nil {
+	if err := p.check(); err != nil {
 		p.Close()
 		return nil, err
 	}
@@ -104,7 +105,8 @@ func (p *Plan) Close() { p.spool.close() }
 // Findings lists all that there is to say of the rows, in their order.
 func (p *Plan) Findings() iter.Seq2[Finding, error] { return p.spool.findings() }
 
-// progress is also where a long pass notices that it has been interrupted.
+// progress reports how far a stage has got. It returns an error if the import has been
+// interrupted, which is how a long pass knows to stop.
 func (p *Plan) progress(stage Stage, done, total int) error {
 	if p.options.Progress != nil {
 		p.options.Progress(stage, done, total)

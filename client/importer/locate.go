@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,7 +22,9 @@ func locate(file *table.File, sheet string, mapping Mapping) (found table.Table,
 			continue
 		}
 		h, err := headerOf(candidate, mapping)
-		unreadable = cmp.Or(unreadable, err)
+		if unreadable == nil {
+			unreadable = err
+		}
 		if h.has(Card) && len(h.columns) > 1 && candidate.Sheet != "" {
 			withCards = append(withCards, candidate.Sheet)
 		}
@@ -37,8 +38,10 @@ func locate(file *table.File, sheet string, mapping Mapping) (found table.Table,
 		err = wording.Say("file.several_sheets", "Sheets", strings.Join(withCards, ", "))
 	case sheet != "" && !slices.ContainsFunc(sheets, func(name string) bool { return strings.EqualFold(name, sheet) }):
 		err = wording.Say("file.unknown_sheet", "Value", sheet, "Sheets", strings.Join(slices.Compact(sheets), ", "))
-	case best.doubt != nil || best.has(Card):
-		err = best.doubt
+	case best.fault != nil:
+		err = best.fault
+	case best.has(Card):
+		return found, best, nil
 	case unreadable != nil:
 		err = unreadable
 	default:
@@ -47,6 +50,7 @@ func locate(file *table.File, sheet string, mapping Mapping) (found table.Table,
 	return found, best, err
 }
 
+// headerOf finds the likeliest header among a table's first rows.
 func headerOf(candidate table.Table, mapping Mapping) (best header, err error) {
 	var above []string
 	for row, err := range candidate.Rows {
@@ -66,29 +70,11 @@ func headerOf(candidate table.Table, mapping Mapping) (best header, err error) {
 				names[i] = name
 			}
 		}
-		if h := readHeader(row.Number, names, mapping); h.beats(best) && !h.isMember(mapping) {
+		h := readHeader(row.Number, names, mapping)
+		if h.beats(best) && !h.isMember(mapping) {
 			best = h
 		}
 		above = own
 	}
 	return best, nil
-}
-
-// isMember tells a row of data, in which a column that is mapped by its letter is found too.
-func (h header) isMember(mapping Mapping) bool {
-	return strings.ContainsAny(h.name(Card), digits) && !strings.EqualFold(h.name(Card), mapping[Card])
-}
-
-func (h header) beats(other header) bool {
-	return cmp.Or(cmp.Compare(len(h.columns), len(other.columns)), cmp.Compare(h.width(), other.width())) > 0
-}
-
-// width leaves out the empty cells at the end.
-func (h header) width() int { return width(h.names) }
-
-func width(cells []string) int {
-	for len(cells) > 0 && strings.TrimSpace(cells[len(cells)-1]) == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return len(cells)
 }

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 
 	"example.com/punchcard/client/importer/cell"
@@ -29,11 +27,13 @@ func (p *Plan) read(path string) error {
 		return errTooManyRows
 	}
 	for row, err := range found.Rows {
-		if err == nil && row.Number > header.row {
-			err = p.take(row)
-		}
 		if err != nil {
 			return err
+		}
+		if row.Number > header.row {
+			if err := p.take(row); err != nil {
+				return err
+			}
 		}
 		if err := p.progress(Reading, row.Number, file.Lines); err != nil {
 			return err
@@ -47,7 +47,8 @@ func (p *Plan) read(path string) error {
 
 var errTooManyRows = wording.Say("file.too_many_rows", "Max", table.MaxRows)
 
-// tooManyRows only counts, which is many times quicker than reading.
+// tooManyRows counts the rows that have a card number. That is many times quicker than
+// spooling them, so a file that is too long is refused early.
 func tooManyRows(found table.Table, h header) bool {
 	count := 0
 	for row, err := range found.Rows {
@@ -61,9 +62,9 @@ func tooManyRows(found table.Table, h header) bool {
 	return false
 }
 
+// take deals with one row below the header.
 func (p *Plan) take(row table.Row) error {
-	l := &p.layout
-	switch l.kindOf(row.Cells) {
+	switch p.layout.kindOf(row.Cells) {
 	case blankRow:
 		return nil
 	case totalsRow:
@@ -71,8 +72,12 @@ func (p *Plan) take(row table.Row) error {
 		return nil
 	case remarkRow:
 		return p.note(Note, row.Number, "", "", wording.Say("note.remark", "Value", cell.Text(strings.Join(row.Cells, " "))))
-	case dataRow:
+	default:
+		return p.takeData(row)
 	}
+}
+
+func (p *Plan) takeData(row table.Row) error {
 	p.Rows++
 	if p.Rows > table.MaxRows {
 		return errTooManyRows
@@ -80,53 +85,7 @@ func (p *Plan) take(row table.Row) error {
 	if len(p.firstRows) < previewRows {
 		p.firstRows = append(p.firstRows, row)
 	}
-	l.see(row.Cells)
-	card, _ := cell.Card(l.cell(row.Cells, Card)) // the fault is reported with the row's others
+	p.layout.see(row.Cells)
+	card, _ := cell.Card(p.layout.cell(row.Cells, Card)) // a bad card is reported later, with the row's other faults
 	return p.spool.keep(row, card.Folded())
-}
-
-type rowKind int
-
-const (
-	dataRow rowKind = iota
-	blankRow
-	totalsRow
-	remarkRow
-)
-
-var (
-	totalsLabel = regexp.MustCompile(`^(合 ?计|总 ?计|汇总|总和|(grand )?totals?|sum)( ?[:(].*)?$|^(合计|总计|共)计? ?\d+ ?[条笔人位行]`)
-	remark      = regexp.MustCompile(`^(小 ?计|本页|制表|导出|汇出|打印|列印|操作员|备注|说明|注:|第 ?\d+ ?页|sub-? ?total|page \d|` +
-		`(exported|printed|generated)\b|notes?:|end of |\d+ (rows|records)\b)|^[^\pL\pN]+$`)
-	unit = regexp.MustCompile(`^([(\[].*[)\]]|[元次分-]|\p{Sc}|rmb|cny|twd|hkd|usd|eur|gbp)$`)
-)
-
-const digits = "0123456789"
-
-func looksLikeCard(raw string) bool {
-	text := strings.ToLower(cell.Text(raw))
-	return strings.ContainsAny(text, digits) && strings.Trim(text, digits+"abcdefghijklmnopqrstuvwxyz-") == ""
-}
-
-// kindOf sets aside only what cannot be a member. Anything else is data, and
-// is reported if it is bad.
-func (h header) kindOf(cells []string) rowKind {
-	if looksLikeCard(h.cell(cells, Card)) {
-		return dataRow
-	}
-	card := cell.Fold(h.cell(cells, Card))
-	filled := slices.DeleteFunc(slices.Clone(cells), func(text string) bool { return cell.Text(text) == "" })
-	if !slices.ContainsFunc(filled, func(text string) bool { return !slices.Contains(h.names, cell.Text(text)) }) {
-		return blankRow // or the header again, on a new page
-	}
-	first := cell.Fold(filled[0])
-	switch labelled := card == "" || card == first; {
-	case labelled && totalsLabel.MatchString(first):
-		return totalsRow
-	case labelled && remark.MatchString(first) && (!cell.Empty(first) || len(filled) == 1),
-		!slices.ContainsFunc(filled, func(text string) bool { return !unit.MatchString(cell.Fold(text)) }):
-		return remarkRow
-	default:
-		return dataRow
-	}
 }

@@ -23,7 +23,7 @@ type Report struct {
 	Rows        int                       `json:"rows"`
 	BadRows     int                       `json:"bad_rows"`
 	SkippedRows int                       `json:"skipped_rows"` // the bad ones, and the others of their cards
-	Totals      Totals                    `json:"totals"`       // of the rest
+	Totals      Totals                    `json:"totals"`       // of the rows that are not skipped
 	Additions   Additions                 `json:"additions"`
 	NewMembers  int                       `json:"new_members"`
 	NewDetails  int                       `json:"new_details"` // members who get a name or a phone number that HQ lacked
@@ -35,11 +35,11 @@ type Report struct {
 func newReport() Report {
 	return Report{
 		FirstRows: []Row{}, Outcomes: map[api.ImportOutcome]int{}, Operations: []api.Key{},
-		Additions: Additions{[]*api.Branch{}, []*api.Service{}, []*api.Product{}},
+		Additions: Additions{Branches: []*api.Branch{}, Services: []*api.Service{}, Products: []*api.Product{}},
 	}
 }
 
-// A Column is one of the file's. Without a field it is not imported.
+// A Column is a column of the file. If it has no field, it is not imported.
 type Column struct {
 	Letter string `json:"letter"`
 	Header string `json:"header"`
@@ -94,7 +94,7 @@ const (
 	Note       Severity = "note"
 )
 
-// A Finding is something to say of a row, or with row 0 of the file.
+// A Finding is something to say about a row. If Row is 0, it is about the file as a whole.
 type Finding struct {
 	Severity Severity       `json:"severity"`
 	Row      int            `json:"row,omitempty"`
@@ -104,14 +104,24 @@ type Finding struct {
 	Text     string         `json:"text"`
 }
 
+// note records a finding. A cause that is not a [*wording.Message] is no fault of the file's,
+// so it is returned as an error instead.
 func (p *Plan) note(severity Severity, row int, card api.CardNumber, field Field, cause error) error {
-	message, is := errors.AsType[*wording.Message](cause)
-	if !is {
+	message, isMessage := errors.AsType[*wording.Message](cause)
+	if !isMessage {
 		return cause
 	}
-	return p.spool.note(Finding{severity, row, card, p.layout.name(field), message.ID, message.In(p.options.Language)})
+	return p.spool.note(Finding{
+		Severity: severity,
+		Row:      row,
+		Card:     card,
+		Column:   p.layout.name(field),
+		Cause:    message.ID,
+		Text:     message.In(p.options.Language),
+	})
 }
 
+// describe puts into the report how the file is being read.
 func (p *Plan) describe(file *table.File, found table.Table) {
 	h := p.layout.header
 	p.Encoding = file.Encoding
@@ -126,7 +136,7 @@ func (p *Plan) describe(file *table.File, found table.Table) {
 	}
 	for column, name := range h.names {
 		if name != "" || holds[column] != "" {
-			p.Columns = append(p.Columns, Column{letter(column), name, holds[column]})
+			p.Columns = append(p.Columns, Column{Letter: letter(column), Header: name, Field: holds[column]})
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"iter"
 	"strings"
 
@@ -13,14 +14,15 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// A spool holds a file's rows on disk, so that a member's can be brought
-// together in flat memory. SQLite deletes a database that has no name, even
-// after a crash, so no copy of the members is left behind.
+// A spool holds a file's rows on disk, so that they can be grouped by member without the
+// whole file being in memory. It is a SQLite database with no name, which SQLite deletes
+// even after a crash, so no copy of the members is left behind.
 type spool struct {
-	ctx                                    context.Context
-	db                                     *sql.DB
-	tx                                     *sql.Tx // never committed
-	addRow, addFinding, addImported, queue *sql.Stmt
+	ctx context.Context
+	db  *sql.DB
+	tx  *sql.Tx // never committed
+
+	addRow, addFinding, addImported, addQueued *sql.Stmt
 }
 
 const spoolSchema = `
@@ -40,21 +42,33 @@ func newSpool(ctx context.Context) (s *spool, err error) {
 	if err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}
-	_, err = s.tx.ExecContext(ctx, spoolSchema)
-	prepare := func(query string) (statement *sql.Stmt) {
-		if err == nil {
-			statement, err = s.tx.PrepareContext(ctx, query)
-		}
-		return statement
-	}
-	s.addRow = prepare(`INSERT INTO rows VALUES (?, ?, ?)`)
-	s.addFinding = prepare(`INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)`)
-	s.addImported = prepare(`INSERT INTO imported VALUES (?, ?)`)
-	s.queue = prepare(`INSERT INTO queue VALUES (?, ?)`)
-	if err != nil {
+	if err := s.prepare(); err != nil {
 		s.close()
+		return nil, err
 	}
-	return s, err
+	return s, nil
+}
+
+// prepare makes the tables, and the statements that insert into them.
+func (s *spool) prepare() error {
+	_, err := s.tx.ExecContext(s.ctx, spoolSchema)
+	if err != nil {
+		return err
+	}
+	s.addRow, err = s.tx.PrepareContext(s.ctx, `INSERT INTO rows VALUES (?, ?, ?)`)
+	if err != nil {
+		return err
+	}
+	s.addFinding, err = s.tx.PrepareContext(s.ctx, `INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)`)
+	if err != nil {
+		return err
+	}
+	s.addImported, err = s.tx.PrepareContext(s.ctx, `INSERT INTO imported VALUES (?, ?)`)
+	if err != nil {
+		return err
+	}
+	s.addQueued, err = s.tx.PrepareContext(s.ctx, `INSERT INTO queue VALUES (?, ?)`)
+	return err
 }
 
 func (s *spool) close() {
@@ -62,15 +76,18 @@ func (s *spool) close() {
 	_ = s.db.Close()
 }
 
-// insert takes no context, since the driver would start a goroutine a row to watch it.
+// insert does not pass on the import's context, because the driver would start a goroutine
+// for every row to watch it.
 func insert(statement *sql.Stmt, values ...any) error {
-	_, err := statement.ExecContext(context.Background(), values...)
-	return err
+	if _, err := statement.ExecContext(context.Background(), values...); err != nil {
+		return fmt.Errorf("writing the temporary copy of the file: %w", err)
+	}
+	return nil
 }
 
 const betweenCells = "\x00"
 
-// keep takes the row's card, folded, or none if it has no readable one.
+// keep stores a row under its folded card number, which is empty if it could not be read.
 func (s *spool) keep(row table.Row, card api.CardNumber) error {
 	for i, text := range row.Cells {
 		row.Cells[i] = strings.ReplaceAll(text, betweenCells, "")
@@ -78,29 +95,41 @@ func (s *spool) keep(row table.Row, card api.CardNumber) error {
 	return insert(s.addRow, row.Number, card, []byte(strings.Join(row.Cells, betweenCells)))
 }
 
+// keepImported stores one card of a member of an earlier import. A member's cards share a number.
+func (s *spool) keepImported(member int, card api.CardNumber) error {
+	return insert(s.addImported, member, card)
+}
+
 func (s *spool) note(f Finding) error {
 	return insert(s.addFinding, f.Row, f.Card, f.Severity, f.Column, f.Cause, f.Text)
 }
 
-func (s *spool) enqueue(kind api.Kind, member []byte) error { return insert(s.queue, kind, member) }
+func (s *spool) enqueue(kind api.Kind, member []byte) error { return insert(s.addQueued, kind, member) }
 
 func query[T any](s *spool, text string, scan func(*sql.Rows, *T) error, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		var none T
+		fail := func(err error) {
+			var none T
+			yield(none, fmt.Errorf("reading the temporary copy of the file: %w", err))
+		}
 		rows, err := s.tx.QueryContext(s.ctx, text, args...)
 		if err != nil {
-			yield(none, err)
+			fail(err)
 			return
 		}
 		defer rows.Close()
 		for rows.Next() {
 			var found T
-			if err := scan(rows, &found); !yield(found, err) {
+			if err := scan(rows, &found); err != nil {
+				fail(err)
+				return
+			}
+			if !yield(found, nil) {
 				return
 			}
 		}
 		if err := rows.Err(); err != nil {
-			yield(none, err)
+			fail(err)
 		}
 	}
 }
@@ -108,7 +137,7 @@ func query[T any](s *spool, text string, scan func(*sql.Rows, *T) error, args ..
 type spooledRow struct {
 	table.Row
 	card   api.CardNumber
-	faults string
+	faults string // the texts of the row's faults. Only skipped fills it in.
 }
 
 func scanRow(rows *sql.Rows, row *spooledRow) error {
@@ -118,7 +147,7 @@ func scanRow(rows *sql.Rows, row *spooledRow) error {
 	return err
 }
 
-// byCard also puts 00123 next to 123.
+// byCard gives the rows in order of their cards. Leading zeros count last, so 00123 comes next to 123.
 func (s *spool) byCard() iter.Seq2[spooledRow, error] {
 	return query(s, `SELECT number, card, cells, '' FROM rows ORDER BY ltrim(card, '0'), card, number`, scanRow)
 }

@@ -48,7 +48,8 @@ func Card(raw string) (api.CardNumber, error) {
 	}
 }
 
-// digitsOf undoes the ways of writing a number that lose none of its digits.
+// digitsOf undoes what a spreadsheet does to a long number: 7700000010.0 and 7.700000010E+09 both
+// give 7700000010. It reports false if digits were lost, as in 7.7E+09. Other text is returned as it is.
 func digitsOf(text string) (digits string, whole bool) {
 	if found := pointZero.FindStringSubmatch(text); found != nil {
 		return found[1], true
@@ -59,15 +60,18 @@ func digitsOf(text string) (digits string, whole bool) {
 	}
 	exponent, _ := strconv.Atoi(found[4]) // it is a few digits
 	missing := exponent - len(found[1])
-	// Spreadsheets write a plus sign, and round. Programs that write none leave out only zeros.
-	if rounded := found[2]+found[3] != "" && missing > 0; rounded || missing < 0 || exponent >= keptDigits {
+	// A spreadsheet writes E+09, and rounds away the digits that are missing. A program that
+	// writes E9, with no plus sign, leaves out only zeros.
+	hasPlus := found[2]+found[3] != ""
+	rounded := hasPlus && missing > 0
+	if rounded || missing < 0 || exponent >= keptDigits {
 		return text, false
 	}
 	return text[:1] + found[1] + strings.Repeat("0", missing), true
 }
 
-// LongCards is what a file shows of its card numbers that are too long for a
-// spreadsheet, which turns every digit after the 15th into 0.
+// LongCards finds out whether a file's long card numbers have been through a spreadsheet, which
+// turns every digit after the 15th into 0. One number with another digit there shows that they have not.
 type LongCards struct{ someIntact bool }
 
 // See notes one card number.
@@ -77,40 +81,18 @@ func (l *LongCards) See(raw string) {
 
 // Check refuses a number that ends in zeros, if every long one in the file does.
 func (l LongCards) Check(raw string) error {
-	if text, marked := unmark(raw); !l.someIntact && !marked && tail(raw) != "" {
+	text, marked := unmark(raw)
+	if !l.someIntact && !marked && tail(raw) != "" {
 		return wording.Say("cell.zeroed_card", "Value", text)
 	}
 	return nil
 }
 
+// tail is the digits after the 15th, of a cell that a spreadsheet would take for a number.
 func tail(raw string) string {
-	if text := Text(raw); len(text) > keptDigits && text[0] != '0' && strings.Trim(text, "0123456789") == "" {
+	text := Text(raw)
+	if len(text) > keptDigits && text[0] != '0' && strings.Trim(text, "0123456789") == "" {
 		return text[keptDigits:]
 	}
 	return ""
-}
-
-const maxPhoneDigits = 15 // more is two numbers, whose gap must stay
-
-var phoneMarks = strings.NewReplacer("–", "-", "—", "-", ",", "")
-
-// Phone reads a phone number, and drops its punctuation.
-func Phone(raw string) (api.Phone, error) {
-	if Empty(raw) {
-		return "", nil
-	}
-	text, whole := digitsOf(Fold(raw))
-	phone := api.Phone(phoneMarks.Replace(text))
-	switch {
-	case !whole:
-		return "", wording.Say("cell.damaged_phone", "Value", Text(raw))
-	case len(phone.Digits()) > maxPhoneDigits && api.Phone(text).Valid():
-		return api.Phone(text), nil
-	case !phone.Valid(), len(phone.Digits()) > maxPhoneDigits:
-		return "", wording.Say("cell.not_a_phone", "Value", Text(raw))
-	case strings.HasPrefix(text, "+"):
-		return api.Phone("+" + phone.Digits()), nil
-	default:
-		return api.Phone(phone.Digits()), nil
-	}
 }

@@ -22,15 +22,15 @@ var dateOrders = []DateOrder{"dmy", "mdy", "ymd"}
 // Dates is how a file writes its last valid days.
 type Dates struct {
 	Order    DateOrder      // if the operator has said which
-	Zone     *time.Location // the chain's, for a time that states its own
+	Zone     *time.Location // the chain's zone. A time that states its own zone is converted to it.
 	From1904 bool
 
-	ruledOut []DateOrder // by some date in the column
+	ruledOut []DateOrder // the orders in which some date of the column cannot be read
 }
 
 const (
 	firstYear = 1990 // tills write 1900 or 1970 for "not set"
-	neverYear = 9000
+	neverYear = 9000 // and 9999 for "never"
 	rocEpoch  = 1911 // Taiwan counts years from 1912
 )
 
@@ -48,8 +48,8 @@ var (
 	monthDay   = regexp.MustCompile(`^(?:[a-z]+day,? )?([a-z]{3,9})[-/. ]*(\d\d?)(?:st|nd|rd|th)?[-/., ]+(\d\d|\d{4})$`)
 )
 
-// end is the date in a cell, or the later one of two, without its time of day.
-func end(raw string) string {
+// lastDateIn is the date in a cell, or the later one of two, without its time of day.
+func lastDateIn(raw string) string {
 	text := Fold(raw)
 	if len(text) <= len(time.DateOnly) && !strings.ContainsAny(text, "至到:") {
 		return text
@@ -59,7 +59,7 @@ func end(raw string) string {
 
 // See notes the orders in which a date cannot be read.
 func (d *Dates) See(raw string) {
-	readings := readingsOf(end(raw))
+	readings := readingsOf(lastDateIn(raw))
 	for _, order := range dateOrders {
 		if len(readings) > 0 && readings[order] == "" && !slices.Contains(d.ruledOut, order) {
 			d.ruledOut = append(d.ruledOut, order)
@@ -69,7 +69,7 @@ func (d *Dates) See(raw string) {
 
 // LastDay reads an expiry date. It is empty for one that never comes.
 func (d Dates) LastDay(raw string) (api.Day, error) {
-	text := end(raw)
+	text := lastDateIn(raw)
 	if nothing[text] || never[text] || unlimited[text] {
 		return "", nil
 	}
@@ -93,12 +93,14 @@ func (d Dates) LastDay(raw string) (api.Day, error) {
 	}
 }
 
-// possible keeps the readings that the column allows. One that mixes orders
-// shows nothing, so each of its dates has to speak for itself.
+// possible keeps the readings in the order that the operator gave, or else in the orders that no
+// other date has ruled out. If all are ruled out, the column mixes orders and is no guide, so
+// every reading is kept.
 func (d Dates) possible(readings map[DateOrder]api.Day) (days []api.Day) {
 	mixed := len(d.ruledOut) == len(dateOrders)
 	for order, day := range readings {
-		if order == d.Order || d.Order == "" && (mixed || !slices.Contains(d.ruledOut, order)) {
+		columnAllows := mixed || !slices.Contains(d.ruledOut, order)
+		if order == d.Order || (d.Order == "" && columnAllows) {
 			days = append(days, day)
 		}
 	}
@@ -106,7 +108,7 @@ func (d Dates) possible(readings map[DateOrder]api.Day) (days []api.Day) {
 	return slices.Compact(days)
 }
 
-// readingsOf gives the days that three short numbers could be.
+// readingsOf gives the day that text such as 03/04/34 would be in each order in which it is a date.
 func readingsOf(text string) map[DateOrder]api.Day {
 	parts := anyOrder.FindStringSubmatch(text)
 	if parts == nil {
@@ -115,7 +117,8 @@ func readingsOf(text string) map[DateOrder]api.Day {
 	readings := map[DateOrder]api.Day{}
 	for _, order := range dateOrders {
 		part := func(letter rune) string { return parts[1+strings.IndexRune(string(order), letter)] }
-		if day := dayOf(part('y'), part('m'), part('d')); day != "" {
+		day := dayOf(part('y'), part('m'), part('d'))
+		if day != "" {
 			readings[order] = day
 		}
 	}
@@ -132,7 +135,10 @@ func (d Dates) inFixedOrder(text string) api.Day {
 	if parts := serial.FindStringSubmatch(text); parts != nil {
 		days, _ := strconv.ParseFloat(parts[1], 64) // it is all digits
 		date, _ := excelize.ExcelDateToTime(days, d.From1904)
-		return api.DayOf(date.AddDate(min(0, neverYear-date.Year()), 0, 0))
+		if date.Year() > neverYear { // a year of five digits would not be a valid day
+			date = date.AddDate(neverYear-date.Year(), 0, 0)
+		}
+		return api.DayOf(date)
 	}
 	if parts := dayMonth.FindStringSubmatch(text); parts != nil {
 		return dayOf(parts[3], monthOf(parts[2]), parts[1])
@@ -140,13 +146,14 @@ func (d Dates) inFixedOrder(text string) api.Day {
 	if parts := monthDay.FindStringSubmatch(text); parts != nil {
 		return dayOf(parts[3], monthOf(parts[1]), parts[2])
 	}
-	if at, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "t", 1))); err == nil {
-		if at.Year() < neverYear {
-			at = at.In(cmp.Or(d.Zone, time.UTC))
-		}
-		return dayOf(at.Format("2006"), at.Format("1"), at.Format("2"))
+	at, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "t", 1)))
+	if err != nil {
+		return ""
 	}
-	return ""
+	if at.Year() < neverYear {
+		at = at.In(cmp.Or(d.Zone, time.UTC))
+	}
+	return dayOf(at.Format("2006"), at.Format("1"), at.Format("2"))
 }
 
 func monthOf(name string) string {
@@ -158,9 +165,11 @@ func monthOf(name string) string {
 	return ""
 }
 
-// dayOf is empty if the calendar has no such day.
+// dayOf is empty if the calendar has no such day. A year of two digits is in this century, and
+// one of three is counted as Taiwan does: 123 is 2034.
 func dayOf(year, month, day string) api.Day {
-	switch number, _ := strconv.Atoi(year); {
+	number, _ := strconv.Atoi(year) // it is all digits
+	switch {
 	case len(year) == 2:
 		year = "20" + year
 	case len(year) == 3 && number < 200:

@@ -17,7 +17,7 @@ type Numbers struct {
 	Currency string
 	Decimal  string // "." or ",", if the operator has said which
 
-	sawPoint, sawComma bool // as the decimal mark, beyond doubt
+	sawPoint, sawComma bool // some number in the file can only have this as its decimal mark
 }
 
 var (
@@ -30,6 +30,7 @@ var (
 	unlimited = anyOf("unlimited|no limit|infinite|∞|不限|不限次|不限次数|无限|无限次|无限制|无限次数|不限制")
 )
 
+// bare takes off a currency or a unit: "￥1,234.50" gives "1,234.50", and "7次" gives "7".
 func (n Numbers) bare(raw string) string {
 	text := strings.ReplaceAll(Fold(raw), "。", ".")
 	if strings.Trim(text, "0123456789.,") == "" {
@@ -41,11 +42,17 @@ func (n Numbers) bare(raw string) string {
 
 // See notes which decimal mark a number has, if it can have only one.
 func (n *Numbers) See(raw string) {
-	if text := n.bare(raw); strings.ContainsAny(text, ".,") {
-		point := withPoint.MatchString(text)
-		comma := withComma.MatchString(text)
-		n.sawPoint = n.sawPoint || point && !comma
-		n.sawComma = n.sawComma || comma && !point
+	text := n.bare(raw)
+	if !strings.ContainsAny(text, ".,") {
+		return
+	}
+	point := withPoint.MatchString(text)
+	comma := withComma.MatchString(text)
+	if point && !comma {
+		n.sawPoint = true
+	}
+	if comma && !point {
+		n.sawComma = true
 	}
 }
 
@@ -65,6 +72,7 @@ func (n Numbers) Count(raw string, most int64) (int64, error) { return n.scaled(
 // Unlimited reports whether a number of visits says that there is no limit.
 func Unlimited(raw string) bool { return unlimited[Fold(raw)] }
 
+// scaled reads a number and moves its decimal point to the right: with 2 decimals, "12.5" is 1250.
 func (n Numbers) scaled(raw string, decimals int, most int64) (int64, error) {
 	text := n.bare(raw)
 	if strings.IndexAny(text, "-−(") == 0 || strings.HasSuffix(text, "-") {
@@ -75,7 +83,8 @@ func (n Numbers) scaled(raw string, decimals int, most int64) (int64, error) {
 		return 0, err
 	}
 	// Binary fractions leave noise beyond the digits that a spreadsheet shows: 200.50000000000003.
-	if rough, err := strconv.ParseFloat(text, 64); err == nil && len(text) > keptDigits+1 {
+	rough, err := strconv.ParseFloat(text, 64)
+	if err == nil && len(text) > keptDigits+1 {
 		text = strconv.FormatFloat(rough, 'e', keptDigits-1, 64)
 	}
 	value, valid := new(big.Rat).SetString(text)
@@ -87,8 +96,8 @@ func (n Numbers) scaled(raw string, decimals int, most int64) (int64, error) {
 	}
 	switch {
 	case value.Cmp(big.NewRat(most, 1)) > 0:
-		return 0, wording.Say("cell.too_large", "Value", Text(raw), "Max", strings.TrimSuffix(
-			strconv.FormatInt(most, 10), strings.Repeat("0", decimals)))
+		mostUnscaled := strings.TrimSuffix(strconv.FormatInt(most, 10), strings.Repeat("0", decimals))
+		return 0, wording.Say("cell.too_large", "Value", Text(raw), "Max", mostUnscaled)
 	case !value.IsInt() && decimals == 0:
 		return 0, wording.Say("cell.not_whole", "Value", Text(raw))
 	case !value.IsInt():
@@ -102,7 +111,9 @@ func (n Numbers) scaled(raw string, decimals int, most int64) (int64, error) {
 func (n Numbers) canonical(text string, decimals int, shown string) (string, error) {
 	point := n.Decimal != "," && withPoint.MatchString(text)
 	comma := n.Decimal != "." && withComma.MatchString(text)
-	if point && comma && strings.ContainsAny(text, ".,") { // 1,500 or 1.500
+	// 1,500 and 1.500 can each be read in two ways, so the file's other numbers decide. If they
+	// show neither mark, 1,500 is taken for thousands, unless the currency has three decimals.
+	if point && comma && strings.ContainsAny(text, ".,") {
 		switch {
 		case n.sawPoint != n.sawComma:
 			point = n.sawPoint
@@ -111,7 +122,7 @@ func (n Numbers) canonical(text string, decimals int, shown string) (string, err
 		}
 	}
 	switch {
-	case len(text) > api.MaxNumber || !point && !comma:
+	case len(text) > api.MaxNumber || (!point && !comma):
 		return "", wording.Say("cell.not_a_number", "Value", shown)
 	case point:
 		return ungrouped.Replace(strings.ReplaceAll(text, ",", "")), nil

@@ -20,6 +20,7 @@ func Text(raw string) string {
 	return text
 }
 
+// unmark is [Text], and also reports whether the cell was marked as text, as ="007" and '007 are.
 func unmark(raw string) (text string, marked bool) {
 	if strings.ContainsRune(raw, ansi.ESC) {
 		raw = ansi.Strip(raw)
@@ -46,7 +47,7 @@ const zeroWidthJoiner = '\u200d' // part of some emoji, and of some scripts' spe
 
 func isGap(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 
-// Defuse is the inverse of [Text], for a file that a spreadsheet will open.
+// Defuse puts an apostrophe before text that a spreadsheet would run as a formula. [Text] takes it off again.
 func Defuse(text string) string {
 	if text != "" && strings.Contains("=+-@", text[:1]) {
 		return "'" + text
@@ -54,7 +55,8 @@ func Defuse(text string) string {
 	return text
 }
 
-// Only the characters that occur in headers and in the words for "none".
+// simplified maps traditional characters to simplified ones. It has only those that occur in
+// headers and in the other words that an import looks for.
 var simplified = func() map[rune]rune {
 	pairs := []rune("號号碼码編编會会員员戶户顧顾稱称機机電电話话聯联絡络繫系動动項项務务療疗課课產产類类別别總总數数購购買买餘余賸剩" +
 		"實实額额價价銷销過过時时間间開开門门屬属辦办發发儲储錢钱贈赠積积點点現现當当帳账賬账狀状態态無无長长終终計计單单" +

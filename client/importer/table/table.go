@@ -3,6 +3,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -10,7 +11,7 @@ import (
 	"example.com/punchcard/client/importer/wording"
 )
 
-// The stated limits.
+// The limits on a file.
 const (
 	MaxBytes   = 200 << 20
 	MaxRows    = 1_000_000
@@ -40,8 +41,8 @@ type File struct {
 	From1904 bool   // the workbook counts its days from 1904
 }
 
-// Open goes by a file's content, since tills give text the name .xls. With no
-// encoding, it is detected.
+// Open tells a workbook from text by the file's content and not its name, because tills save
+// text as .xls. If the encoding is "", that of a text file is detected.
 func Open(path, encoding string) (*File, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -57,20 +58,28 @@ func Open(path, encoding string) (*File, error) {
 		return nil, err
 	}
 	head := make([]byte, min(info.Size(), sampleBytes))
-	_, err = io.ReadFull(file, head)
-	var opened *File
-	switch {
-	case err != nil:
-	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
-		err = wording.Say("file.old_workbook")
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		defer file.Close()
-		return openWorkbook(file, info.Size())
-	default:
-		opened, err = openText(file, head, encoding)
+	if _, err := io.ReadFull(file, head); err != nil {
+		file.Close()
+		return nil, fmt.Errorf("reading the start of %s: %w", path, err)
 	}
+	if bytes.HasPrefix(head, []byte(oldWorkbookMagic)) {
+		file.Close()
+		return nil, wording.Say("file.old_workbook")
+	}
+	if bytes.HasPrefix(head, []byte(zipMagic)) {
+		defer file.Close() // excelize opens it again for itself
+		return openWorkbook(file, info.Size())
+	}
+	opened, err := openText(file, head, encoding)
 	if err != nil {
 		file.Close()
+		return nil, err
 	}
-	return opened, err
+	return opened, nil
 }
+
+// The first bytes of an .xls workbook or one with a password, and those of an .xlsx workbook.
+const (
+	oldWorkbookMagic = "\xd0\xcf\x11\xe0"
+	zipMagic         = "PK\x03\x04"
+)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -24,8 +25,8 @@ const (
 	maxRowBytes = 1 << 20
 )
 
-// trusted is the encodings, besides UTF-8, that chardet is believed about. It
-// takes UTF-8 with an emoji for others, in which any bytes would pass as text.
+// trusted lists the guesses of chardet's that are believed. Any other is read as UTF-8, because
+// chardet mistakes UTF-8 with an emoji for encodings in which any bytes pass as text.
 var trusted = map[string]string{
 	consts.GB2312: "GBK", consts.Big5: "Big5", consts.UTF16Le: "UTF-16LE", consts.UTF16Be: "UTF-16BE",
 }
@@ -46,11 +47,14 @@ func openText(file *os.File, head []byte, name string) (*File, error) {
 		opened.Tables = append(opened.Tables, Table{Separator: separator, Rows: split(text, separator)})
 	}
 	ends := lineEnds{}
-	_, err := io.Copy(&ends, io.NewSectionReader(file, 0, MaxBytes))
+	if _, err := io.Copy(&ends, io.NewSectionReader(file, 0, MaxBytes)); err != nil {
+		return nil, fmt.Errorf("counting the file's lines: %w", err)
+	}
 	opened.Lines = max(ends.feeds, ends.returns) + 1
-	return opened, err
+	return opened, nil
 }
 
+// split reads the text as CSV with one separator, from the start each time that it is ranged over.
 func split(text func() *lines, separator rune) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		source := text()
@@ -59,15 +63,19 @@ func split(text func() *lines, separator rune) iter.Seq2[Row, error] {
 		records.FieldsPerRecord = -1
 		records.LazyQuotes = true
 		records.TrimLeadingSpace = separator != '\t'
-		for number, breaksInCells := 0, 0; ; source.inRow = 0 {
+		number := 0
+		breaksInCells := 0 // a spreadsheet does not count a line break within a cell as a row
+		for {
+			source.rowBytes = 0
 			cells, err := records.Read()
 			if errors.Is(err, errLongRow) || len(cells) > MaxColumns {
 				err = wording.Say("file.long_row", "Row", number+1, "Max", MaxColumns)
 			}
+			if errors.Is(err, io.EOF) {
+				return
+			}
 			if err != nil {
-				if !errors.Is(err, io.EOF) {
-					yield(Row{}, err)
-				}
+				yield(Row{}, err)
 				return
 			}
 			line, _ := records.FieldPos(0)
@@ -84,33 +92,37 @@ func split(text func() *lines, separator rune) iter.Seq2[Row, error] {
 
 var errLongRow = errors.New("the row is too long")
 
-// lines ends every line with LF, which is all that encoding/csv knows, and
-// keeps a quote that is never closed from taking the whole file into memory.
+// lines is a reader that turns CR and CRLF into LF, because encoding/csv does not take a lone CR
+// for the end of a line. It also limits the length of a row, so that a quotation mark that
+// is never closed cannot pull the whole file into memory.
 type lines struct {
-	text    io.Reader
-	afterCR bool
-	inRow   int
+	text     io.Reader
+	afterCR  bool
+	rowBytes int // read since the current row began
 }
 
 func (l *lines) Read(buffer []byte) (kept int, err error) {
 	n, err := l.text.Read(buffer)
-	l.inRow += n
-	if l.inRow > maxRowBytes {
+	l.rowBytes += n
+	if l.rowBytes > maxRowBytes {
 		return 0, errLongRow
 	}
 	for _, b := range buffer[:n] {
-		if b != '\n' || !l.afterCR {
-			buffer[kept] = b
-			if b == '\r' {
-				buffer[kept] = '\n'
-			}
-			kept++
-		}
+		endsCRLF := l.afterCR && b == '\n'
 		l.afterCR = b == '\r'
+		if endsCRLF {
+			continue
+		}
+		if b == '\r' {
+			b = '\n'
+		}
+		buffer[kept] = b
+		kept++
 	}
 	return kept, err
 }
 
+// lineEnds counts the LFs and the CRs that are written to it.
 type lineEnds struct{ feeds, returns int }
 
 func (l *lineEnds) Write(text []byte) (int, error) {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"archive/zip"
+	"fmt"
 	"iter"
 	"os"
 	"regexp"
@@ -16,13 +17,13 @@ import (
 const (
 	maxUnpacked = 1 << 30
 	maxRatio    = 100      // real sheets unpack to 5 to 30 times their size
-	maxHeld     = 32 << 20 // of the parts that excelize cannot stream
+	maxHeld     = 32 << 20 // for the parts that excelize holds in memory, since it cannot stream them
 	smallBytes  = 2 << 20  // a part above this is unpacked to a temporary file
 )
 
 type workbook struct {
 	*excelize.File
-	small  bool // so that a cell's type can be asked for, which loads its whole sheet
+	small  bool // small enough to ask for a cell's type, which loads the whole sheet into memory
 	padded bool // some number format adds leading zeros
 }
 
@@ -45,15 +46,19 @@ func openWorkbook(file *os.File, size int64) (*File, error) {
 		}
 	}
 	properties, err := book.GetWorkbookProps()
+	if err != nil {
+		book.Close()
+		return nil, fmt.Errorf("reading the workbook's properties: %w", err)
+	}
 	opened := &File{Closer: book, From1904: properties.Date1904 != nil && *properties.Date1904}
 	for _, sheet := range book.GetSheetList() {
 		opened.Tables = append(opened.Tables, Table{Sheet: sheet, Rows: book.rows(sheet)})
 	}
-	return opened, err
+	return opened, nil
 }
 
-// unpackedSize refuses a zip bomb from its directory alone. archive/zip never
-// gives more of a part than the directory states.
+// unpackedSize adds up the sizes in the archive's directory, and refuses a zip bomb without unpacking
+// it. Those sizes can be relied on: archive/zip never gives more of a part than is stated.
 func unpackedSize(file *os.File, size int64) (total uint64, err error) {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
@@ -64,7 +69,8 @@ func unpackedSize(file *os.File, size int64) (total uint64, err error) {
 		bytes := min(part.UncompressedSize64, maxUnpacked+1)
 		total += bytes
 		name := strings.ToLower(part.Name)
-		if streamed := strings.HasPrefix(name, "xl/worksheets/sheet") || name == "xl/sharedstrings.xml"; !streamed || bytes <= smallBytes {
+		streamed := strings.HasPrefix(name, "xl/worksheets/sheet") || name == "xl/sharedstrings.xml"
+		if !streamed || bytes <= smallBytes {
 			held += bytes
 		}
 	}
@@ -74,17 +80,17 @@ func unpackedSize(file *os.File, size int64) (total uint64, err error) {
 	return total, nil
 }
 
-// rows gives values as they are stored. What is shown may be rounded, or a
-// date that reads two ways; only its leading zeros are worth having.
+// rows gives values as they are stored, because what a spreadsheet shows may be rounded, or be a
+// date that reads two ways. Only leading zeros are taken from what is shown.
 func (w workbook) rows(sheet string) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		shown, stop := iter.Pull2(w.stream(sheet, excelize.Options{}))
 		defer stop()
 		for row, err := range w.stream(sheet, excelize.Options{RawCellValue: true}) {
 			if w.padded && err == nil {
-				var twin Row
-				twin, err, _ = shown()
-				keepZeros(row.Cells, twin.Cells)
+				var asShown Row
+				asShown, err, _ = shown()
+				keepZeros(row.Cells, asShown.Cells)
 			}
 			if w.small && err == nil {
 				err = w.markLongNumbers(sheet, row)
@@ -119,11 +125,12 @@ func (w workbook) stream(sheet string, options excelize.Options) iter.Seq2[Row, 
 	}
 }
 
-var gaps = strings.NewReplacer("-", "", " ", "")
+var withoutDashesAndSpaces = strings.NewReplacer("-", "", " ", "")
 
+// keepZeros replaces a stored value such as 7 with its shown form, such as 000-07, if that has leading zeros.
 func keepZeros(stored, shown []string) {
 	for i, text := range shown[:min(len(shown), len(stored))] {
-		if strings.HasPrefix(text, "0") && strings.TrimLeft(gaps.Replace(text), "0") == stored[i] {
+		if strings.HasPrefix(text, "0") && strings.TrimLeft(withoutDashesAndSpaces.Replace(text), "0") == stored[i] {
 			stored[i] = text
 		}
 	}
@@ -131,8 +138,9 @@ func keepZeros(stored, shown []string) {
 
 var longNumber = regexp.MustCompile(`^\d{16,}$`)
 
-// markLongNumbers spells out which are text, and so whole, and which are
-// numbers, of which a spreadsheet keeps 15 digits.
+// markLongNumbers rewrites each cell of 16 digits or more to show whether it can be trusted. One
+// stored as text is whole, and gets an apostrophe. One stored as a number has kept only 15
+// digits, and is written like 6.22202123456789E+15, which is refused as a card number.
 func (w workbook) markLongNumbers(sheet string, row Row) error {
 	for i, text := range row.Cells {
 		if !longNumber.MatchString(text) {
@@ -141,12 +149,13 @@ func (w workbook) markLongNumbers(sheet string, row Row) error {
 		name, _ := excelize.CoordinatesToCellName(i+1, row.Number) // it was just read from there
 		kind, err := w.GetCellType(sheet, name)
 		if err != nil {
-			return err
+			return fmt.Errorf("reading the type of cell %s: %w", name, err)
 		}
-		row.Cells[i] = "'" + text
 		if kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber {
 			number, _ := strconv.ParseFloat(text, 64) // it is all digits
 			row.Cells[i] = strconv.FormatFloat(number, 'E', 14, 64)
+		} else {
+			row.Cells[i] = "'" + text
 		}
 	}
 	return nil
