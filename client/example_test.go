@@ -21,7 +21,8 @@ import (
 func Example() {
 	credentials, stop := startHQ()
 	defer stop()
-	ctx, miniProgram := context.Background(), client.New(credentials)
+	ctx := context.Background()
+	miniProgram := client.New(credentials)
 
 	// One service order, sent twice under different keys, is charged once.
 	for range 2 {
@@ -63,7 +64,8 @@ func ExampleClient_Send() {
 func ExampleDo_refusal() {
 	credentials, stop := startHQ()
 	defer stop()
-	ctx, till := context.Background(), client.New(credentials)
+	ctx := context.Background()
+	till := client.New(credentials)
 
 	must(client.Do(ctx, till, api.Redemptions, facial("")))
 	_, err := client.Do(ctx, till, api.Redemptions, facial(""))
@@ -88,7 +90,8 @@ func ExampleAsk() {
 func ExampleAsk_feed() {
 	credentials, stop := startHQ()
 	defer stop()
-	ctx, notifier := context.Background(), client.New(credentials)
+	ctx := context.Background()
+	notifier := client.New(credentials)
 	must(client.Do(ctx, notifier, api.Redemptions, facial("1001")))
 
 	for feed := (api.Feed{More: true}); feed.More; {
@@ -114,11 +117,13 @@ func facial(order api.Order) api.Redeem {
 
 // startHQ serves a new chain whose one member has 10 facials.
 func startHQ() (integration api.Credentials, stop func()) {
-	ctx, dir := context.Background(), must(os.MkdirTemp("", "punchcard"))
+	ctx := context.Background()
+	dir := must(os.MkdirTemp("", "punchcard"))
 	database := filepath.Join(dir, "hq.db")
 	must(hq.Init(ctx, database, api.Chain{Name: "Lotus", Timezone: "Asia/Shanghai", Cutoff: "04:00", Currency: "CNY"}))
 	ledger := must(hq.Open(ctx, database, hq.Options{}))
-	owner, server := client.Through(ledger, api.Credentials{}), httptest.NewServer(ledger)
+	owner := client.Through(ledger, api.Credentials{})
+	server := httptest.NewServer(ledger)
 
 	must(client.Do(ctx, owner, api.Branches, api.Branch{Code: "East", Name: "East"}))
 	must(client.Do(ctx, owner, api.Services, api.Service{Code: "Facial", Name: "Facial", Price: 198_00}))

@@ -34,14 +34,18 @@ func TestAnImportOpensBalancesThatCanBeUsed(t *testing.T) {
 		plan := preview(c, export, Options{})
 		Equal(c, operations(c), before)
 		Check(c, plan.Commit(""))
-		Equal(c, []int{plan.NewMembers, plan.Outcomes[api.ImportAdded]}, []int{3, 6})
+		Equal(c, plan.NewMembers, 3)
+		Equal(c, plan.Outcomes[api.ImportAdded], 6)
 
 		chen := cardOf(c, "0042")
-		Equal(
-			c, fmt.Sprintln(chen.Name, chen.Phone, chen.Wallet.Cash, chen.Wallet.Bonus, chen.Points.Available),
-			"陈小美 13900001111 108025 5000 300\n",
-		)
-		Equal(c, fmt.Sprintln(chen.Packs[0].LastDay, c.Left("0042"), chen.Packs[1].Product), "2034-08-27 9 ten\n")
+		Equal(c, chen.Name, "陈小美")
+		Equal(c, chen.Phone, "13900001111")
+		Equal(c, chen.Wallet.Cash, 1080_25)
+		Equal(c, chen.Wallet.Bonus, 50_00)
+		Equal(c, chen.Points.Available, 300)
+		Equal(c, chen.Packs[0].LastDay, "2034-08-27")
+		Equal(c, c.Left("0042"), 9)
+		Equal(c, chen.Packs[1].Product, "ten")
 		Equal(c, Ask(c, api.GetMembers, api.MemberQuery{Text: "cxm"}).Items[0].Number, "0042")
 		Equal(c, *hydrate(c).Remaining, 8)
 		Equal(c, c.Redemptions("2027-01-15")[0].Value, 200_00)
@@ -52,7 +56,8 @@ func TestAnImportOpensBalancesThatCanBeUsed(t *testing.T) {
 		rows := strings.Split(export, "\n")
 		resaved := strings.ReplaceAll(strings.Join([]string{rows[0], rows[4], rows[3], rows[2], rows[1]}, "\r\n"), ",", "\t")
 		Equal(c, commit(c, resaved, Options{Replace: true}).Outcomes, outcomes{})
-		Equal(c, []int{operations(c), int(c.Left("0042"))}, []int{before, 8})
+		Equal(c, operations(c), before)
+		Equal(c, c.Left("0042"), 8)
 	})
 }
 
@@ -79,11 +84,10 @@ func TestAFresherExportShowsItsDifferences(t *testing.T) {
 
 		plan = commit(c, fresher, Options{Replace: true})
 		Equal(c, plan.Outcomes, outcomes{api.ImportAdded: 2, api.ImportReplaced: 1, api.ImportRemoved: 2, api.ImportUsedSince: 1})
-		Equal(
-			c,
-			fmt.Sprintln(c.Left("0042"), len(cardOf(c, "0042").Packs), cardOf(c, "V-9").Wallet.Cash, cardOf(c, "V-9").Points.Total),
-			"11 2 0 7\n",
-		)
+		Equal(c, c.Left("0042"), 11)
+		Equal(c, len(cardOf(c, "0042").Packs), 2)
+		Equal(c, cardOf(c, "V-9").Wallet.Cash, 0)
+		Equal(c, cardOf(c, "V-9").Points.Total, 7)
 		Equal(c, cardOf(c, "7700000010").Packs[0].LastDay, "2027-12-31")
 		Equal(c, commit(c, fresher, Options{}).Outcomes, outcomes{api.ImportUsedSince: 1})
 	})
@@ -113,14 +117,17 @@ func TestWhatWasUnknownCanBeSuppliedAfterUse(t *testing.T) {
 		Problem(c, err, api.PriceUnknown)
 
 		plan := commit(c, export, Options{})
-		Equal(c, []int{plan.Outcomes[api.ImportCompleted], plan.NewDetails, int(c.Left("0042"))}, []int{2, 1, 8})
+		Equal(c, plan.Outcomes[api.ImportCompleted], 2)
+		Equal(c, plan.NewDetails, 1)
+		Equal(c, c.Left("0042"), 8)
 		Equal(c, Ask(c, api.GetMembers, api.MemberQuery{Text: "13900001111"}).Items[0].Name, "陈小美")
 		Equal(c, Ask(c, api.GetPackQuote, quote).Amount, 1600_00)
 		for _, file := range []string{export, sparse} {
 			Equal(c, commit(c, file, Options{Replace: true}).Outcomes, outcomes{})
 		}
 		Do(c, api.Reversals, api.Reverse{Operation: plan.Operations[0], Reason: "wrong file"})
-		Equal(c, []api.Money{Ask(c, api.GetPackQuote, quote).Amount, cardOf(c, "0042").Wallet.Cash}, []api.Money{1600_00, 0})
+		Equal(c, Ask(c, api.GetPackQuote, quote).Amount, 1600_00)
+		Equal(c, cardOf(c, "0042").Wallet.Cash, 0)
 	})
 }
 
@@ -134,7 +141,10 @@ func TestAnImportCanBeTakenBackAndMadeAgain(t *testing.T) {
 			outcomes{api.ImportRemoved: 5, api.ImportUsedSince: 1},
 		)
 		chen := cardOf(c, "0042")
-		Equal(c, fmt.Sprint(len(chen.Packs), chen.Wallet.Cash, chen.Points.Total, len(cardOf(c, "7700000010").Packs)), "1 0 0 0")
+		Equal(c, len(chen.Packs), 1)
+		Equal(c, chen.Wallet.Cash, 0)
+		Equal(c, chen.Points.Total, 0)
+		Equal(c, len(cardOf(c, "7700000010").Packs), 0)
 
 		again := commit(c, export, Options{})
 		Equal(c, again.Outcomes, outcomes{api.ImportAdded: 5})
@@ -151,7 +161,9 @@ func TestAFileThatLostItsZerosOrMeetsAStrangerIsRefused(t *testing.T) {
 		Equal(c, found(c, preview(c, export, Options{}), Bad), []string{"3 card refusal.card_taken"})
 		plan := commit(c, "card,name,product,left\n5,张 三,ten,2\n007,Bo,ten,2\n07,Cy,ten,3\n", Options{})
 		Equal(c, found(c, plan, Note)[3:], []string{"2  note.holds_more"})
-		Equal(c, []api.Visits{c.Left("5"), c.Left("007"), c.Left("07")}, []api.Visits{12, 2, 3})
+		Equal(c, c.Left("5"), 12)
+		Equal(c, c.Left("007"), 2)
+		Equal(c, c.Left("07"), 3)
 		Equal(c, found(c, preview(c, "card,name,product,left\n7,Bo,ten,2\n", Options{}), Bad), []string{"2 card refusal.zeros_lost"})
 	})
 }
@@ -168,10 +180,11 @@ func TestABalancesFileKeepsItsPacksOfSeveralItems(t *testing.T) {
 			PaidUnknown: 2, TotalUnknown: 1, BranchUnknown: 1,
 		})
 		bo := cardOf(c, "007")
-		Equal(
-			c, fmt.Sprintln(bo.Name, bo.Phone, bo.Packs[0].Name, len(bo.Packs[1].Items), len(bo.Packs[2].Items)),
-			"@Bo +85291234567 -Old 2 2\n",
-		)
+		Equal(c, bo.Name, "@Bo")
+		Equal(c, bo.Phone, "+85291234567")
+		Equal(c, bo.Packs[0].Name, "-Old")
+		Equal(c, len(bo.Packs[1].Items), 2)
+		Equal(c, len(bo.Packs[2].Items), 2)
 		Equal(c, commit(c, balances, Options{}).Outcomes, outcomes{})
 	})
 }
@@ -179,9 +192,11 @@ func TestABalancesFileKeepsItsPacksOfSeveralItems(t *testing.T) {
 func TestSkippedRowsAreSavedToBeFixed(t *testing.T) {
 	c := New(t, SQLite(t), Shanghai)
 	const content = "card;name;left;paid;expires\n001;=Ann;x;1.500;03/04/2034\n002;Bo;1;2,50;25/04/2034\n001;=Ann;2;;\n6.2E+18;Cy;1;;\n"
-	plan, fix := preview(c, content, Options{}), filepath.Join(t.TempDir(), "fix.csv")
+	plan := preview(c, content, Options{})
+	fix := filepath.Join(t.TempDir(), "fix.csv")
 	before := operations(c)
-	Equal(t, []string{causeOf(plan.Commit("")), causeOf(plan.Commit(saved(t, "mine")))}, []string{"stop.bad_rows", "stop.cannot_save"})
+	Equal(t, causeOf(plan.Commit("")), "stop.bad_rows")
+	Equal(t, causeOf(plan.Commit(saved(t, "mine"))), "stop.cannot_save")
 	Equal(t, operations(c), before)
 	Check(t, plan.Commit(fix))
 	Equal(t, plan.NewMembers, 1)
@@ -195,7 +210,9 @@ func TestSkippedRowsAreSavedToBeFixed(t *testing.T) {
 	})
 	Equal(t, found(t, preview(c, string(skipped), Options{}), Bad), []string{"2 left cell.not_a_number", "4 card cell.damaged_card"})
 	commit(c, strings.NewReplacer(",x,", ",5,", "\n6.2E+18", "\n003").Replace(string(skipped)), Options{})
-	Equal(t, fmt.Sprint(cardOf(c, "001").Name, c.Left("001"), c.Left("003")), "=Ann7 1")
+	Equal(t, cardOf(c, "001").Name, "=Ann")
+	Equal(t, c.Left("001"), 7)
+	Equal(t, c.Left("003"), 1)
 }
 
 // manyRows gives each member two rows, half the file apart.
@@ -212,7 +229,8 @@ func manyRows(rows int) string {
 
 func TestImportingAgainAfterACrashDoesTheRest(t *testing.T) {
 	withChain(t, func(c *Chain) {
-		line, file := c.Line(), manyRows(1400)
+		line := c.Line()
+		file := manyRows(1400)
 		var imports atomic.Int32
 		line.Break(func(w http.ResponseWriter, r *http.Request, hq http.Handler) {
 			if r.URL.Path == api.Imports.Kind.Path() && imports.Add(1) > 1 {

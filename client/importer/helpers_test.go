@@ -48,7 +48,8 @@ func commit(c *Chain, content string, options Options) *Plan {
 // found lists a plan's findings of one severity.
 func found(t testing.TB, plan *Plan, severity Severity) (findings []string) {
 	for finding, err := range plan.Findings() {
-		if Check(t, err); finding.Severity == severity {
+		Check(t, err)
+		if finding.Severity == severity {
 			findings = append(findings, fmt.Sprint(finding.Row, " ", finding.Column, " ", finding.Cause))
 		}
 	}

@@ -32,7 +32,8 @@ func TestFilesAsPeopleSaveThemReadAsACleanOne(t *testing.T) {
 	c := New(t, SQLite(t), Shanghai)
 	understood := func(plan *Plan) []Row {
 		for i := range plan.FirstRows {
-			plan.FirstRows[i].Number, plan.FirstRows[i].NotAPack = 0, ""
+			plan.FirstRows[i].Number = 0
+			plan.FirstRows[i].NotAPack = ""
 		}
 		return plan.FirstRows
 	}
@@ -105,7 +106,9 @@ func TestEveryFaultOfEveryRowIsReported(t *testing.T) {
 		"5 card cell.no_card", "7 left row.no_visits", "8 name row.disagrees", "8 wallet row.disagrees", "9 left row.visits_disagree",
 		"10 left row.counted_and_unlimited", "11  row.too_wide", "12 status row.ended", "14 card row.zeros_differ", "15  row.open_quote",
 	})
-	Equal(t, []int{plan.BadRows, plan.SkippedRows, plan.Totals.Members}, []int{11, 12, 1})
+	Equal(t, plan.BadRows, 11)
+	Equal(t, plan.SkippedRows, 12)
+	Equal(t, plan.Totals.Members, 1)
 }
 
 func TestWhatIsMissingIsUnknownAndSaidToBe(t *testing.T) {
@@ -191,7 +194,8 @@ func TestFaultsOfTheWholeFile(t *testing.T) {
 		{"file.too_many_additions", "card,product,left\n" + notes.String(), Options{}},
 	} {
 		plan, err := Preview(t.Context(), c.Owner, saved(t, test.content), test.options)
-		if Equal(t, causeOf(err), test.cause); err == nil {
+		Equal(t, causeOf(err), test.cause)
+		if err == nil {
 			Equal(t, plan.Totals.Members, 1)
 			plan.Close()
 		}
@@ -205,7 +209,8 @@ func FuzzRows(f *testing.F) {
 	}
 	h := readHeader(1, strings.Split(lines[0]+",used", ","), nil)
 	f.Fuzz(func(t *testing.T, line string) {
-		l, cells := layout{header: h, numbers: cell.Numbers{Currency: "CNY"}}, strings.Split(line, ",")
+		l := layout{header: h, numbers: cell.Numbers{Currency: "CNY"}}
+		cells := strings.Split(line, ",")
 		l.see(cells)
 		row, faults := l.parse(table.Row{Number: 2, Cells: cells})
 		if len(faults) > 0 {

@@ -53,15 +53,20 @@ func TestNoRawErrorReachesACashier(t *testing.T) {
 }
 
 func TestMoneyIsNeverGuessedOrRounded(t *testing.T) {
-	yuan, yen := New(English, hqtest.Shanghai), New(English, api.Chain{Currency: "JPY"})
+	yuan := New(English, hqtest.Shanghai)
+	yen := New(English, api.Chain{Currency: "JPY"})
 	for text, want := range map[string]api.Money{"150": 150_00, " 150.5 ": 150_50, "１５０。５０": 150_50, "0": 0} {
 		got, valid := yuan.ParseMoney(text)
-		hqtest.Equal(t, []any{got, valid}, []any{want, true})
+		hqtest.Equal(t, valid, true)
+		hqtest.Equal(t, got, want)
 	}
 	for _, text := range []string{"", "1,500", "1.505", "-1", "1e3", "NaN", "10000000000.01", "99999999999999999999"} {
 		_, valid := yuan.ParseMoney(text)
 		hqtest.Equal(t, valid, false)
 	}
 	_, valid := yen.ParseMoney("1.5")
-	hqtest.Equal(t, []any{valid, yen.Money(1500), yuan.Money(5), yuan.Money(0)}, []any{false, "1500", "0.05", "0.00"})
+	hqtest.Equal(t, valid, false)
+	hqtest.Equal(t, yen.Money(1500), "1500")
+	hqtest.Equal(t, yuan.Money(5), "0.05")
+	hqtest.Equal(t, yuan.Money(0), "0.00")
 }

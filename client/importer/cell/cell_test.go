@@ -61,8 +61,9 @@ func TestLongCardsThatAllEndInZerosAreDamaged(t *testing.T) {
 	var cards LongCards
 	cards.See("6222021234567890000")
 	check := func(text string) string { return outcome("sound", cards.Check(text)) }
-	Equal(t, []string{check("6222021234567890000"), check("'6222021234567890000"), check("622202123456000")},
-		[]string{"zeroed_card", "sound", "sound"})
+	Equal(t, check("6222021234567890000"), "zeroed_card")
+	Equal(t, check("'6222021234567890000"), "sound")
+	Equal(t, check("622202123456000"), "sound")
 	cards.See("6222021234567890001")
 	Equal(t, check("6222021234567890000"), "sound")
 }
@@ -99,7 +100,7 @@ func TestAmounts(t *testing.T) {
 	})
 }
 
-func TestTheRestOfTheFileSettlesADecimalMark(t *testing.T) {
+func TestTheRestOfTheFileDecidesADecimalMark(t *testing.T) {
 	for others, want := range map[string]string{"2,50": "150000", "2.50": "150", "2.50 2,50": "ambiguous_number"} {
 		numbers := Numbers{Currency: "EUR"}
 		for other := range strings.FieldsSeq(others) {
@@ -130,7 +131,7 @@ func TestDates(t *testing.T) {
 	Equal(t, outcome(Dates{From1904: true}.LastDay("47721")), "2034-08-27")
 }
 
-func TestTheRestOfTheColumnSettlesADate(t *testing.T) {
+func TestTheRestOfTheColumnDecidesADate(t *testing.T) {
 	for others, want := range map[string]string{
 		"25/01/2034": "2034-04-03", "01/25/2034": "2034-03-04", "2034-01-25": "ambiguous_date", "25/01/2034 01/25/2034": "ambiguous_date",
 	} {

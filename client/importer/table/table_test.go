@@ -32,7 +32,8 @@ func read(path, encoding string) (rows []string) {
 	if err == nil {
 		defer file.Close()
 		for row, failed := range file.Tables[0].Rows {
-			if err = failed; err == nil {
+			err = failed
+			if err == nil {
 				rows = append(rows, fmt.Sprint(row.Number, ":", strings.Join(row.Cells, "|")))
 			}
 		}
