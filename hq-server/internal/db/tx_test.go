@@ -1,0 +1,180 @@
+package db_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+
+	. "example.com/punchcard/hq-server/hqtest"
+	"example.com/punchcard/hq-server/internal/db"
+)
+
+func appendToName(text string) db.Step {
+	return db.Statement(`UPDATE things SET name = name || $1`, text)
+}
+
+func priceIn(tx *db.Tx) (price amount, err error) {
+	_, err = tx.Get([]any{&price}, `SELECT price FROM things WHERE id = 1`)
+	return price, err
+}
+
+func TestFinallyRunsItsStepsLastAndInOrder(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		f.write(addThing.Of(things(1)))
+		Check(f, f.Write(f.Context(), func(tx *db.Tx) error {
+			tx.Finally(appendToName(" c"), appendToName(" d"))
+			tx.Finally(appendToName(" e"))
+			return tx.Run(appendToName(" a"), appendToName(" b"))
+		}))
+		Equal(f, f.stored()[0].Name, "thing 1 a b c d e")
+	})
+}
+
+func TestAnErrorRollsTheTransactionBack(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		changedMind := errors.New("changed my mind")
+		err := f.Write(f.Context(), func(tx *db.Tx) error {
+			Check(f, tx.Run(addThing.Of(things(2)[:1])))
+			tx.Finally(addThing.Of(things(2)[1:]))
+			return changedMind
+		})
+		if !errors.Is(err, changedMind) {
+			f.Fatalf("got %v, want the work's own error", err)
+		}
+		f.write(addThing.Of(things(1))) // on the same connection
+		Equal(f, f.stored(), things(1))
+	})
+}
+
+func TestAPanicRollsTheTransactionBackAndFreesTheLock(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		var recovered any
+		func() {
+			defer func() { recovered = recover() }()
+			_ = f.Write(f.Context(), func(tx *db.Tx) error {
+				Check(f, tx.Run(addThing.Of(things(2))))
+				panic("a bug")
+			})
+		}()
+		Equal(f, recovered, any("a bug"))
+		f.write(addThing.Of(things(1)))
+		Equal(f, f.stored(), things(1))
+	})
+}
+
+func TestAFailedStatementEndsTheTransactionEvenIfItsErrorIsIgnored(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		err := f.Write(f.Context(), func(tx *db.Tx) error {
+			Check(f, tx.Run(addThing.Of(things(1))))
+			_ = tx.Run(addThing.Of(things(1)))
+			failsWith(f, tx.Run(addThing.Of(things(2)[1:])), "unique")
+			return nil
+		})
+		failsWith(f, err, "unique")
+		Equal(f, f.stored(), things(0))
+	})
+}
+
+func TestAWriteIsCommittedEvenIfItsCallerHasGone(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		ctx, cancel := context.WithCancel(f.Context())
+		defer cancel()
+		Check(f, f.Write(ctx, func(tx *db.Tx) error {
+			cancel()
+			return tx.Run(addThing.Of(things(1)))
+		}))
+		Equal(f, f.stored(), things(1))
+	})
+}
+
+func TestAReadKeepsItsSnapshotAndHoldsUpNoWriter(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		f.write(addThing.Of(things(1)))
+		Check(f, f.Read(f.Context(), func(tx *db.Tx) error {
+			before, err := priceIn(tx)
+			Check(f, err)
+			f.write(db.Statement(`UPDATE things SET price = 7`))
+			after, err := priceIn(tx)
+			Equal(f, after, before)
+			return err
+		}))
+		Equal(f, f.stored()[0].Price, 7)
+	})
+}
+
+func TestOnlyItsOwnTransactionSeesAWriteBeforeTheCommit(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		Check(f, f.Write(f.Context(), func(tx *db.Tx) error {
+			Check(f, tx.Run(addThing.Of(things(1))))
+			Equal(f, f.stored(), things(0))
+			price, err := priceIn(tx)
+			Equal(f, price, 100)
+			return err
+		}))
+	})
+}
+
+func TestAReadCannotWrite(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		err := f.Read(f.Context(), func(tx *db.Tx) error { return tx.Run(addThing.Of(things(1))) })
+		if err == nil {
+			f.Error("a read was allowed to insert a row")
+		}
+		Equal(f, f.stored(), things(0))
+	})
+}
+
+// Each writer reads the price and then stores one more, so two that overlapped would lose a step.
+func TestWritersExcludeEachOtherWithinAProcessAndBetweenProcesses(t *testing.T) {
+	const writersEach, steps = 2, 15
+	raise := func(tx *db.Tx) error {
+		price, err := priceIn(tx)
+		if err != nil {
+			return err
+		}
+		return tx.Exec(`UPDATE things SET price = $1`, price+1)
+	}
+	onBothEngines(t, func(f fixture) {
+		f.write(addThing.Of(things(1)))
+		var writers sync.WaitGroup
+		for _, process := range []fixture{f, open(f.T, f.target)} {
+			for range writersEach {
+				writers.Go(func() {
+					for range steps {
+						if err := process.Write(f.Context(), raise); err != nil {
+							f.Error(err)
+						}
+					}
+				})
+			}
+		}
+		writers.Wait()
+		Equal(f, f.stored()[0].Price, 100+2*writersEach*steps)
+	})
+}
+
+func TestJSONIsStoredAsTextAndReadBack(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		f.write(addThing.Of(things(1)))
+		f.write(db.Statement(`UPDATE things SET name = $1`, db.JSON{Of: map[string]int{"visits": 3}}))
+		Equal(f, f.stored()[0].Name, `{"visits":3}`)
+		asJSON := func(m *map[string]int) []any { return []any{&db.JSON{Of: m}} }
+		Equal(f, all(f, asJSON, `SELECT name FROM things`), []map[string]int{{"visits": 3}})
+	})
+}
+
+func TestADatabaseFromALaterReleaseIsRefused(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		f.write(db.Statement(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, TRUE)`))
+		_, err := db.Open(f.Context(), f.target, false)
+		failsWith(f, err, "from a newer Punchcard (format 999")
+	})
+}
+
+func TestAMissingFileIsMadeOnlyOnRequest(t *testing.T) {
+	_, err := db.Open(t.Context(), SQLite(t), false)
+	if !errors.Is(err, db.ErrMissing) {
+		t.Fatalf("got %v, want %v", err, db.ErrMissing)
+	}
+}
