@@ -288,6 +288,14 @@ func TestEveryTypeOfColumnKeepsItsExtremesAndCanBeAKey(t *testing.T) {
 	})
 }
 
+func TestAPercentSignInALookupIsLeftAlone(t *testing.T) {
+	endingIn := db.NewLookup(`SELECT id FROM things WHERE name LIKE '%' || $1`, only[string], into[int])
+	onBothEngines(t, func(f fixture) {
+		f.write(addThing.Of(things(3)))
+		Equal(f, lookUp(f, endingIn, []string{"2"}), map[string][]int{"2": {2}})
+	})
+}
+
 func TestTextThatLooksLikeSQLStaysText(t *testing.T) {
 	names := []label{
 		`'); DELETE FROM things; --`, `' OR '1' = '1`, `"`, `\`, `$1`, `?`, `%s`, `%`, `NULL`, `{a,"b"}`, `a,b`, ` spaced `, "two\nlines", `007`, ``,

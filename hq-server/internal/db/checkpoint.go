@@ -6,13 +6,16 @@ import (
 	"time"
 )
 
-// SQLite would copy its log into the database inside a commit, which on a large
-// ledger holds up every swipe for a quarter of a second. So that is done beside
-// the writer instead, which pauses only for the last few pages.
+// A checkpoint copies SQLite's log into the database. SQLite would do that inside a
+// commit, which on a large ledger holds up every swipe for a quarter of a second. So
+// we do it in the background, and pause the writer only for the last few pages.
 const (
-	longLog, fewPages = 30_000, 2000
-	shortPause        = 15 * time.Millisecond
-	mostPasses        = 8 // a disk too slow to catch up must hold the writer after all
+	longLog    = 30_000 // pages; a shorter log is left alone
+	fewPages   = 2000
+	shortPause = 15 * time.Millisecond
+	// mostPasses ends the chase on a disk that is too slow to catch up with the
+	// writer. The last pass pauses the writer for as long as it takes.
+	mostPasses = 8
 )
 
 // keepLogShort runs until ctx ends. A checkpoint that fails loses nothing, and is tried again.
@@ -25,7 +28,7 @@ func (s *sqlite) keepLogShort(ctx context.Context) {
 			return
 		case <-s.wrote:
 		}
-		if s.connect(c) != nil || s.checkpoint(c) != nil {
+		if err := s.checkpoint(c); err != nil {
 			c.disconnect()
 		}
 		select {
@@ -35,27 +38,36 @@ func (s *sqlite) keepLogShort(ctx context.Context) {
 	}
 }
 
-// checkpoint must end with a pass that no write overlaps. Only then is the
-// database synced, and can the log start again.
+// checkpoint copies the log in passes, each of which takes what was written during the one
+// before. SQLite syncs the database and starts the log again only after a pass
+// that no write overlaps, which is why the writer is paused for the last.
 func (s *sqlite) checkpoint(c *sqliteConn) error {
+	if err := s.connect(c); err != nil {
+		return err
+	}
 	var pages, copied int
 	measure := Query(func(row Row) error { return row.Scan(new(bool), &pages, &copied) }, "PRAGMA wal_checkpoint(NOOP)")
-	err := c.run([]Step{measure})
-	for pass := 1; err == nil && pages >= longLog && copied < pages; pass++ {
+	if err := c.run([]Step{measure}); err != nil {
+		return err
+	}
+	for pass := 1; pass <= mostPasses && pages >= longLog && copied < pages; pass++ {
 		resume := func() {}
-		before := copied
 		if pass == mostPasses {
 			resume = s.pause(time.Hour)
 		} else if pages-copied <= fewPages {
 			resume = s.pause(shortPause)
 		}
-		err = c.run([]Step{Statement("PRAGMA wal_checkpoint(PASSIVE)"), measure})
+		copiedBefore := copied
+		err := c.run([]Step{Statement("PRAGMA wal_checkpoint(PASSIVE)"), measure})
 		resume()
-		if copied == before || pass == mostPasses { // a long read still needs the log
+		if err != nil {
+			return err
+		}
+		if copied == copiedBefore { // a long read still needs the rest of the log
 			break
 		}
 	}
-	return err
+	return nil
 }
 
 // pause holds the writer until resume is called, or the limit has passed.

@@ -19,12 +19,14 @@ var ErrOccupied = errors.New("the target already holds a chain; nothing was chan
 func Copy(ctx context.Context, from, to *DB) error {
 	tables, err := schema(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("listing the tables: %w", err)
 	}
 	return to.Write(ctx, func(target *Tx) error {
-		if occupied, err := target.Exists(`SELECT 1 FROM chain`); err != nil {
+		occupied, err := target.Exists(`SELECT 1 FROM chain`)
+		if err != nil {
 			return err
-		} else if occupied {
+		}
+		if occupied {
 			return ErrOccupied
 		}
 		return from.Read(ctx, func(source *Tx) error {
@@ -43,7 +45,7 @@ type table struct {
 	columns, types []string
 }
 
-func (t table) list() string { return `"` + strings.Join(t.columns, `", "`) + `"` }
+func (t table) columnList() string { return `"` + strings.Join(t.columns, `", "`) + `"` }
 
 // schema is what the migrations make, with each table after those that it refers to.
 func schema(ctx context.Context) (tables []table, err error) {
@@ -78,39 +80,55 @@ func schema(ctx context.Context) (tables []table, err error) {
 	return tables, rows.Err()
 }
 
+// rowsPerLoad bounds the memory that a copy takes.
+const rowsPerLoad = 4096
+
 func (t table) copy(ctx context.Context, source, target *Tx) error {
-	seeded, err := target.Exists(`SELECT 1 FROM ` + t.name + ` LIMIT 1`)
-	if seeded {
-		err = target.Exec(`DELETE FROM ` + t.name)
-	}
-	if err != nil {
+	if err := t.dropSeeds(target); err != nil {
 		return err
 	}
 	var chunk [][]any
 	sent, err := t.read(source, func(row []any) error {
 		chunk = append(chunk, row)
-		if len(chunk) < 4096 {
+		if len(chunk) < rowsPerLoad {
 			return nil
 		}
-		defer func() { chunk = chunk[:0] }()
-		return errors.Join(target.conn.load(t, chunk), ctx.Err())
+		if err := target.conn.load(t, chunk); err != nil {
+			return err
+		}
+		chunk = chunk[:0]
+		return ctx.Err()
 	})
-	if err == nil {
-		err = target.conn.load(t, chunk)
-	}
 	if err != nil {
 		return err
 	}
+	if err := target.conn.load(t, chunk); err != nil {
+		return err
+	}
 	stored, err := t.read(target, func([]any) error { return ctx.Err() })
-	if err == nil && stored != sent {
+	if err != nil {
+		return err
+	}
+	if stored != sent {
 		return fmt.Errorf("the copy's %d rows differ from the original's %d", stored.rows, sent.rows)
 	}
-	return err
+	return nil
+}
+
+// dropSeeds deletes any rows that the migrations put in a new database. It looks
+// first, because PostgreSQL refuses a DELETE on an append-only table even if that is empty.
+func (t table) dropSeeds(tx *Tx) error {
+	seeded, err := tx.Exists(`SELECT 1 FROM ` + t.name + ` LIMIT 1`)
+	if err != nil || !seeded {
+		return err
+	}
+	return tx.Exec(`DELETE FROM ` + t.name)
 }
 
 // A checksum is of a table's rows in any order.
 type checksum struct{ rows, sum uint64 }
 
+// read hands each of the table's rows to visit, and returns their checksum.
 func (t table) read(tx *Tx, visit func(row []any) error) (all checksum, err error) {
 	fields := make([]any, len(t.types))
 	for i, kind := range t.types {
@@ -130,9 +148,10 @@ func (t table) read(tx *Tx, visit func(row []any) error) (all checksum, err erro
 		}
 		text = fmt.Appendf(text[:0], "%#v", values)
 		hash := sha256.Sum256(text)
-		all = checksum{all.rows + 1, all.sum + binary.BigEndian.Uint64(hash[:])}
+		all.rows++
+		all.sum += binary.BigEndian.Uint64(hash[:])
 		return visit(values)
-	}, `SELECT `+t.list()+` FROM `+t.name))
+	}, `SELECT `+t.columnList()+` FROM `+t.name))
 	return all, err
 }
 

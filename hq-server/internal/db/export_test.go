@@ -5,5 +5,5 @@ type Texts struct{ SQLiteOne, SQLiteEight, Postgres string }
 
 // TextsOf takes a bulk step of at least one row.
 func TextsOf(step Step) Texts {
-	return Texts{SQLiteOne: step.spread.single, SQLiteEight: step.spread.stacked, Postgres: step.spread.forArrays(step.args[0])}
+	return Texts{SQLiteOne: step.bulk.single, SQLiteEight: step.bulk.stacked, Postgres: step.bulk.forPostgres(step.args[0])}
 }

@@ -43,16 +43,19 @@ func noteWarning(conn *pgconn.PgConn, notice *pgconn.Notice) {
 	}
 }
 
-// checked adds a warning to the outcome of a round trip, and drops all
+// afterRoundTrip turns a warning from the server into an error. It also drops all
 // connections if this one's server has gone or no longer takes writes.
-func (c *postgresConn) checked(err error) error {
+func (c *postgresConn) afterRoundTrip(err error) error {
 	conn := c.conn.Conn().PgConn()
 	if warning, warned := conn.CustomData()[warningKey]; warned {
 		delete(conn.CustomData(), warningKey)
 		err = errors.Join(err, fmt.Errorf("PostgreSQL warned: %s", warning))
 	}
 	const readOnly = "25006"
-	if refusal, is := errors.AsType[*pgconn.PgError](err); (is && refusal.Code == readOnly) || (conn.IsClosed() && c.ctx.Err() == nil) {
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	demoted := refused && refusal.Code == readOnly
+	gone := conn.IsClosed() && c.ctx.Err() == nil // pgx also closes a connection whose context has ended
+	if demoted || gone {
 		c.server.writing.Reset()
 		c.server.reading.Reset()
 	}

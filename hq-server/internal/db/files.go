@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -14,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// lockOf is shared by all who have a SQLite database open. It is a file of its
+// lockOf is a lock that every process with a SQLite database open shares. It is a file of its
 // own, because closing a second handle on the database would drop SQLite's
 // locks, and because it must work when the database is damaged or missing.
 func lockOf(path string) *flock.Flock {
@@ -27,8 +26,12 @@ func lockOf(path string) *flock.Flock {
 // Seize keeps every other command from opening a SQLite database, until release.
 func Seize(path string) (release func() error, err error) {
 	lock := lockOf(path)
-	if alone, err := lock.TryLock(); !alone {
-		return nil, cmp.Or(err, fmt.Errorf("%s is in use; stop `punchcard serve` first", path))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, fmt.Errorf("%s is in use; stop `punchcard serve` first", path)
 	}
 	return lock.Unlock, nil
 }
@@ -37,7 +40,8 @@ func Seize(path string) (release func() error, err error) {
 // that was left behind would be played into the next database of that name.
 func Rename(from, to string) error {
 	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Rename(from+suffix, to+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Rename(from+suffix, to+suffix)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -47,10 +51,10 @@ func Rename(from, to string) error {
 // Snapshot copies a SQLite database, as of one moment, into an empty file. It
 // neither changes the database nor holds up its writers.
 func Snapshot(ctx context.Context, path, into string) error {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if isMissing(path) {
 		return missing(path)
 	}
-	connector, err := connect(path, url.Values{"mode": {"ro"}, "_pragma": {"busy_timeout(10000)"}})
+	connector, err := connectorFor(path, url.Values{"mode": {"ro"}, "_pragma": {"busy_timeout(10000)"}})
 	if err != nil {
 		return err
 	}
@@ -67,11 +71,22 @@ func OpenCopy(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool := sql.OpenDB(opened.connector)
-	finding := ""
-	err = errors.Join(pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding), pool.Close())
-	if err != nil || finding != "ok" {
-		return nil, fmt.Errorf("it is damaged: %w", cmp.Or(err, errors.New(finding)))
+	if err := opened.checkIntegrity(ctx); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	return migrated(ctx, opened)
+}
+
+func (s *sqlite) checkIntegrity(ctx context.Context) error {
+	pool := sql.OpenDB(s.connector)
+	var finding string
+	err := pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding)
+	err = errors.Join(err, pool.Close())
+	if err != nil {
+		return err
+	}
+	if finding != "ok" {
+		return errors.New(finding)
+	}
+	return nil
 }

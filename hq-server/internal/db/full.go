@@ -9,22 +9,22 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// fullFor must end by itself: a balancer sends no writes to an HQ that is not ready.
+// fullFor is how long the disk counts as full after a write has failed. HQ cannot
+// wait for a write to succeed, because a load balancer sends none to an HQ that is not ready.
 const fullFor = 5 * time.Second
 
 // Full reports whether a write has just failed for lack of room. A small one,
 // which fits in the pages that there are, may still succeed.
 func (d *DB) Full() bool {
-	last := d.ranOut.Load()
+	last := d.lastFull.Load()
 	return last != nil && time.Since(*last) < fullFor
 }
 
-func (d *DB) noteFull(err error) error {
+func isDiskFull(err error) bool {
 	const diskFull = "53100"
-	fromPostgres, isPostgres := errors.AsType[*pgconn.PgError](err)
-	fromSQLite, isSQLite := errors.AsType[*modernc.Error](err)
-	if (isPostgres && fromPostgres.Code == diskFull) || (isSQLite && fromSQLite.Code() == sqlite3.SQLITE_FULL) {
-		d.ranOut.Store(new(time.Now()))
+	if fromPostgres, is := errors.AsType[*pgconn.PgError](err); is {
+		return fromPostgres.Code == diskFull
 	}
-	return err
+	fromSQLite, is := errors.AsType[*modernc.Error](err)
+	return is && fromSQLite.Code() == sqlite3.SQLITE_FULL
 }

@@ -28,13 +28,13 @@ func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, words *st
 		return err
 	}
 	stored, known, err := provider.GetVersions(ctx)
-	if err == nil && stored > known {
+	if err != nil {
+		return fmt.Errorf("opening the database: %w", err)
+	}
+	if stored > known {
 		return fmt.Errorf("the database is from a newer Punchcard (format %d; this one knows %d); nothing was changed", stored, known)
 	}
-	if err == nil {
-		_, err = provider.Up(ctx)
-	}
-	if err != nil {
+	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("opening the database: %w", err)
 	}
 	return nil
@@ -46,7 +46,8 @@ func migrationsFor(dialect goose.Dialect, words *strings.Replacer) (migrations [
 		return nil, err
 	}
 	for _, name := range names {
-		if only := path.Ext(strings.TrimSuffix(name, ".sql")); only != "" && only != "."+string(dialect) {
+		onlyFor := path.Ext(strings.TrimSuffix(name, ".sql"))
+		if onlyFor != "" && onlyFor != "."+string(dialect) {
 			continue
 		}
 		version, err := goose.NumericComponent(name)

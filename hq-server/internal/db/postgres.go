@@ -2,8 +2,10 @@ package db
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -21,8 +23,8 @@ var settings = map[string]string{
 	"random_page_cost":                "1.1", // the default, for spinning disks, scans all lots to fill a desk's cache
 }
 
-// The writer's statements are all probes by key. Without the planner settings
-// a plan made while a table was small would go on scanning it.
+// The writer's statements all find rows by their keys. Without the planner settings,
+// a plan that was made while a table was small would go on reading all of it.
 var writerSettings = map[string]string{
 	"synchronous_commit":                  "on",
 	"idle_in_transaction_session_timeout": "10s", // a frozen process must not keep the ledger's lock
@@ -54,7 +56,7 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		reading.Close()
 		return nil, err
 	}
-	return &postgres{writing, reading}, nil
+	return &postgres{writing: writing, reading: reading}, nil
 }
 
 // postgresWords translates the migrations, which are written for SQLite.
@@ -70,19 +72,27 @@ func (p *postgres) migrate(ctx context.Context) error {
 	return migrate(ctx, pool, goose.DialectPostgres, postgresWords, goose.WithSessionLocker(oneAtATime))
 }
 
+var (
+	beginRead = []Step{Statement("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")}
+	// Under READ COMMITTED, each statement after the lock sees all that its last holder committed.
+	beginWrite = []Step{
+		Statement("BEGIN ISOLATION LEVEL READ COMMITTED"),
+		Statement("SELECT pg_advisory_xact_lock(8420), " + awaitStandby),
+	}
+)
+
 func (p *postgres) begin(ctx context.Context, write bool) (connection, error) {
 	pool := p.reading
-	opening := []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
+	opening := beginRead
 	if write {
-		// Each later statement sees all that the lock's last holder committed.
 		pool = p.writing
-		opening = []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(8420), " + awaitStandby}
+		opening = beginWrite
 	}
 	conn, err := pool.Acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &postgresConn{p, ctx, conn, opening}, nil
+	return &postgresConn{server: p, ctx: ctx, conn: conn, opening: opening}, nil
 }
 
 func (p *postgres) close() {
@@ -94,46 +104,67 @@ type postgresConn struct {
 	server  *postgres
 	ctx     context.Context
 	conn    *pgxpool.Conn
-	opening []string // sent with the first steps, to save a round trip
+	opening []Step // sent with the first steps, to save a round trip
 }
 
 func (c *postgresConn) run(steps []Step) error {
-	var batch pgx.Batch
-	for _, sql := range c.opening {
-		batch.Queue(sql)
+	if c.opening != nil {
+		steps = slices.Concat(c.opening, steps)
+		c.opening = nil
 	}
-	c.opening = nil
+	var batch pgx.Batch
 	for _, step := range steps {
-		if len(step.args) > 0 {
-			queue(&batch, step)
+		if len(step.args) == 0 {
+			continue
+		}
+		if step.bulk != nil {
+			batch.Queue(step.bulk.forPostgres(step.args[0]), columnsOf(step.args)...)
+		} else {
+			batch.Queue(step.sql, step.args[0]...)
 		}
 	}
 	if batch.Len() == 0 {
 		return nil
 	}
-	return c.checked(c.conn.SendBatch(c.ctx, &batch).Close())
+	err := readResults(c.conn.SendBatch(c.ctx, &batch), steps)
+	return c.afterRoundTrip(err)
 }
 
-func queue(batch *pgx.Batch, step Step) {
-	sql := step.sql
-	args := step.args[0]
-	if step.spread != nil {
-		sql = step.spread.forArrays(args)
-		args = columnsOf(step.args)
-	}
-	queued := batch.Queue(sql, args...)
-	if step.scan == nil {
-		return
-	}
-	queued.Query(func(rows pgx.Rows) error {
-		answer := &numberedRow{row: rows, numbered: step.spread != nil}
-		for rows.Next() {
-			if err := step.scan(answer, &answer.asked); err != nil {
-				return err
-			}
+// readResults reads the answer to each step that was sent, and ends the round trip.
+func readResults(results pgx.BatchResults, steps []Step) error {
+	for _, step := range steps {
+		if len(step.args) == 0 {
+			continue
 		}
-		return rows.Err()
-	})
+		if err := readResult(results, step); err != nil {
+			_ = results.Close() // the first error is the one that matters
+			// pgx prepares all the statements before it runs any, so the fault may be a later step's.
+			if unprepared, is := errors.AsType[pgx.ErrPreprocessingBatch](err); is {
+				return failedIn(unprepared.SQL(), err)
+			}
+			return failedIn(step.sql, err)
+		}
+	}
+	return results.Close()
+}
+
+func readResult(results pgx.BatchResults, step Step) error {
+	if step.scan == nil {
+		_, err := results.Exec()
+		return err
+	}
+	rows, err := results.Query()
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	answer := &answerRow{row: rows, ofLookup: step.bulk != nil}
+	for rows.Next() {
+		if err := step.scan(answer); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 // columnsOf turns rows of arguments into one array for each placeholder.
@@ -167,11 +198,12 @@ func (c *postgresConn) load(t table, rows [][]any) error {
 		return err
 	}
 	_, err := c.conn.CopyFrom(c.ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromRows(rows))
-	return c.checked(err)
+	return c.afterRoundTrip(err)
 }
 
 func (c *postgresConn) release() {
-	if c.conn.Conn().PgConn().TxStatus() != 'I' {
+	const idle = 'I'
+	if c.conn.Conn().PgConn().TxStatus() != idle {
 		_, _ = c.conn.Exec(c.ctx, "ROLLBACK") // failing that, the pool closes the connection
 	}
 	c.conn.Release()

@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -19,44 +18,45 @@ import (
 	modernc "modernc.org/sqlite"
 )
 
-// sqlite keeps its own connections to the driver. database/sql cannot keep a
-// prepared statement with a connection, and scans a named integer by way of text.
+// sqlite keeps its own pools of the driver's connections, for speed. database/sql cannot keep
+// a prepared statement with a connection, and it fills a type such as api.Money by
+// printing the number as text and parsing that.
 type sqlite struct {
 	connector        driver.Connector
 	closed           atomic.Bool
 	writing, reading chan *sqliteConn
-	wrote            chan struct{}
-	stop             func() // what only a live database has: its checkpoints and its lock
+	wrote            chan struct{} // wakes [sqlite.keepLogShort]
+	stop             func()        // ends the checkpoints and frees the lock file, which only a live database has
 }
 
 // The pragmas are in the DSN so that every connection has them.
 var sqlitePragmas = url.Values{"_txlock": {"immediate"}, "_journal_mode": {"WAL"}, "_pragma": {
 	"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)",
 	"wal_autocheckpoint(0)",         // see [sqlite.keepLogShort]
-	"journal_size_limit(268435456)", // the log gives back what it took during a long read
+	"journal_size_limit(268435456)", // shrinks the log again after a long read has made it grow
 }}
 
 // fdatasync is as durable as fsync and skips the file's timestamps. Where the
 // system has none, this fails and fsync stays.
 func init() { _, _ = modernc.Fdatasync(true) }
 
+// openLive opens the ledger itself, as opposed to a copy of it: see [OpenCopy].
 func openLive(path string, create bool) (*sqlite, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if isMissing(path) {
 		if !create {
 			return nil, missing(path)
 		}
-		// SQLite would make it readable by all. Its -wal and -shm files copy this mode.
-		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return nil, err
-		}
-		if err := file.Close(); err != nil {
+		if err := createPrivate(path); err != nil {
 			return nil, err
 		}
 	}
 	inUse := lockOf(path)
-	if shared, err := inUse.TryRLock(); !shared {
-		return nil, cmp.Or(err, fmt.Errorf("%s is being restored or moved", path))
+	locked, err := inUse.TryRLock()
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, fmt.Errorf("%s is being restored or moved", path)
 	}
 	opened, err := openSQLite(path, sqlitePragmas)
 	if err != nil {
@@ -73,12 +73,27 @@ func openLive(path string, create bool) (*sqlite, error) {
 	return opened, nil
 }
 
+// createPrivate makes an empty file that only its owner can read. SQLite would
+// make it readable by all. Its -wal and -shm files copy this mode.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func missing(path string) error {
 	absolute, _ := filepath.Abs(path) // the error is of use without it
 	return fmt.Errorf("%w: %s", ErrMissing, absolute)
 }
 
-func connect(path string, settings url.Values) (driver.Connector, error) {
+func connectorFor(path string, settings url.Values) (driver.Connector, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -88,7 +103,7 @@ func connect(path string, settings url.Values) (driver.Connector, error) {
 }
 
 func openSQLite(path string, settings url.Values) (*sqlite, error) {
-	connector, err := connect(path, settings)
+	connector, err := connectorFor(path, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +111,7 @@ func openSQLite(path string, settings url.Values) (*sqlite, error) {
 		connector: connector,
 		wrote:     make(chan struct{}, 1),
 		stop:      func() {},
-		writing:   sqliteConns(1, "PRAGMA cache_size = -24576", "BEGIN IMMEDIATE"), // which takes twice that of memory
+		writing:   sqliteConns(1, "PRAGMA cache_size = -24576", "BEGIN IMMEDIATE"), // 24 MiB of pages, which takes about 48 MiB of memory
 		reading:   sqliteConns(readers, "PRAGMA query_only = 1", "BEGIN"),
 	}, nil
 }
@@ -104,7 +119,7 @@ func openSQLite(path string, settings url.Values) (*sqlite, error) {
 func sqliteConns(n int, setup, begin string) chan *sqliteConn {
 	idle := make(chan *sqliteConn, n)
 	for range n {
-		idle <- &sqliteConn{home: idle, setup: setup, begin: begin}
+		idle <- &sqliteConn{pool: idle, setup: setup, begin: begin}
 	}
 	return idle
 }
@@ -125,7 +140,7 @@ func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
 		idle = s.writing
 		select {
 		case s.wrote <- struct{}{}:
-		default:
+		default: // it has been woken already
 		}
 	}
 	select {
@@ -133,17 +148,20 @@ func (s *sqlite) begin(ctx context.Context, write bool) (connection, error) {
 		return nil, ctx.Err()
 	case c := <-idle:
 		c.ctx = ctx
-		err := s.connect(c)
-		if err == nil {
-			err = c.exec(c.begin)
-		}
-		if err != nil {
+		if err := s.beginOn(c); err != nil {
 			c.disconnect()
 			idle <- c
 			return nil, err
 		}
 		return c, nil
 	}
+}
+
+func (s *sqlite) beginOn(c *sqliteConn) error {
+	if err := s.connect(c); err != nil {
+		return err
+	}
+	return c.exec(c.begin)
 }
 
 func (s *sqlite) connect(c *sqliteConn) error {
@@ -165,6 +183,7 @@ func (s *sqlite) connect(c *sqliteConn) error {
 func (s *sqlite) close() {
 	s.closed.Store(true)
 	for _, idle := range []chan *sqliteConn{s.reading, s.writing} {
+		// Taking every connection waits for the transactions that are running.
 		var all []*sqliteConn
 		for range cap(idle) {
 			all = append(all, <-idle)

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
+// errGuard is how a [Writer] or [Lookup.None] fails on SQLite. PostgreSQL raises the same words itself.
 var errGuard = errors.New("a row changed after it was read")
 
 // A Tx is a transaction. Its first error ends it: after a full disk SQLite may
@@ -14,7 +16,7 @@ var errGuard = errors.New("a row changed after it was read")
 type Tx struct {
 	conn   connection
 	failed error
-	last   []Step
+	last   []Step // see [Tx.Finally]
 }
 
 // A Row is one row of a query's answer.
@@ -22,13 +24,19 @@ type Row interface{ Scan(fields ...any) error }
 
 // A Step is a statement and the arguments to run it with.
 type Step struct {
-	sql  string
+	sql string
+	// args has one row of arguments, or any number for a bulk step. A step without any is skipped.
 	args [][]any
-	// spread, in place of sql, makes this a bulk step: see [bulk].
-	spread *bulk
-	// scan is given each row of the answer, and learns from asked, once it has
-	// scanned the row, which arguments it answers.
-	scan func(row Row, asked *int) error
+	// bulk, if set, is run in place of sql, which then only names the step in an error.
+	bulk *bulk
+	// scan is given each row of the answer. It is nil if the step returns nothing.
+	scan func(*answerRow) error
+}
+
+// failedIn adds the start of a statement to its error. It leaves out the
+// arguments, because they may be personal and the error goes to the log.
+func failedIn(sql string, err error) error {
+	return fmt.Errorf("running %.200q: %w", strings.Join(strings.Fields(sql), " "), err)
 }
 
 // Run runs steps in order, in one round trip.
@@ -50,14 +58,15 @@ func Statement(sql string, args ...any) Step { return Step{sql: sql, args: [][]a
 
 // Query is a step that hands each row to scan.
 func Query(scan func(Row) error, sql string, args ...any) Step {
-	return Step{sql: sql, args: [][]any{args}, scan: func(row Row, _ *int) error { return scan(row) }}
+	return Step{sql: sql, args: [][]any{args}, scan: func(row *answerRow) error { return scan(row) }}
 }
 
 // All reads every row of a query into the fields of a T. The list is never nil.
 func All[T any](tx *Tx, fields func(*T) []any, sql string, args ...any) ([]T, error) {
 	all := []T{}
 	err := tx.Run(Query(func(row Row) error {
-		all = append(all, *new(T))
+		var blank T
+		all = append(all, blank)
 		return row.Scan(fields(&all[len(all)-1])...)
 	}, sql, args...))
 	return all, err

@@ -3,6 +3,7 @@ package db_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"testing"
 
@@ -73,6 +74,42 @@ func TestAFailedStatementEndsTheTransactionEvenIfItsErrorIsIgnored(t *testing.T)
 		})
 		failsWith(f, err, "unique")
 		Equal(f, f.stored(), things(0))
+	})
+}
+
+func TestAFailedStatementNamesItselfButNotItsArguments(t *testing.T) {
+	const phone = "13800138000"
+	private := things(1)
+	private[0].Name = phone
+	harmless := db.Statement(`UPDATE things SET sold = TRUE`)
+	asNumber := func(row db.Row) error { return row.Scan(new(int)) }
+	onBothEngines(t, func(f fixture) {
+		f.write(addThing.Of(private))
+		for name, failing := range map[string]db.Step{
+			"INTO things (id, shelf":   addThing.Of(private),
+			"things SET price = price": reprice.Of([]repricing{{id: 2}}),
+			"digest FROM things WHERE": thingByID.None([]int64{1}),
+			"UPDATE things SET colour": db.Statement("UPDATE things\n\t\tSET colour = $1", phone),
+			"SELECT digest FROM":       db.Query(asNumber, `SELECT digest FROM things WHERE name = $1`, phone),
+		} {
+			err := f.try(harmless, addThing.Of(nil), failing, harmless)
+			failsWith(f, err, name)
+			if strings.Contains(err.Error(), phone) {
+				f.Errorf("the error quotes an argument: %v", err)
+			}
+		}
+	})
+}
+
+func TestAnErrorFromAScanCanBeRecognised(t *testing.T) {
+	onBothEngines(t, func(f fixture) {
+		enough := errors.New("enough")
+		later := db.Query(func(db.Row) error { panic("a row was scanned after the error") }, `SELECT 2`)
+		err := f.try(addThing.Of(things(1)), db.Query(func(db.Row) error { return enough }, `SELECT 1`), later)
+		if !errors.Is(err, enough) {
+			f.Fatalf("got %v, want the scan's own error", err)
+		}
+		f.write(addThing.Of(things(1)))
 	})
 }
 
