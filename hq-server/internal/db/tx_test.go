@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	. "example.com/punchcard/hq-server/hqtest"
 	"example.com/punchcard/hq-server/internal/db"
@@ -162,32 +163,38 @@ func TestAReadCannotWrite(t *testing.T) {
 	})
 }
 
-// Each writer reads the price and then stores one more, so two that overlapped would lose a step.
+// Each writer reads the price and then stores one more, so if they overlapped one step would be lost.
 func TestWritersExcludeEachOtherWithinAProcessAndBetweenProcesses(t *testing.T) {
-	const writersEach, steps = 2, 15
-	raise := func(tx *db.Tx) error {
-		price, err := priceIn(tx)
-		if err != nil {
-			return err
-		}
-		return tx.Exec(`UPDATE things SET price = $1`, price+1)
+	raise := func(process fixture, meanwhile func()) error {
+		return process.Write(process.Context(), func(tx *db.Tx) error {
+			price, err := priceIn(tx)
+			if err != nil {
+				return err
+			}
+			meanwhile()
+			return tx.Exec(`UPDATE things SET price = $1`, price+1)
+		})
 	}
 	onBothEngines(t, func(f fixture) {
 		f.write(addThing.Of(things(1)))
-		var writers sync.WaitGroup
-		for _, process := range []fixture{f, open(f.T, f.target)} {
-			for range writersEach {
-				writers.Go(func() {
-					for range steps {
-						if err := process.Write(f.Context(), raise); err != nil {
-							f.Error(err)
-						}
-					}
-				})
-			}
+		for _, rival := range []fixture{f, open(f.T, f.target)} {
+			rival.write(db.Statement(`UPDATE things SET price = 0`))
+			var rivalWrite sync.WaitGroup
+			var rivalErr error
+			err := raise(f, func() {
+				rivalHasRead := make(chan struct{})
+				rivalWrite.Go(func() { rivalErr = raise(rival, func() { close(rivalHasRead) }) })
+				select {
+				case <-rivalHasRead:
+					f.Error("a second writer read the price while the first held the lock")
+				case <-time.After(200 * time.Millisecond): // nothing signals that it is waiting
+				}
+			})
+			rivalWrite.Wait()
+			Check(f, err)
+			Check(f, rivalErr)
+			Equal(f, f.stored()[0].Price, 2)
 		}
-		writers.Wait()
-		Equal(f, f.stored()[0].Price, 100+2*writersEach*steps)
 	})
 }
 
