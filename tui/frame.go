@@ -2,13 +2,11 @@ package tui
 
 import (
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/kit"
-	"example.com/punchcard/tui/manager"
 )
 
 const (
@@ -85,67 +83,17 @@ func (r *Root) statusLine() string {
 	return style.Render(r.spread(kit.Join(link, r.T("status.queued", "N", status.Queued)), string(r.Outbox.Enrolment().Desk)))
 }
 
-// warnings that last are kept to the first screen, where there is room.
-func (r *Root) warnings() []string {
-	warnings := []string{r.Notice}
-	status := r.Outbox.Status()
-	if !r.AtHome() {
-		return warnings
-	}
-	if status.Damaged != "" {
-		warnings = append(warnings, r.T("alarm.damaged_here", "Path", status.Damaged))
-	} else if status.Alarm != "" {
-		warnings = append(warnings, r.T("alarm."+string(status.Alarm)))
-	}
-	if open := r.news.summary.OpenReviews; open > 0 {
-		warnings = append(warnings, r.T("review.waiting", "N", open))
-	}
-	if books := manager.BooksWarning(r.Desk, r.news.summary); books != "" {
-		warnings = append(warnings, kit.Join(books, r.T("checks.where")))
-	}
-	warnings = append(warnings, r.restoreNews(status))
-	if left := manager.RecoveryWarning(r.Desk, r.news.summary); left != "" {
-		warnings = append(warnings, kit.Join(left, kit.When(r.IsOwner(), r.T("recovery.where"))))
-	}
-	if status.Guessed && status.Link == outbox.Offline {
-		warnings = append(warnings, r.T("status.guessed_time"))
-	}
-	if r.Session.Staff.Code != "" && r.Session.Secret == "" && status.Link == outbox.Online {
-		warnings = append(warnings, r.T("sign_in.back_online"))
-	}
-	return warnings
-}
-
-// restoreNews lasts a day, which gives the other desks time to refill too.
-func (r *Root) restoreNews(status outbox.Status) string {
-	switch now := r.Outbox.Now(); {
-	case status.Recovering:
-		return r.T("restore.recovering")
-	case status.Refilling > 0:
-		return r.T("restore.refilling", "N", status.Refilling)
-	case status.Restored == 0 || status.Restored.Apart(now) > 24*time.Hour:
-		return ""
-	case status.NotRefilled > 0:
-		return r.T("restore.lost", "N", status.NotRefilled)
-	default:
-		return r.T("restore.refilled", "Time", r.When(status.Restored, now))
-	}
-}
-
-func (r *Root) restoreIsUnfinished() bool {
-	return r.Outbox.Status().Recovering || r.news.summary.Recovery != nil
-}
-
-// help never parts a key from its label.
+// help lists the keys, breaking lines only between one key's label and the next key.
 func (r *Root) help(width int) []string {
 	lines := []string{""}
-	for _, action := range append(r.Top().Actions(), r.everywhere()...) {
+	for _, action := range append(r.Top().Actions(), r.globalActions()...) {
 		if action.Key == "" || action.Label == "" {
 			continue
 		}
 		item := kit.Strong.Render(keyName(action.Key)) + " " + strings.TrimRight(kit.Fit(action.Label, width/2), " ")
 		last := &lines[len(lines)-1]
-		if joined := kit.Join(*last, item); kit.Width(joined) <= width {
+		joined := kit.Join(*last, item)
+		if kit.Width(joined) <= width {
 			*last = joined
 		} else {
 			lines = append(lines, item)

@@ -33,13 +33,13 @@ func isEscapeThenText(key tea.KeyPressMsg) bool {
 	return key.Mod == tea.ModAlt && key.Code < tea.KeyExtended && key.Code > ' ' && key.Code != tea.KeyBackspace
 }
 
-// sift gives the reader every key that a reader could have sent.
-func (r *Root) sift(key tea.KeyPressMsg) {
+// sortKey gives the reader every key that a reader could have sent.
+func (r *Root) sortKey(key tea.KeyPressMsg) {
 	if isModifier(key) {
 		return
 	}
 	if isEscapeThenText(key) {
-		r.sift(tea.KeyPressMsg{Code: tea.KeyEscape})
+		r.sortKey(tea.KeyPressMsg{Code: tea.KeyEscape})
 		key = tea.KeyPressMsg{Code: key.Code, Text: string(key.Code)}
 	}
 	if key.Text != "" {
@@ -50,8 +50,8 @@ func (r *Root) sift(key tea.KeyPressMsg) {
 	case text == "", key.IsRepeat && key.Code == tea.KeyEnter:
 		r.deliver(r.reader.Flush())
 		r.press(key)
-	case r.page().Takes == kit.Secrets:
-		// A quick PIN looks like a swipe, and a swipe is shown and looked up.
+	case r.typing().kind == kit.Secrets:
+		// The reader is bypassed. It would take a quickly typed PIN for a swipe, which would be shown and looked up.
 		r.deliver(r.reader.Flush())
 		r.typeIn(reader.Event{Typed: strings.ReplaceAll(text, "\n", "")})
 	default:
@@ -65,11 +65,11 @@ func (r *Root) paste(text string) {
 	r.actOnWaiting()
 	r.deliver(r.reader.Flush())
 	event := reader.Pasted(text, r.awake.Now())
-	if event.Swipe != nil && r.page().Takes == kit.Secrets {
+	if event.Swipe != nil && r.typing().kind == kit.Secrets {
 		return
 	}
 	r.deliver([]reader.Event{event})
-	r.line = reader.Line{} // the terminal vouches that no reader typed this
+	r.line = reader.Line{} // the terminal says that this was pasted, so no reader typed it
 }
 
 func (r *Root) deliver(events []reader.Event) {
@@ -80,7 +80,7 @@ func (r *Root) deliver(events []reader.Event) {
 		case event.Swipe != nil:
 			r.guard.Swiped(event.EndedAt)
 			r.swiped(*event.Swipe)
-		case event.Doubtful && r.page().Cursor == nil:
+		case event.Doubtful && !r.typing().accepted:
 			// A burst where no text is taken can only be a reader's.
 			r.swipedWithoutEnter(reader.Decode(event.Typed))
 		default:
@@ -89,19 +89,25 @@ func (r *Root) deliver(events []reader.Event) {
 	}
 }
 
-// page is the top screen as drawn, to learn what text it takes. A window that is too small takes none.
-func (r *Root) page() kit.Page {
+// typing is what the top screen does with typed text.
+type typing struct {
+	accepted bool // a field has the cursor
+	kind     kit.TextKind
+}
+
+// typing draws the top screen to find that out, so it should be called once for a key
+// and its answer passed on. A window that is too small accepts no text.
+func (r *Root) typing() typing {
 	r.startTop()
 	page := kit.Page{Width: minWidth, Height: minHeight}
 	if !r.tooSmall() {
 		r.Top().Draw(&page)
 	}
-	return page
+	return typing{accepted: page.Cursor != nil, kind: page.Takes}
 }
 
 func (r *Root) typeIn(event reader.Event) {
 	for _, letter := range event.Typed {
-		key := tea.KeyPressMsg{Code: letter, Text: string(letter)}
 		endsLine := letter == '\r' || letter == '\t'
 		switch {
 		case endsLine && r.line.IsTrack():
@@ -109,24 +115,30 @@ func (r *Root) typeIn(event reader.Event) {
 			r.swiped(reader.Decode(r.line.Text()))
 		case endsLine:
 			r.press(tea.KeyPressMsg{Code: letter})
-		case letter == ' ' && r.page().Cursor == nil:
-			r.press(key)
 		default:
-			r.typeLetter(key, event)
+			r.typeLetter(tea.KeyPressMsg{Code: letter, Text: string(letter)}, event)
 		}
 	}
 }
 
 func (r *Root) typeLetter(key tea.KeyPressMsg, of reader.Event) {
-	if r.page().Cursor == nil {
-		// This may be the next member's card, from a slow reader. It goes on into the first screen's search.
-		counter.MakeWay(r.Desk)
+	typing := r.typing()
+	if !typing.accepted && key.Code == ' ' {
+		r.press(key)
+		return
 	}
-	page := r.page()
-	if page.Takes != kit.Secrets {
+	if !typing.accepted {
+		// This may be the next member's card, from a slow reader. It goes on into the first screen's search.
+		before := r.Top()
+		counter.MakeWay(r.Desk)
+		if r.Top() != before {
+			typing = r.typing()
+		}
+	}
+	if typing.kind != kit.Secrets {
 		r.line.Add(key.Code, of, r.awake.Now())
 	}
-	if page.Cursor == nil {
+	if !typing.accepted {
 		r.guard.Owe(r.awake.Now())
 		return
 	}
@@ -150,10 +162,13 @@ func (r *Root) swiped(swipe reader.Swipe) {
 		return
 	}
 	taken := r.Top().Swiped(swipe)
+	if taken {
+		return
+	}
 	_, atForm := r.Top().(*kit.Form)
 	switch {
-	case taken:
-	case lostEnter && atForm && r.mayBePIN(swipe): // for the screen that the Enter would have opened
+	case lostEnter && atForm && r.mayBePIN(swipe):
+		// The cashier may be typing a PIN into the screen that the ignored Enter would have opened.
 		r.Notice = r.T("ignored.not_yet")
 	case r.gate == open || swipe.Fault != "":
 		counter.Swiped(r.Desk, swipe)

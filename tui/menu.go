@@ -12,9 +12,9 @@ import (
 	"example.com/punchcard/tui/owner"
 )
 
-// everywhere is the actions that every screen has. Esc opens the menu where it
+// globalActions is the actions that every screen has. Esc opens the menu where it
 // has nothing else to do, for keyboards without function keys.
-func (r *Root) everywhere() []kit.Action {
+func (r *Root) globalActions() []kit.Action {
 	actions := []kit.Action{
 		kit.Harmless("f2", r.T("key.menu"), r.menu),
 		kit.Harmless("ctrl+o", "", r.menu),
@@ -35,19 +35,15 @@ func (r *Root) everywhere() []kit.Action {
 func (r *Root) quitKey() kit.Action { return kit.Harmless("ctrl+c", "", func() { r.Run(tea.Quit) }) }
 
 func (r *Root) homeActions() []kit.Action {
-	actions := []kit.Action{kit.Harmless("f6", r.T("day.title"), func() { manager.Day(r.Desk) })}
-	add := func(offered bool, key, label string, do func()) {
-		if offered {
-			actions = append(actions, kit.Harmless(key, label, do))
-		}
-	}
-	add(r.Session.Staff.Code != "", "f7", r.T("sign_in.switch"), func() { r.Session = api.Session{} })
-	add(true, "", r.T("review.title"), func() { manager.Reviews(r.Desk, r.Here().Branch) })
-	add(true, "", r.T("reports.title"), func() { manager.Reports(r.Desk) })
-	add(r.IsManager() && len(r.Cache.Catalogue().Goods) > 0, "", r.T("stock.title"), func() { manager.Stock(r.Desk) })
-	add(r.IsOwner(), "", r.T("owner.title"), func() { owner.Open(r.Desk) })
-	add(r.IsOwner() && r.restoreIsUnfinished(), "", r.T("recovery.title"), func() { owner.Recovery(r.Desk) })
-	add(true, "", r.T("enrol.again"), func() { r.Open(counter.NewEnrol(r.Desk)) })
+	var actions kit.HarmlessActions
+	actions.Add("f6", r.T("day.title"), func() { manager.Day(r.Desk) })
+	actions.AddIf(r.Session.Staff.Code != "", "f7", r.T("sign_in.switch"), func() { r.Session = api.Session{} })
+	actions.Add("", r.T("review.title"), func() { manager.Reviews(r.Desk, r.Here().Branch) })
+	actions.Add("", r.T("reports.title"), func() { manager.Reports(r.Desk) })
+	actions.AddIf(r.IsManager() && len(r.Cache.Catalogue().Goods) > 0, "", r.T("stock.title"), func() { manager.Stock(r.Desk) })
+	actions.AddIf(r.IsOwner(), "", r.T("owner.title"), func() { owner.Open(r.Desk) })
+	actions.AddIf(r.IsOwner() && r.restoreIsUnfinished(), "", r.T("recovery.title"), func() { owner.Recovery(r.Desk) })
+	actions.Add("", r.T("enrol.again"), func() { r.Open(counter.NewEnrol(r.Desk)) })
 	return actions
 }
 
@@ -58,7 +54,8 @@ func (r *Root) menu() {
 		return
 	}
 	var options []kit.Option
-	for _, action := range append(r.Top().Actions(), r.everywhere()[1:]...) {
+	others := r.globalActions()[1:] // the first is the menu itself
+	for _, action := range append(r.Top().Actions(), others...) {
 		isFunctionKey := strings.HasPrefix(action.Key, "f")
 		listed := action.Key == "" || action.Key == "tab" || isFunctionKey
 		if !listed || action.Do == nil || action.Label == "" {

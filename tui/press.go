@@ -37,9 +37,9 @@ func (r *Root) press(key tea.KeyPressMsg) {
 	r.watchQuestion()
 	action, bound := r.actionFor(press.Key)
 	if press.Key == intent.Enter && bound {
-		action, press.AfterCard = r.mindTheLine(action)
+		action, press.AfterCard = r.checkLineForCard(action)
 	}
-	textWasDropped := press.Key == intent.Enter && r.line.Text() != "" && r.page().Cursor == nil
+	textWasDropped := press.Key == intent.Enter && r.line.Text() != "" && !r.typing().accepted
 	r.endLine(press.Key)
 	press.Care = action.Care
 	verdict := r.guard.Judge(press, r.awake.Now())
@@ -48,20 +48,26 @@ func (r *Root) press(key tea.KeyPressMsg) {
 		r.Notice = r.T("ignored.not_read")
 	case bound:
 		r.follow(verdict, press, action)
-	case r.tooSmall():
-	case press.Key == intent.Enter && counter.ShowsMember(r.Desk):
+	case !r.tooSmall():
+		r.pressUnbound(key, verdict)
+	}
+}
+
+// pressUnbound gives the top screen a key that is no action's.
+func (r *Root) pressUnbound(key tea.KeyPressMsg, verdict intent.Verdict) {
+	if key.String() == intent.Enter && counter.ShowsMember(r.Desk) {
 		// HQ has not answered yet, or no service is chosen. Either way the cashier may think that this charged.
 		if verdict != intent.Repeated && verdict != intent.FromReader {
 			r.Notice = r.T("ignored.no_service")
 			r.lostEnter = true
 		}
-	default:
-		r.obey(func() { r.Top().Input(key) })
+		return
 	}
+	r.obey(func() { r.Top().Input(key) })
 }
 
 func (r *Root) actionFor(key string) (kit.Action, bool) {
-	actions := append(r.Top().Actions(), r.everywhere()...)
+	actions := append(r.Top().Actions(), r.globalActions()...)
 	if r.tooSmall() {
 		actions = []kit.Action{r.quitKey()}
 	}
@@ -72,11 +78,11 @@ func (r *Root) actionFor(key string) (kit.Action, bool) {
 	return actions[at], true
 }
 
-// mindTheLine looks at the text before an Enter that would commit, since a slow
+// checkLineForCard looks at the text before an Enter that would commit, since a slow
 // reader may have typed both. A member's card number turns the action into a
 // question. For what only looks like a card number, a second Enter will do.
-func (r *Root) mindTheLine(enter kit.Action) (action kit.Action, afterCard bool) {
-	if enter.Care == intent.Harmless || r.line.Text() == "" || r.page().Takes != kit.Prose {
+func (r *Root) checkLineForCard(enter kit.Action) (action kit.Action, afterCard bool) {
+	if enter.Care == intent.Harmless || r.line.Text() == "" || r.typing().kind != kit.Prose {
 		return enter, false
 	}
 	doubt := r.CardDoubt(r.line.Text())
@@ -86,9 +92,10 @@ func (r *Root) mindTheLine(enter kit.Action) (action kit.Action, afterCard bool)
 	return kit.Harmless(enter.Key, enter.Label, func() { r.Question(doubt, nil, enter.Do) }), false
 }
 
-// endLine keeps free text in mind past a Tab, with which a slow reader may end. The Enter of habit comes next.
+// endLine forgets the text that was typed before a key, unless the key is a Tab after free text.
+// A slow reader may end a card with Tab, and the Enter that a cashier then presses must still be checked.
 func (r *Root) endLine(key string) {
-	if key == "tab" && r.page().Takes == kit.Prose {
+	if key == "tab" && r.typing().kind == kit.Prose {
 		r.line.Close()
 	} else {
 		r.line = reader.Line{}
@@ -115,8 +122,8 @@ func (r *Root) follow(verdict intent.Verdict, press intent.Press, action kit.Act
 	}
 }
 
-// obey does what a person's key asks. What that changes on the same screen, such
-// as the chosen row or the next field, is no news to them and needs no reading.
+// obey does what a person's key asks. If that only changes the same screen, as by choosing
+// a row or moving to the next field, it is not a new question and gets no time for reading.
 func (r *Root) obey(do func()) {
 	r.watchQuestion()
 	r.Notice = ""
@@ -139,7 +146,7 @@ func (r *Root) actOnWaiting() {
 	}
 }
 
-// dropWaiting says why, because the press may have been meant.
+// dropWaiting discards the waiting press, if there is one. It shows the message with the id why, because the press may have been meant.
 func (r *Root) dropWaiting(why string) {
 	if r.waiting.do != nil {
 		r.Notice = r.T(why, "Key", keyName(r.waiting.key))
@@ -157,6 +164,7 @@ func (r *Root) question() question {
 	return question{screen: r.Top(), actions: actions.String(), width: r.width, height: r.height}
 }
 
+// watchQuestion tells the guard if the screen has started to ask something else.
 func (r *Root) watchQuestion() {
 	current := r.question()
 	if current != r.asked {
@@ -180,8 +188,8 @@ func (r *Root) catchUp() {
 	r.deliver(r.reader.Tick(r.awake.Now()))
 }
 
-// keepBeating wakes the loop often while keys are being timed. That is also how a stall is noticed.
-func (r *Root) keepBeating() {
+// scheduleBeat wakes the loop often while keys are being timed. That is also how a stall is noticed.
+func (r *Root) scheduleBeat() {
 	if r.beating || !r.awake.Running() {
 		return
 	}

@@ -14,7 +14,6 @@ import (
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/outbox/cache"
 	"example.com/punchcard/outbox/tally"
-	"example.com/punchcard/tui/counter"
 	"example.com/punchcard/tui/intent"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/reader"
@@ -69,7 +68,8 @@ func Open(ctx context.Context, options Options) (*Root, error) {
 	}
 	copies, err := cache.Open(options.Dir, box, cache.DefaultLimit)
 	if err != nil {
-		return nil, cmp.Or(err, box.Close())
+		_ = box.Close() // the cache's error is the one to report
+		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var background sync.WaitGroup
@@ -93,7 +93,9 @@ func Open(ctx context.Context, options Options) (*Root, error) {
 	r.stop = sync.OnceFunc(func() {
 		cancel()
 		background.Wait()
-		_, _ = copies.Close(), box.Close() // every write was synced when it was made
+		// An error in closing loses nothing, since every write was synced when it was made.
+		_ = copies.Close()
+		_ = box.Close()
 	})
 	return r, nil
 }
@@ -108,7 +110,7 @@ func (r *Root) Init() tea.Cmd {
 	r.awake.Advance(r.Clock())
 	r.listen()
 	r.tick()
-	return r.settle()
+	return r.finishUpdate()
 }
 
 func (r *Root) listen() {
@@ -145,31 +147,33 @@ func (r *Root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		r.lastKey = r.Clock()
 		r.awake.Wind()
-		r.sift(message)
+		r.sortKey(message)
 	case tea.PasteMsg:
 		r.awake.Wind()
 		r.paste(message.Content)
 	}
-	return r, r.settle()
+	return r, r.finishUpdate()
 }
 
-// settle puts the right screen on top, starts it, and collects what was asked for.
-func (r *Root) settle() tea.Cmd {
-	if chain := r.Cache.Catalogue().Chain; chain != r.chain || r.Settings.Language != r.Language() {
+// finishUpdate puts the right screen on top, starts it, and collects what was asked for.
+func (r *Root) finishUpdate() tea.Cmd {
+	chain := r.Cache.Catalogue().Chain
+	if chain != r.chain || r.Settings.Language != r.Language() {
 		r.chain = chain
 		r.Words = words.New(r.Settings.Language, chain)
 	}
-	r.passGate()
+	r.updateGate()
 	if r.gate == open {
 		r.ReopenUnread()
 	}
 	r.startTop()
 	r.watchQuestion()
-	r.keepBeating()
+	r.scheduleBeat()
 	r.fetchNews()
 	return tea.Batch(r.Commands()...)
 }
 
+// startTop starts the top screen if it has just come to the top. Starting one may open or close another.
 func (r *Root) startTop() {
 	for r.started != r.Top() {
 		r.started = r.Top()
@@ -177,87 +181,9 @@ func (r *Root) startTop() {
 	}
 }
 
-// A gate is what stands between the cashier and the counter.
-type gate int
-
-const (
-	starting gate = iota
-	enrolling
-	connecting
-	locked
-	open
-)
-
-func (r *Root) passGate() {
-	now := open
-	switch link := r.Outbox.Status().Link; {
-	case link == outbox.NotEnrolled || link == outbox.Revoked:
-		now = enrolling
-	case r.Cache.Catalogue().Edition == "":
-		now = connecting
-	case r.Session.Staff.Code == "" && len(r.Staff(api.Cashier)) > 0:
-		now = locked
-	}
-	if now == r.gate {
-		return
-	}
-	r.gate = now
-	r.news = news{}
-	switch base := (kit.Base{Desk: r.Desk}); now {
-	case enrolling:
-		r.Session = api.Session{}
-		r.Reset(counter.NewEnrol(r.Desk))
-	case starting, connecting:
-		r.Reset(&firstContact{base})
-	case locked:
-		r.Reset(&counter.SignIn{Base: base})
-	case open:
-		r.Reset(counter.NewHome(r.Desk, r.homeActions, r.hints))
-		r.startTop()
-		if r.heldSwipe != nil {
-			counter.Swiped(r.Desk, *r.heldSwipe)
-			r.heldSwipe = nil
-		}
-	}
-}
-
-func (r *Root) lockIfIdle() {
-	idle := time.Duration(r.Cache.Catalogue().Settings.IdleLockMinutes) * time.Minute
-	expired := r.Session.Secret != "" && r.Outbox.Now() > r.Session.Since.Add(api.SessionFor)
-	if expired || (idle > 0 && r.Clock().Sub(r.lastKey) > idle) {
-		r.Session = api.Session{}
-		r.heldSwipe = nil
-		r.passGate()
-	}
-}
-
-type firstContact struct{ kit.Base }
-
-func (s *firstContact) Actions() []kit.Action { return nil }
-func (s *firstContact) Draw(p *kit.Page)      { p.Line(s.T("enrol.connecting")) }
-
 func (r *Root) hints() []string {
 	if r.options.Hints == nil {
 		return nil
 	}
 	return r.options.Hints(r.Words)
-}
-
-// news is what waits for the manager who is signed in.
-type news struct {
-	summary api.Summary
-	asked   time.Time
-	on      kit.Screen
-}
-
-func (r *Root) fetchNews() {
-	if _, home := r.Top().(*counter.Home); !home {
-		r.news.on = nil
-		return
-	}
-	if r.IsManager() && r.Connected() && (r.news.on != r.Top() || r.Clock().Sub(r.news.asked) > 5*tickEvery) {
-		r.news.on, r.news.asked = r.Top(), r.Clock()
-		today := api.SummaryQuery{Day: r.Today(), Branch: r.Here().Branch}
-		kit.Ask(r.Desk, kit.Patiently, api.GetSummary, today, func(summary api.Summary, _ error) { r.news.summary = summary })
-	}
 }

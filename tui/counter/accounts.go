@@ -41,3 +41,13 @@ func accountsOf(d *kit.Desk, card api.Card) []api.Account {
 func isInMoney(account api.Account) bool {
 	return slices.ContainsFunc(accountViews, func(view accountView) bool { return view.account == account && view.inMoney })
 }
+
+// offersUndo says of each type of movement whether the statement offers to undo it.
+var offersUndo = map[string]bool{
+	"sold": true, "earned": true, "used": true, "adjusted": true, "transferred": true, "shared": true, "refunded": true, "captured": true,
+
+	"received": false, "imported": false, "used_before": false, "expired": false, "redated": false,
+	"held": false, "released": false, "timed_out": false, "offset": false,
+}
+
+func canUndo(row api.Movement) bool { return !row.Reversal && !row.Reversed && offersUndo[row.Type] }

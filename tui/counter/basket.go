@@ -13,21 +13,25 @@ type basket struct {
 	coupon api.Coupon
 }
 
+// A line is one thing in a basket.
 type line struct {
 	api.SaleLine
-	price, listed api.Money
+	price  api.Money // for each one, as it will be charged
+	listed api.Money // the catalogue's price
 }
 
 func (l line) total() api.Money { return l.price * api.Money(l.Units()) }
 
-func (l line) most() api.Count {
+func (l line) maxCount() api.Count {
 	if l.Product != "" {
 		return 20
 	}
 	return 999
 }
 
-func lineAt(price api.Money, thing api.SaleLine) line { return line{thing, price, price} }
+func lineAt(price api.Money, thing api.SaleLine) line {
+	return line{SaleLine: thing, price: price, listed: price}
+}
 
 func serviceLines(d *kit.Desk) []line {
 	return kit.Each(d.Cache.Catalogue().Services, func(s api.Service) line { return lineAt(s.Price, api.SaleLine{Service: s.Code}) })
@@ -48,13 +52,13 @@ func sameThing(a, b api.SaleLine) bool {
 	return a.Product == b.Product && a.Service == b.Service && a.Goods == b.Goods
 }
 
-// add counts one more of a thing, and says on which line. It is -1 if the basket is full.
+// add adds one more of a thing, and returns the index of its line, or -1 if the basket is full.
 func (b *basket) add(thing line) int {
 	const mostLines = 50
 	at := slices.IndexFunc(b.lines, func(l line) bool { return sameThing(l.SaleLine, thing.SaleLine) && l.price == thing.price })
 	switch {
 	case at >= 0:
-		b.lines[at].Count = min(b.lines[at].Units()+1, thing.most())
+		b.lines[at].Count = min(b.lines[at].Units()+1, thing.maxCount())
 	case len(b.lines) < mostLines:
 		at = len(b.lines)
 		b.lines = append(b.lines, thing)
@@ -69,10 +73,11 @@ func (b *basket) sum(counts func(line) bool) (sum api.Money) {
 	return sum
 }
 
-// off is what the coupon takes off, or why HQ would refuse it.
-func (b *basket) off(d *kit.Desk) (api.Money, *api.Problem) {
+// couponOff is what the coupon takes off, or why HQ would refuse it.
+func (b *basket) couponOff(d *kit.Desk) (api.Money, *api.Problem) {
 	batch, _ := api.Find(d.Cache.Catalogue().Batches, b.coupon.Batch)
-	switch spend := b.sum(func(l line) bool { return batch.Covers(l.SaleLine) }); {
+	spend := b.sum(func(l line) bool { return batch.Covers(l.SaleLine) })
+	switch {
 	case b.coupon.Code == "":
 		return 0, nil
 	case d.Today() < batch.StartsOn:
@@ -89,7 +94,7 @@ func (b *basket) off(d *kit.Desk) (api.Money, *api.Problem) {
 }
 
 func (b *basket) due(d *kit.Desk) api.Money {
-	off, _ := b.off(d)
+	off, _ := b.couponOff(d)
 	return b.sum(func(line) bool { return true }) - off
 }
 

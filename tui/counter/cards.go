@@ -3,6 +3,7 @@ package counter
 import (
 	"slices"
 
+	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
@@ -50,7 +51,7 @@ func (m member) addCard(replace bool) {
 // edit sends a phone number only if it is changed, since a cashier sees it masked.
 func (m member) edit() {
 	request := api.EditMember{Card: m.card.Number, Name: m.card.Name}
-	phone := api.Phone("")
+	var phone api.Phone
 	change := m.Switch(m.T("field.phone"), false, kit.Join(m.T("member.keep"), string(m.card.Phone)), m.T("member.change"),
 		m.PhoneField(&phone).Optional())
 	m.Fill(m.T("member.edit"), m.heading(), func() {
@@ -61,14 +62,14 @@ func (m member) edit() {
 	}, m.NameField(m.T("field.name"), &request.Name), change)
 }
 
-// askOther finds a second member.
+// askOther asks for the card of a second member, who must not be this one or have been erased.
 func (m member) askOther(title string, lines []string, then func(api.Card)) {
 	flow.AskCard(m.Desk, title, lines, "", func(other api.Card) {
 		switch {
 		case other.Member == m.card.Member:
-			complain(m.Desk, m.T("code.same_member"))
+			m.Complain(m.T("code.same_member"))
 		case other.Name == "":
-			complain(m.Desk, m.T("code.member_erased"))
+			m.Complain(m.T("code.member_erased"))
 		default:
 			then(other)
 		}
@@ -79,23 +80,53 @@ func (m member) merge() {
 	m.askOther(m.T("member.merge"), m.heading(m.T("member.merge_how")), func(into api.Card) {
 		goes := m.T("member.goes", "Member", kit.Join(flow.Holder(m.Desk, m.card), string(m.card.Phone)))
 		stays := m.T("member.stays", "Member", kit.Join(flow.Holder(m.Desk, into), string(into.Phone)))
-		m.finally(m.T("member.merge"), []string{goes, stays}, func(on api.OnCard) {
+		m.confirmIrreversible(m.T("member.merge"), []string{goes, stays}, func(on api.OnCard) {
 			flow.SubmitAsManager(m.Desk, draft(m, api.Merges, api.Merge{OnCard: on, Into: into.Number}), stays)
 		})
 	})
 }
 
-// erase leaves the name out of the outbox too.
+// erase gives the draft no name, so that the erased member's name is not written to the outbox.
 func (m member) erase() {
-	m.finally(m.T("member.erase"), m.heading(m.T("member.erase_how")), func(on api.OnCard) {
+	m.confirmIrreversible(m.T("member.erase"), m.heading(m.T("member.erase_how")), func(on api.OnCard) {
 		flow.SubmitAsManager(m.Desk, flow.Draft(m.Desk, api.Erasures, on, flow.WhoIs(m.card), ""), string(m.card.Name))
 	})
 }
 
-// finally asks twice, for what cannot be undone.
-func (m member) finally(title string, lines []string, then func(api.OnCard)) {
+// confirmIrreversible asks for a reason, and then asks once more whether to go on.
+func (m member) confirmIrreversible(title string, lines []string, then func(api.OnCard)) {
 	flow.AskReason(m.Desk, title, lines, func(reason api.Name) {
 		do := func() { then(api.OnCard{Card: m.card.Number, Reason: reason}) }
 		m.Choose(m.T("member.final"), lines, kit.Answer(m.T("member.leave"), nil), kit.Answer(title, do))
 	})
+}
+
+// setPIN goes straight to HQ, so that the PIN is never on this desk's disk.
+func (m member) setPIN() {
+	request := api.MemberPIN{Card: m.card.Number}
+	var repeated api.PIN
+	pin := m.PINField(m.T("pin.new"), &request.PIN)
+	again := m.PINField(m.T("pin.again"), &repeated)
+	fields := []*kit.Field{pin, again}
+	if m.card.HasPIN {
+		fields = []*kit.Field{m.Switch(m.T("field.pin"), true, m.T("pin.remove"), m.T("pin.change"), fields...)}
+	}
+	form := m.NewForm(m.T("pin.title"), m.T("key.confirm"), fields...)
+	form.Lines = m.heading(m.T("pin.how"))
+	send := func(op client.Operation) {
+		flow.Direct(m.Desk, op, flow.Await(form, func(api.Saved) { m.Notice = m.T("pin.saved") }))
+	}
+	form.Submit = func() {
+		op := client.Prepare(api.MemberPINs, request)
+		switch {
+		case request.PIN != repeated:
+			again.Suggest("")
+			form.Reject(pin.Suggest(""), m.T("pin.differ"))
+		case m.card.HasPIN && !m.IsManager():
+			flow.Approve(m.Desk, op, m.heading(m.T("pin.title")), send)
+		default:
+			send(op)
+		}
+	}
+	m.Open(form)
 }

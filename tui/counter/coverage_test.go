@@ -52,6 +52,23 @@ func TestTheStatementKnowsEveryAccount(t *testing.T) {
 	}
 }
 
+func TestTheStatementKnowsEveryCause(t *testing.T) {
+	causes := regexp.MustCompile(`causes\.declare\("(\w+)"`).FindAllStringSubmatch(sourceOf(t, "../../hq-server/internal/ledger"), -1)
+	if len(causes) == 0 {
+		t.Fatal("found no declarations of a ledger.Cause")
+	}
+	english := words.New(words.English, api.Chain{})
+	for _, declaration := range causes {
+		cause := declaration[1]
+		if _, decided := offersUndo[cause]; !decided {
+			t.Errorf("Add %q to offersUndo in tui/counter/accounts.go, saying whether the statement offers to undo it.", cause)
+		}
+		if english.T("moved."+cause) == "" {
+			t.Errorf("Add %s under [moved] in the desk's en.toml and zh.toml.", cause)
+		}
+	}
+}
+
 func TestTheCounterUsesEveryFieldOfACard(t *testing.T) {
 	source := sourceOf(t, ".")
 	for field := range reflect.TypeFor[api.Card]().Fields() {

@@ -34,7 +34,7 @@ func (s *readerTest) Input(key tea.KeyPressMsg) {
 
 func (s *readerTest) Draw(p *kit.Page) {
 	p.Title(s.T("reader.title"))
-	p.Cursor = tea.NewCursor(0, len(p.Lines)) // which tells the root that typed text is welcome
+	p.Cursor = tea.NewCursor(0, len(p.Lines)) // the root passes typed text only to a screen that has a cursor
 	switch {
 	case s.typed != "":
 		p.Line(s.T("reader.arrived", "Text", strconv.Quote(s.typed)))

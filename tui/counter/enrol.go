@@ -21,13 +21,11 @@ type Enrol struct {
 // NewEnrol makes the screen.
 func NewEnrol(d *kit.Desk) *Enrol {
 	code := kit.Text("", 1000).Numeric()
-	s := &Enrol{d.NewForm("", "", code), code}
+	s := &Enrol{Form: d.NewForm("", "", code), code: code}
 	s.Submit = func() {
 		text := code.Value()
 		s.Wait()
-		kit.Background(d, func(ctx context.Context) (struct{}, error) {
-			return struct{}{}, s.enrol(ctx, text)
-		}, func(_ struct{}, err error) {
+		kit.Attempt(d, func(ctx context.Context) error { return s.enrol(ctx, text) }, func(err error) {
 			if err != nil {
 				s.Reject(code.Suggest(text), s.explain(err))
 				s.offerNewFolder(err)
@@ -40,11 +38,10 @@ func NewEnrol(d *kit.Desk) *Enrol {
 	return s
 }
 
-// offerNewFolder is for a code of another chain. The old chain's work must stay
-// where it will be sent from, so while there is any, the new chain needs a folder of its own.
+// offerNewFolder handles a code from another chain, by offering to set the old chain's files aside.
+// If the old chain still has unsent entries they must stay, so it suggests another folder for the new chain.
 func (s *Enrol) offerNewFolder(refusal error) {
-	problem, _ := errors.AsType[*api.Problem](refusal)
-	if problem == nil || problem.Code != api.WrongChain {
+	if !api.HasCode(refusal, api.WrongChain) {
 		return
 	}
 	if unsent := s.Outbox.Unfinished(); unsent > 0 {
@@ -68,7 +65,7 @@ func (s *Enrol) startAfresh(code string) {
 	}, func(folder string, err error) {
 		if err != nil {
 			s.Reject(s.code, s.explain(err))
-			s.Notice = s.explain(err) // the desk may have gone on to ask for a code afresh
+			s.Notice = s.explain(err) // in case a new enrolment screen has replaced this one
 			return
 		}
 		s.Session = api.Session{}
@@ -85,7 +82,7 @@ func (s *Enrol) enrol(ctx context.Context, code string) error {
 }
 
 func (s *Enrol) explain(err error) string {
-	if problem, is := errors.AsType[*api.Problem](err); is && problem.Code == api.Unauthorized {
+	if api.HasCode(err, api.Unauthorized) {
 		return s.T("enrol.used")
 	}
 	if _, is := errors.AsType[*fs.PathError](err); is {
@@ -101,9 +98,12 @@ func (s *Enrol) Swiped(swipe reader.Swipe) bool {
 	return true
 }
 
-// Draw words the form each time, since this is where the language is first switched.
+// Draw sets the form's texts each time, since a new user often switches the language on this screen.
 func (s *Enrol) Draw(p *kit.Page) {
-	s.Title, s.Verb, s.code.Label, s.Lines = s.T("enrol.title"), s.T("enrol.verb"), s.T("enrol.code"), []string{s.T("enrol.how")}
+	s.Title = s.T("enrol.title")
+	s.Verb = s.T("enrol.verb")
+	s.code.Label = s.T("enrol.code")
+	s.Lines = []string{s.T("enrol.how")}
 	if status := s.Outbox.Status(); status.Link == outbox.Revoked {
 		s.Lines = append([]string{s.T("enrol.revoked", "N", status.Queued)}, s.Lines...)
 	}

@@ -29,17 +29,18 @@ func unusedCoupons(card api.Card) []api.Coupon {
 	return kit.Where(card.Coupons, func(coupon api.Coupon) bool { return coupon.State == api.Unused })
 }
 
-// funds is a member's wallet, points and coupons on one line. An estimate has no parts.
-func funds(d *kit.Desk, card api.Card, estimate bool) string {
+// funds is a member's wallet, points and coupons on one line. If the figures are the desk's
+// estimate, it leaves out the bonus and the held points, which the desk cannot work out.
+func funds(d *kit.Desk, card api.Card, estimated bool) string {
 	wallet := card.Wallet
 	points := card.Points
 	coupons := len(unusedCoupons(card))
 	return kit.Join(
 		kit.When(hasWallet(d, card), d.T("wallet.total", "Amount", d.Money(max(wallet.Total(), 0)))),
-		kit.When(wallet.Bonus > 0 && !estimate, d.T("wallet.bonus", "Amount", d.Money(wallet.Bonus))),
+		kit.When(wallet.Bonus > 0 && !estimated, d.T("wallet.bonus", "Amount", d.Money(wallet.Bonus))),
 		kit.When(wallet.Held > 0, d.T("wallet.held", "Amount", d.Money(wallet.Held))),
 		kit.When(hasPoints(d, card), d.T("points.total", "N", max(points.Available, 0))),
-		kit.When(points.Total > points.Available && !estimate, d.T("points.held", "N", points.Total-points.Available)),
+		kit.When(points.Total > points.Available && !estimated, d.T("points.held", "N", points.Total-points.Available)),
 		kit.When(points.Shortfall > 0, d.T("points.owed", "N", points.Shortfall)),
 		kit.When(coupons > 0, d.T("coupon.count", "N", coupons)),
 	)

@@ -1,7 +1,6 @@
 package counter
 
 import (
-	"context"
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
@@ -16,7 +15,8 @@ func newMember(d *kit.Desk, number api.CardNumber) {
 	name := kit.Text(d.T("field.name"), api.MaxName/2)
 	phone := kit.Text(d.T("field.phone"), 24).Numeric()
 	card := kit.Text(d.T("field.card"), api.MaxNumber)
-	card.Suggest(string(number)).TakesCard = true
+	card.Suggest(string(number))
+	card.TakesCard = true
 	form := d.NewForm(d.T("member.new"), d.T("member.add"), name, phone, card)
 	form.Lines = []string{d.T("member.how")}
 	form.Submit = func() {
@@ -30,29 +30,33 @@ func newMember(d *kit.Desk, number api.CardNumber) {
 		case card.Value() != "" && typed.Fault != "":
 			form.Reject(card.Suggest(""), d.T("error.card"))
 		default:
-			form.Wait()
-			// Offline, HQ's refusal would come only after the member had paid.
-			kit.Background(d, func(context.Context) (bool, error) {
-				_, taken := d.Cache.Card(member.Card)
-				return taken, nil
-			}, func(taken bool, _ error) {
-				if _, queued := queuedCard(d, member.Card); taken || queued {
-					form.Reject(card, d.T("code.card_taken"))
-				} else if d.Top() == form {
-					d.Back()
-					join(d, member)
-				}
-			})
+			joinUnlessCardIsTaken(form, card, member)
 		}
 	}
 	d.Open(form)
+}
+
+// joinUnlessCardIsTaken checks the desk's own records. If the desk is offline, HQ's refusal
+// would come only after the member had paid for a pack.
+func joinUnlessCardIsTaken(form *kit.Form, card *kit.Field, member api.NewMember) {
+	d := form.Desk
+	form.Wait()
+	kit.Lookup(d, func() bool { return d.KnowsCard(member.Card) }, func(known bool) {
+		_, queued := queuedCard(d, member.Card)
+		if known || queued {
+			form.Reject(card, d.T("code.card_taken"))
+		} else if d.Top() == form {
+			d.Back()
+			join(d, member)
+		}
+	})
 }
 
 func join(d *kit.Desk, member api.NewMember) {
 	draft := flow.Draft(d, api.Members, member, api.Who{Card: member.Card}, member.Name)
 	draft.Member = draft.Key
 	page := openMember(d, api.Card{Member: draft.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
-	page.arrivals = 1 // it is first seen on the way back from the result
+	page.arrivals = 1 // the outcome covers the page, so its first showing counts as a return to it
 	flow.Submit(d, draft)
 }
 
@@ -62,9 +66,13 @@ func queuedMembers(d *kit.Desk, text string) (found []api.Card) {
 		if entry.State != outbox.Queued {
 			continue
 		}
-		member, _, is := outbox.Read(*entry, api.Members)
-		if is &&
-			(entry.About(api.Who{Card: api.CardNumber(text)}) || strings.Contains(strings.ToLower(string(member.Name))+" "+member.Phone.Digits(), strings.ToLower(text))) {
+		member, _, isNewMember := outbox.Read(*entry, api.Members)
+		if !isNewMember {
+			continue
+		}
+		sameCard := entry.About(api.Who{Card: api.CardNumber(text)})
+		nameAndPhone := strings.ToLower(string(member.Name)) + " " + member.Phone.Digits()
+		if sameCard || strings.Contains(nameAndPhone, strings.ToLower(text)) {
 			found = append(found, api.Card{Member: entry.Key, Number: member.Card, Name: member.Name, Phone: member.Phone.Masked()})
 		}
 	}

@@ -18,44 +18,42 @@ type member struct {
 
 // actions has a key for what is done daily. The rest is in the menu.
 // All are harmless, because each only opens another screen.
-func (m member) actions() (actions []kit.Action) {
-	add := func(offered bool, key, label string, do func()) {
-		if offered {
-			actions = append(actions, kit.Harmless(key, label, do))
-		}
-	}
-	served := !m.card.Blocked
-	issued := m.card.Number != ""
-	add(served, "f3", m.T("sell.title"), m.sell)
-	add(served && hasTill(m.Desk, m.card), "f4", m.T("till.title"), func() { m.checkOut() })
-	add(served && m.Cache.Catalogue().Settings.Wallets, "f5", m.T("top_up.title"), m.topUp)
-	add(issued, "f6", m.T("statement.title"), func() { m.statement(allAccounts) })
-	if m.erased() || !issued {
+func (m member) actions() []kit.Action {
+	var actions kit.HarmlessActions
+	unblocked := !m.card.Blocked
+	hasNumber := m.card.Number != ""
+	actions.AddIf(unblocked, "f3", m.T("sell.title"), m.sell)
+	actions.AddIf(unblocked && hasTill(m.Desk, m.card), "f4", m.T("till.title"), func() { m.checkOut() })
+	actions.AddIf(unblocked && m.Cache.Catalogue().Settings.Wallets, "f5", m.T("top_up.title"), m.topUp)
+	actions.AddIf(hasNumber, "f6", m.T("statement.title"), func() { m.statement(allAccounts) })
+	if m.erased() || !hasNumber {
 		return actions
 	}
-	add(served && len(m.card.Packs) > 0, "", m.T("pack.title"), m.online(m.choosePack))
-	add(served && m.card.Wallet.Total() > 0, "", m.T("refund.wallet"), m.online(func() { m.refund(api.Pack{}) }))
-	add(served && len(m.batches()) > 0, "", m.T("coupon.issue"), m.online(m.issueCoupon))
-	add(len(m.card.Coupons) > 0, "", m.T("coupon.list"), m.listCoupons)
-	add(hasPoints(m.Desk, m.card), "", m.T("points.history"), func() { m.statement(api.PointsAccount) })
-	add(served && hasPoints(m.Desk, m.card), "", m.T("points.give"), m.online(m.givePoints))
-	add(served && m.card.Points.Available > 0, "", m.T("points.use"), m.online(m.usePoints))
-	add(served && hasWallet(m.Desk, m.card), "", m.T("pin.title"), m.online(m.setPIN))
-	add(true, "", m.T("cards.title"), m.cards)
-	add(true, "", m.T("member.edit"), m.online(m.edit))
-	add(true, "", m.T("member.merge"), m.online(m.merge))
-	add(true, "", m.T("member.erase"), m.online(m.erase))
+	actions.AddIf(unblocked && len(m.card.Packs) > 0, "", m.T("pack.title"), m.online(m.choosePack))
+	actions.AddIf(unblocked && m.card.Wallet.Total() > 0, "", m.T("refund.wallet"), m.online(func() { m.refund(api.Pack{}) }))
+	actions.AddIf(unblocked && len(m.batches()) > 0, "", m.T("coupon.issue"), m.online(m.issueCoupon))
+	actions.AddIf(len(m.card.Coupons) > 0, "", m.T("coupon.list"), m.listCoupons)
+	actions.AddIf(hasPoints(m.Desk, m.card), "", m.T("points.history"), func() { m.statement(api.PointsAccount) })
+	actions.AddIf(unblocked && hasPoints(m.Desk, m.card), "", m.T("points.give"), m.online(m.givePoints))
+	actions.AddIf(unblocked && m.card.Points.Available > 0, "", m.T("points.use"), m.online(m.usePoints))
+	actions.AddIf(unblocked && hasWallet(m.Desk, m.card), "", m.T("pin.title"), m.online(m.setPIN))
+	actions.Add("", m.T("cards.title"), m.cards)
+	actions.Add("", m.T("member.edit"), m.online(m.edit))
+	actions.Add("", m.T("member.merge"), m.online(m.merge))
+	actions.Add("", m.T("member.erase"), m.online(m.erase))
 	return actions
 }
 
+// erased reports whether HQ gave the card without a name, as it does once the member is erased.
 func (m member) erased() bool { return m.live && m.card.Name == "" }
 
-func (m member) vouched() bool { return m.live && m.Reachable() }
+// upToDate reports whether the card came from HQ, and HQ is still answering.
+func (m member) upToDate() bool { return m.live && m.Reachable() }
 
-// online is for what must start from the member's true state.
+// online wraps an action that needs the member's current state. Offline it shows a notice instead.
 func (m member) online(do func()) func() {
 	return func() {
-		if m.vouched() {
+		if m.upToDate() {
 			do()
 		} else {
 			m.Notice = m.T("member.needs_hq")

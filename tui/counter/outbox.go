@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/tui/flow"
 	"example.com/punchcard/tui/kit"
@@ -22,7 +23,7 @@ func (s *outboxScreen) Start() { s.Refresh() }
 // Refresh keeps the cursor on its entry when others arrive above it.
 func (s *outboxScreen) Refresh() {
 	was, chosen := kit.Chosen(s.list, s.entries)
-	s.entries = shown(s.Desk)
+	s.entries = listedEntries(s.Desk)
 	s.list.At = max(0, slices.IndexFunc(s.entries, func(e *outbox.Entry) bool { return chosen && e.Key == was.Key }))
 }
 
@@ -42,7 +43,7 @@ func (s *outboxScreen) Draw(p *kit.Page) {
 		p.Line(s.T("outbox.empty"))
 		return
 	}
-	const detail = 3
+	const detail = 3 // lines kept under the table, for a refusal
 	p.Height -= detail
 	entryTable(s.Desk, p, s.list, s.entries)
 	p.Height += detail
@@ -61,4 +62,12 @@ func entryTable(d *kit.Desk, p *kit.Page, list kit.List, entries []*outbox.Entry
 		}
 		return []string{d.When(e.At, d.Outbox.Now()), state, string(e.Name), string(flow.CardOf(*e)), flow.Describe(d, *e)[0]}
 	})
+}
+
+// listedEntries is the outbox, newest first, without the reports to the manager that HQ has received.
+func listedEntries(d *kit.Desk) []*outbox.Entry {
+	isDeliveredReport := func(e *outbox.Entry) bool { return e.Kind == api.Reviews.Kind && e.State == outbox.Confirmed }
+	entries := slices.DeleteFunc(d.Outbox.Entries(), isDeliveredReport)
+	slices.Reverse(entries)
+	return entries
 }

@@ -21,10 +21,10 @@ func (m member) choosePack() {
 	case 0:
 		m.Notice = m.T("pack.borrowed")
 	case 1:
-		heldPack{m, own[0]}.menu()
+		heldPack{member: m, pack: own[0]}.menu()
 	default:
 		m.Browse(m.T("pack.which"), m.heading(), kit.Each(own, func(pack api.Pack) kit.Option {
-			return kit.Option{Cells: packCells(m.Desk, pack), Do: heldPack{m, pack}.menu}
+			return kit.Option{Cells: packCells(m.Desk, pack), Do: heldPack{member: m, pack: pack}.menu}
 		})...)
 	}
 }
@@ -57,7 +57,7 @@ func (h heldPack) menu() {
 	h.Browse(h.T("pack.title"), h.heading(h.summary()), options...)
 }
 
-// change asks for some fields and a reason, and submits what they make for a manager.
+// change asks for some fields and a reason, and submits the draft that build makes of them with a manager's approval.
 func (h heldPack) change(title, note string, build func(api.OnPack) outbox.Entry, fields ...*kit.Field) {
 	var reason api.Name
 	h.Fill(title, h.heading(h.summary(), note), func() {
@@ -88,12 +88,12 @@ func (h heldPack) extend() {
 	}, h.DayField(h.T("pack.new_last_day"), &lastDay).Suggest(string(max(h.pack.LastDay, h.Today()).Plus(30))))
 }
 
-// counted numbers the items that are not passes.
+// counted lists the numbers, from 1, of the pack's items that have a count of visits. A pass has none.
 func (h heldPack) counted() []int {
 	return kit.Where(flow.Numbers(len(h.pack.Items)), func(n int) bool { return h.pack.Items[n-1].Remaining != nil })
 }
 
-// itemField is left out if the pack has only one item, which is HQ's default.
+// itemField is hidden if the pack has only one item, since HQ then needs no item number.
 func (h heldPack) itemField(into *int) *kit.Field {
 	return kit.ChoiceField(h.T("field.service"), into, h.counted(), func(n int) string {
 		return kit.Join(h.ServiceNames(h.pack.Items[n-1].Services), leftOf(h.Desk, h.pack.Items[n-1]))
@@ -106,7 +106,8 @@ func (h heldPack) adjust() {
 	h.change(h.T("pack.adjust"), "", func(on api.OnPack) outbox.Entry {
 		request.OnPack = on
 		if take {
-			request.Add, request.Take = 0, request.Add
+			request.Take = request.Add // the one count field is tied to Add
+			request.Add = 0
 		}
 		return draft(h.member, api.Adjustments, request)
 	}, h.itemField(&request.Item), kit.FlagField(h.T("field.change"), &take, h.T("pack.add"), h.T("pack.take")),

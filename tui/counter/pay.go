@@ -6,7 +6,8 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// A tender is how a basket is paid. What the parts leave is paid the main way.
+// A tender is how a basket is paid: with points, from the wallet, by a second method if
+// the payment is split, and the rest by the main method.
 type tender struct {
 	member
 	basket *basket
@@ -41,19 +42,26 @@ func (t *tender) problem() string {
 
 // summary is what the cashier must take in hand.
 func (t *tender) summary() string {
-	parts := kit.Each(kit.Where(t.payments(), func(p api.Payment) bool { return p.With.Outside() }), func(p api.Payment) string {
-		return t.T("pay.take", "Amount", t.Money(p.Amount), "Method", t.MethodName(p.With))
-	})
-	if t.problem() == "" && len(parts) == 0 {
+	if t.problem() != "" {
+		return ""
+	}
+	var parts []string
+	for _, payment := range t.payments() {
+		if payment.With.Outside() {
+			parts = append(parts, t.T("pay.take", "Amount", t.Money(payment.Amount), "Method", t.MethodName(payment.With)))
+		}
+	}
+	if len(parts) == 0 {
 		return t.T("pay.nothing")
 	}
-	return kit.When(t.problem() == "", kit.Join(parts...))
+	return kit.Join(parts...)
 }
 
-// fields offers the wallet and the points only while HQ can vouch for them.
+// fields offers the wallet and the points only while their balances are up to date.
+// With walletFirst, it suggests paying as much as possible from the wallet.
 func (t *tender) fields(walletFirst bool) []*kit.Field {
 	worth := t.Cache.Catalogue().Settings.PointWorth
-	spendable := t.vouched()
+	spendable := t.upToDate()
 	available := min(t.card.Points.Available, api.Points(api.MaxMoney/max(worth, 1)))
 	points := kit.CountField(t.Desk, t.T("pay.use_points", "N", available), &t.points, 0, available).Suggest("0")
 	wallet := t.MoneyField(t.T("pay.from_wallet"), &t.wallet, 0, t.card.Wallet.Total()).Follow(func() string {
@@ -73,7 +81,8 @@ func (t *tender) fields(walletFirst bool) []*kit.Field {
 	}
 }
 
-// takePayment is the last step of any sale. A pack sold by itself has its price here.
+// takePayment is the last step of any sale. The price field is for a pack that is sold
+// by itself. It is nil at the till, where the prices have been set already.
 func (m member) takePayment(title string, b *basket, what string, price *kit.Field) {
 	t := &tender{member: m, basket: b}
 	sale := api.Sell{Who: flow.WhoIs(m.card), Where: m.Here()}
@@ -85,7 +94,7 @@ func (m member) takePayment(title string, b *basket, what string, price *kit.Fie
 	form := m.NewForm(title, m.T("sell.verb"), append(fields, order)...)
 	form.Lines = m.heading(what)
 	form.Note = t.summary
-	if m.card.Wallet.Total() > 0 && !m.vouched() {
+	if m.card.Wallet.Total() > 0 && !m.upToDate() {
 		form.Lines = append(form.Lines, m.T("pay.offline"))
 	}
 	form.Submit = func() {

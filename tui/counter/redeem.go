@@ -11,8 +11,9 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// redeem is the cashier's one key press. Online, HQ is the judge of everything.
-// What the desk asks first is what HQ cannot know yet, or cannot be asked.
+// redeem is the cashier's one key press. HQ decides whether the visit is allowed. The desk
+// asks a question first only where HQ cannot: about a repeat of a swipe that is still queued,
+// or, while offline, about a pack that looks empty.
 func (s *memberScreen) redeem(chosen estimate.Offer) {
 	visits, err := strconv.Atoi(s.visits.Value())
 	if err != nil || visits < 1 {
@@ -24,22 +25,22 @@ func (s *memberScreen) redeem(chosen estimate.Offer) {
 		Who: flow.WhoIs(s.card), Where: s.Here(), Service: chosen.Service, Count: api.Visits(visits),
 		Order: api.Order(s.order.Value()),
 	}
-	if s.done.Chosen > 0 {
-		swipe.Performer = s.performers[s.done.Chosen-1].Code
+	if s.performer.Chosen > 0 {
+		swipe.Performer = s.performers[s.performer.Chosen-1].Code
 	}
-	if limit := s.Cache.Catalogue().Settings.UnconfirmedPerCard; limit > 0 && s.queuedSwipes >= limit {
-		s.Notice = s.T("redeem.capped", "N", s.queuedSwipes)
-		s.Bell()
+	limit := s.Cache.Catalogue().Settings.UnconfirmedPerCard
+	if limit > 0 && s.queuedSwipes >= limit {
+		s.Complain(s.T("redeem.capped", "N", s.queuedSwipes))
 		return
 	}
 	repeats := s.repeats(swipe.Service)
-	swipe.Again = flow.Shown(repeats)
+	swipe.Again = flow.EarlierIDs(repeats)
 	record := func() {
 		s.Home()
 		swipe.When = s.Now()
 		flow.Submit(s.Desk, flow.Draft(s.Desk, api.Redemptions, swipe, swipe.Who, s.card.Name))
 	}
-	doubts := flow.Refusal(s.Desk, repeats)[1:]
+	doubts := flow.Refusal(s.Desk, repeats)[1:] // only the lines that list the earlier swipes
 	if s.source == fromCache && !chosen.Covers(swipe.Count) {
 		doubts = append(doubts, s.T("redeem.looks_empty", "Service", s.ServiceName(chosen.Service), "N", chosen.Left))
 	}
@@ -53,18 +54,20 @@ func (s *memberScreen) redeem(chosen estimate.Offer) {
 	}
 }
 
-// repeats is this desk's own recent swipes of the service, as HQ would list them.
+// repeats lists this desk's recent swipes of the service that HQ cannot warn of, in the form of HQ's refusal.
 func (s *memberScreen) repeats(service api.ServiceCode) *api.Problem {
 	repeats := &api.Problem{Code: api.PossibleRepeat}
+	hqIsAnswering := s.member().upToDate()
 	for _, entry := range flow.EntriesAbout(s.Desk, s.card) {
-		swipe, visit, is := outbox.Read(entry, api.Redemptions)
-		hqWillNotSay := entry.State == outbox.Queued || (entry.State == outbox.Confirmed && (s.source != fromHQ || !s.Reachable()))
-		if is && hqWillNotSay && swipe.Service == service && entry.At.Apart(s.Outbox.Now()) <= api.RepeatWindow &&
-			!s.Outbox.Undone(entry.Key) {
-			repeats.Earlier = append(
-				repeats.Earlier,
-				api.Earlier{ID: cmp.Or(visit.Original, entry.Key), At: entry.At, Branch: entry.Branch},
-			)
+		swipe, visit, isSwipe := outbox.Read(entry, api.Redemptions)
+		if !isSwipe || swipe.Service != service || s.Outbox.Undone(entry.Key) {
+			continue
+		}
+		recent := entry.At.Apart(s.Outbox.Now()) <= api.RepeatWindow
+		hqCannotWarn := entry.State == outbox.Queued || (entry.State == outbox.Confirmed && !hqIsAnswering)
+		if recent && hqCannotWarn {
+			earlier := api.Earlier{ID: cmp.Or(visit.Original, entry.Key), At: entry.At, Branch: entry.Branch}
+			repeats.Earlier = append(repeats.Earlier, earlier)
 		}
 	}
 	return repeats

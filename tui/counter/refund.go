@@ -2,7 +2,6 @@ package counter
 
 import (
 	"cmp"
-	"errors"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/flow"
@@ -20,20 +19,20 @@ func (m member) refund(pack api.Pack) {
 }
 
 func (m member) quote(request api.Refund, what string) {
-	waiting := &searching{kit.Base{Desk: m.Desk}}
+	waiting := &askingScreen{kit.Base{Desk: m.Desk}}
 	m.Open(waiting)
 	show := func(quote api.Quote, err error) {
 		if m.Top() != waiting {
 			return
 		}
 		m.Back()
-		switch problem, _ := errors.AsType[*api.Problem](err); {
+		switch {
 		case err == nil:
 			m.confirmRefund(request, what, &quote)
-		case problem != nil && problem.Code == api.PriceUnknown:
+		case api.HasCode(err, api.PriceUnknown):
 			m.confirmRefund(request, what, nil)
 		default:
-			complain(m.Desk, m.Explain(err))
+			m.Complain(m.Explain(err))
 		}
 	}
 	if request.Pack == "" {
@@ -48,7 +47,7 @@ func (m member) confirmRefund(request api.Refund, what string, quote *api.Quote)
 	request.Amount = new(api.Money)
 	lines := []string{m.T("code.price_unknown")}
 	amount := m.MoneyField(m.T("refund.amount"), request.Amount, 0, api.MaxMoney)
-	// Nothing bounds the refund of a pack that came without its price.
+	// An imported pack may have no price, and then no quote limits the amount, so the form asks to confirm it.
 	amount.Doubt(func() string { return m.T("doubt.refund", "Amount", m.Money(*request.Amount)) })
 	if quote != nil {
 		request.Quoted = &quote.Amount

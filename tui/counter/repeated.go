@@ -10,8 +10,8 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// twiceWithin is how soon the same sale, top-up or use of points is taken for a mistake.
-const twiceWithin = 10 * time.Minute
+// repeatWithin is how soon the same sale, top-up or use of points is taken for a mistake.
+const repeatWithin = 10 * time.Minute
 
 // confirmIfRepeated calls do. If this desk has just made an identical request on the
 // same route, and it still stands, the cashier must first answer the question.
@@ -19,7 +19,7 @@ func confirmIfRepeated[Request, Result any](
 	m member, route api.Route[Request, Result], question string, identical func(outbox.Entry, Request) bool, do func(),
 ) {
 	for _, entry := range slices.Backward(m.Outbox.Entries()) {
-		if entry.At.Apart(m.Outbox.Now()) > twiceWithin {
+		if entry.At.Apart(m.Outbox.Now()) > repeatWithin {
 			continue
 		}
 		request, _, sameRoute := outbox.Read(*entry, route)

@@ -7,7 +7,7 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// batches is those that may still be issued.
+// batches lists the batches from which a coupon may still be issued.
 func (m member) batches() []api.Batch {
 	return kit.Where(m.Cache.Catalogue().Batches, func(b api.Batch) bool { return !b.Stopped && b.EndsOn >= m.Today() })
 }
@@ -25,12 +25,12 @@ func couponCells(d *kit.Desk, coupon api.Coupon) []string {
 	return []string{string(coupon.Name), d.Offer(batch), string(coupon.EndsOn)}
 }
 
-// listCoupons leads from an unused one to the till.
+// listCoupons lists the member's coupons. Choosing an unused one takes it to the till.
 func (m member) listCoupons() {
 	m.Browse(m.T("coupon.list"), m.heading(), kit.Each(m.card.Coupons, func(coupon api.Coupon) kit.Option {
 		option := kit.Option{Cells: append(couponCells(m.Desk, coupon), m.T("lot."+string(coupon.State)))}
 		if coupon.State == api.Unused && !m.card.Blocked {
-			option.Do = func() { scanned(m.Desk, api.CardNumber(coupon.Code)) }
+			option.Do = func() { scanIntoTill(m.Desk, api.CardNumber(coupon.Code)) }
 		}
 		return option
 	})...)
@@ -51,7 +51,7 @@ func (m member) givePoints() {
 
 // usePoints is for a gift that is not in the catalogue.
 func (m member) usePoints() {
-	if m.showUnsettled() {
+	if m.showPaymentInDoubt() {
 		return
 	}
 	spend := api.Spend{Who: flow.WhoIs(m.card), Where: m.Here()}

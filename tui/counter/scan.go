@@ -1,7 +1,6 @@
 package counter
 
 import (
-	"context"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -14,13 +13,14 @@ import (
 func Swiped(d *kit.Desk, swipe reader.Swipe) {
 	if swipe.Fault != "" {
 		MakeWay(d)
-		complain(d, d.T("reader."+string(swipe.Fault)))
+		d.Complain(d.T("reader." + string(swipe.Fault)))
 		return
 	}
-	if scanned(d, swipe.Card) {
+	if scanIntoTill(d, swipe.Card) {
 		return
 	}
-	if t, ringing := kit.BackTo[*till](d); ringing && len(t.lines) > 0 && !t.sold() {
+	t, atTill := kit.BackTo[*till](d)
+	if atTill && len(t.lines) > 0 && !t.sold() {
 		t.identify(swipe.Card)
 		return
 	}
@@ -28,25 +28,22 @@ func Swiped(d *kit.Desk, swipe reader.Swipe) {
 	LookUp(d, swipe.Card)
 }
 
-func complain(d *kit.Desk, notice string) {
-	d.Notice = notice
-	d.Bell()
-}
-
-// scanned reports whether the number was a good's barcode or a coupon's code.
-func scanned(d *kit.Desk, number api.CardNumber) bool {
+// scanIntoTill takes a good's barcode or a coupon's code to the till, and reports whether the number was one.
+func scanIntoTill(d *kit.Desk, number api.CardNumber) bool {
 	catalogue := d.Cache.Catalogue()
 	code := api.CouponCode(number).Folded()
 	at := slices.IndexFunc(catalogue.Goods, func(g api.Goods) bool { return g.Barcode != "" && g.Barcode.Folded() == number.Folded() })
 	switch {
 	case at >= 0 && !catalogue.Goods[at].OnSale(d.Outbox.Now()):
-		complain(d, d.T("code.not_on_sale"))
+		d.Complain(d.T("code.not_on_sale"))
 	case at >= 0:
-		if t, opened := tillFor(d); opened {
+		t, opened := tillFor(d)
+		if opened {
 			t.put(goodsLine(catalogue.Goods[at]))
 		}
 	case code.WellFormed() && len(catalogue.Batches) > 0:
-		if t, opened := tillFor(d); opened {
+		t, opened := tillFor(d)
+		if opened {
 			t.present(code)
 		}
 	default:
@@ -57,50 +54,59 @@ func scanned(d *kit.Desk, number api.CardNumber) bool {
 
 // tillFor is the till that is open, or a new one for the member on the screen, or for a walk-in.
 func tillFor(d *kit.Desk) (*till, bool) {
-	buyer := member{Desk: d}
 	page, showing := d.Top().(*memberScreen)
 	if showing && page.source != lookingUp && page.source != preview && page.source != unknown && !page.card.Blocked {
 		return page.member().checkOut()
 	}
-	if t, ringing := kit.BackTo[*till](d); ringing && !t.sold() {
+	t, atTill := kit.BackTo[*till](d)
+	if atTill && !t.sold() {
 		return t, true
 	}
 	d.Home()
-	return buyer.checkOut()
+	walkIn := member{Desk: d}
+	return walkIn.checkOut()
 }
 
 // present takes a coupon only from its own member, whose card lists it.
 func (t *till) present(code api.CouponCode) {
 	coupons := t.buyer.card.Coupons
-	switch at := slices.IndexFunc(coupons, func(c api.Coupon) bool { return c.Code == code }); {
+	at := slices.IndexFunc(coupons, func(c api.Coupon) bool { return c.Code == code })
+	switch {
 	case t.buyer.walkIn():
-		complain(t.Desk, t.T("coupon.card_first"))
+		t.Complain(t.T("coupon.card_first"))
 	case !t.buyer.live:
-		complain(t.Desk, t.T("till.needs_hq"))
+		t.Complain(t.T("till.needs_hq"))
 	case at < 0:
-		complain(t.Desk, t.T("code.not_your_coupon"))
+		t.Complain(t.T("code.not_your_coupon"))
 	case coupons[at].State == api.Used:
-		complain(t.Desk, t.T("code.coupon_used"))
+		t.Complain(t.T("code.coupon_used"))
 	case coupons[at].State == api.Expired:
-		complain(t.Desk, t.T("code.coupon_expired", "Day", coupons[at].EndsOn))
+		t.Complain(t.T("code.coupon_expired", "Day", coupons[at].EndsOn))
 	default:
 		t.coupon = coupons[at]
 	}
 }
 
-// identify gives a walk-in's sale to a member. No stray barcode or card empties the till.
+// identify makes a card's member the buyer of a walk-in's sale. An unknown number, or another
+// member's card, only gets a notice, so that a stray scan never loses what is in the till.
 func (t *till) identify(number api.CardNumber) {
 	found := func(card api.Card, live bool) {
-		switch buyer := (member{t.Desk, card, live}); {
-		case t.Top() != t:
+		if t.Top() != t {
+			return
+		}
+		switch {
 		case card.Member == "":
-			complain(t.Desk, t.T("till.unknown"))
+			t.Complain(t.T("till.unknown"))
 		case card.Blocked:
-			complain(t.Desk, t.T("code.card_blocked"))
+			t.Complain(t.T("code.card_blocked"))
 		case !t.buyer.walkIn() && card.Member != t.buyer.card.Member:
-			complain(t.Desk, t.T("till.busy"))
-		case !buyer.showUnsettled():
-			t.buyer = buyer
+			t.Complain(t.T("till.busy"))
+		default:
+			buyer := member{Desk: t.Desk, card: card, live: live}
+			inDoubt := buyer.showPaymentInDoubt()
+			if !inDoubt {
+				t.buyer = buyer
+			}
 		}
 	}
 	kit.Ask(t.Desk, kit.Briefly, api.GetCard, api.CardQuery{Number: number}, func(card api.Card, err error) {
@@ -108,9 +114,9 @@ func (t *till) identify(number api.CardNumber) {
 			found(card, true)
 			return
 		}
-		kit.Background(t.Desk, func(context.Context) (api.Card, error) {
+		kit.Lookup(t.Desk, func() api.Card {
 			cached, _ := t.Cache.Card(number)
-			return cached, nil
-		}, func(cached api.Card, _ error) { found(cached, false) })
+			return cached
+		}, func(cached api.Card) { found(cached, false) })
 	})
 }

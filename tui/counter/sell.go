@@ -13,7 +13,7 @@ func (m member) walkIn() bool { return flow.WhoIs(m.card) == api.Who{} }
 
 // sell is the short way to sell one pack.
 func (m member) sell() {
-	if m.showUnsettled() {
+	if m.showPaymentInDoubt() {
 		return
 	}
 	if len(packLines(m.Desk)) == 0 {
@@ -32,14 +32,15 @@ func (m member) pick(title string, things []line, then func(line)) {
 	})...)
 }
 
-// priceField stops at the list price: more is nearly always a slip of the finger.
+// priceField takes no more than the list price, since a higher one is nearly always a typing mistake.
 func (m member) priceField(l *line) *kit.Field {
 	return m.MoneyField(m.T("field.price"), &l.price, 0, l.listed).Suggest(m.Money(l.price))
 }
 
-// showUnsettled keeps the desk from taking a second payment while the first may have been made.
-func (m member) showUnsettled() bool {
-	entry, found := m.unsettled()
+// showPaymentInDoubt opens the member's payment that is in doubt, and reports whether there is one.
+// The caller must then stop, so that no second payment is taken while the first may have been made.
+func (m member) showPaymentInDoubt() bool {
+	entry, found := m.paymentInDoubt()
 	if found {
 		flow.Show(m.Desk, entry)
 		m.Bell()
@@ -47,16 +48,16 @@ func (m member) showUnsettled() bool {
 	return found
 }
 
-func (m member) unsettled() (outbox.Entry, bool) {
+func (m member) paymentInDoubt() (outbox.Entry, bool) {
 	for _, entry := range flow.EntriesAbout(m.Desk, m.card) {
-		if flow.Unsettled(m.Desk, entry) {
+		if flow.PaymentInDoubt(m.Desk, entry) {
 			return entry, true
 		}
 	}
 	return outbox.Entry{}, false
 }
 
-// record asks what is left to ask about a sale, and submits it.
+// record submits a sale, after asking whether a repeat is meant and why there is a discount.
 func (m member) record(sale api.Sell, discounted bool) {
 	submit := func(reason api.Name) {
 		sale.Reason = reason

@@ -8,7 +8,7 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// SignIn is the locked desk.
+// SignIn is the screen of a locked desk, which lists the staff.
 type SignIn struct {
 	kit.Base
 	list kit.List
@@ -30,7 +30,7 @@ func (s *SignIn) Actions() []kit.Action {
 // to check a PIN against. HQ marks what is then done as unverified.
 func (s *SignIn) askPIN(person api.Staff) {
 	if !s.Connected() {
-		// The extra step also swallows a PIN typed from habit.
+		// This dialog takes no text, so a PIN that is typed from habit is dropped here and not shown on the next screen.
 		s.Browse(
 			string(person.Name), []string{s.T("sign_in.offline")},
 			kit.Answer(s.T("sign_in.without_pin"), func() { s.Session = api.Session{Staff: person} }),

@@ -43,9 +43,13 @@ func (s *statementScreen) Actions() []kit.Action {
 		}})
 	}
 	if s.Settings.Printer.Target != "" && len(s.Items) > 0 {
-		actions = append(actions, kit.Action{Key: "f3", Label: s.T("statement.print"), Do: func() { flow.Print(s.Desk, s.slip(printed)) }})
+		actions = append(
+			actions,
+			kit.Action{Key: "f3", Label: s.T("statement.print"), Do: func() { flow.Print(s.Desk, s.slip(mostPrinted)) }},
+		)
 	}
-	if row, chosen := s.Chosen(); chosen && !row.Reversal && !row.Reversed && slices.Contains(undoable, row.Type) {
+	row, chosen := s.Chosen()
+	if chosen && canUndo(row) {
 		actions = append(actions, kit.Action{Key: "f4", Label: s.T("undo.title"), Do: func() {
 			card := s.holder.card
 			flow.Reverse(s.Desk, row.ID, flow.WhoIs(card), card.Name, flow.Holder(s.Desk, card), kit.Join(s.cells(row)[:3]...))
@@ -56,9 +60,6 @@ func (s *statementScreen) Actions() []kit.Action {
 	}
 	return append(actions, s.BackAction())
 }
-
-// undoable is the types of movement that a reversal takes back.
-var undoable = []string{"sold", "earned", "used", "adjusted", "transferred", "shared", "refunded", "captured"}
 
 // missing is what HQ's statement may lack: this desk's queue, and that of desks which are silent.
 func (s *statementScreen) missing() (queued []string, silent string) {
@@ -142,8 +143,8 @@ func (s *statementScreen) particulars(m api.Movement, card api.CardNumber) strin
 	)
 }
 
-// printed is how many movements go on paper: a whole history could use up the roll.
-const printed = 30
+// mostPrinted is how many movements go on paper: a whole history could use up the roll.
+const mostPrinted = 30
 
 // save offers spreadsheets only to a manager, since HQ counts them among its reports.
 func (s *statementScreen) save() {

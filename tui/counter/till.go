@@ -12,18 +12,18 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// The till rings up one sale. It stays under the verdict, so that a refusal loses no work.
+// The till rings up one sale. It stays open under the sale's outcome, so that after a refusal the basket is still there.
 type till struct {
 	kit.Base
 	basket
 	buyer  member // without a card for a walk-in
 	list   kit.List
-	opened uint64 // the outbox's last entry then
+	opened uint64 // the number of the outbox's last entry when the till was opened
 }
 
-// checkOut opens the till, unless an earlier payment is unsettled.
+// checkOut opens the till, unless an earlier payment is in doubt.
 func (m member) checkOut() (t *till, opened bool) {
-	if m.showUnsettled() {
+	if m.showPaymentInDoubt() {
 		return nil, false
 	}
 	t = &till{Base: kit.Base{Desk: m.Desk}, buyer: m}
@@ -52,22 +52,26 @@ func (t *till) sold() bool {
 
 func (t *till) Input(key tea.KeyPressMsg) {
 	t.list.Move(key, len(t.lines))
-	if chosen, is := kit.Chosen(t.list, t.lines); is {
-		step := map[string]api.Count{"left": -1, "right": 1}[key.String()]
-		t.lines[t.list.At].Count = min(chosen.Units()+step, chosen.most())
-		if chosen.Units()+step == 0 {
-			t.lines = slices.Delete(t.lines, t.list.At, t.list.At+1)
-			t.list.At = max(0, t.list.At-1)
-		}
+	chosen, isChosen := kit.Chosen(t.list, t.lines)
+	if !isChosen {
+		return
 	}
+	count := chosen.Units() + api.Count(kit.Sideways(key))
+	if count == 0 {
+		t.lines = slices.Delete(t.lines, t.list.At, t.list.At+1)
+		t.list.At = max(0, t.list.At-1)
+		return
+	}
+	t.lines[t.list.At].Count = min(count, chosen.maxCount())
 }
 
 func (t *till) put(thing line) {
-	if at := t.add(thing); at >= 0 {
-		t.list.At = at
-	} else {
+	at := t.add(thing)
+	if at < 0 {
 		t.Notice = t.T("till.full")
+		return
 	}
+	t.list.At = at
 }
 
 func (t *till) Actions() (actions []kit.Action) {
@@ -113,11 +117,11 @@ func (t *till) reprice() {
 	changed := t.lines[t.list.At]
 	changed.Count = changed.Units()
 	lines := []string{kit.Join(t.LineName(changed.SaleLine), t.Money(changed.listed))}
-	count := kit.CountField(t.Desk, t.T("field.count"), &changed.Count, 1, changed.most())
+	count := kit.CountField(t.Desk, t.T("field.count"), &changed.Count, 1, changed.maxCount())
 	t.Fill(t.T("till.price"), lines, func() { t.lines[t.list.At] = changed }, t.buyer.priceField(&changed), count)
 }
 
-// goLive lets a checkout that began offline spend once HQ is back.
+// goLive fetches the buyer's card once HQ is back, so that a checkout which began offline can use the wallet and points.
 func (t *till) goLive() {
 	if t.buyer.live || t.buyer.walkIn() || !t.Reachable() {
 		return
@@ -131,11 +135,13 @@ func (t *till) goLive() {
 }
 
 func (t *till) pay() {
-	if _, problem := t.off(t.Desk); problem != nil {
+	_, couponProblem := t.couponOff(t.Desk)
+	switch {
+	case couponProblem != nil: // the till already shows why
 		t.Bell()
-	} else if t.sale().NeedsHQ() && !t.Reachable() {
+	case t.sale().NeedsHQ() && !t.Reachable():
 		t.Notice = t.T("till.needs_hq")
-	} else {
+	default:
 		t.buyer.takePayment(t.T("till.title"), &t.basket, t.T("till.due", "Amount", t.Money(t.due(t.Desk))), nil)
 	}
 }
@@ -150,7 +156,8 @@ func (t *till) Draw(p *kit.Page) {
 	p.Gap()
 	p.Above(t.drawLines, func(foot *kit.Page) {
 		foot.Gap()
-		if off, problem := t.off(t.Desk); problem != nil {
+		off, problem := t.couponOff(t.Desk)
+		if problem != nil {
 			foot.Warn(t.T("till.coupon_unfit", "Name", t.coupon.Name, "Why", t.Explain(problem)))
 		} else if off > 0 {
 			foot.Line(kit.Join(string(t.coupon.Name), "-"+t.Money(off)))

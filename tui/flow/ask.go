@@ -10,23 +10,26 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// Await holds a form until HQ answers. Then it shows the problem, or closes the form and goes on.
+// Await keeps a form from being submitted again, and returns the function to give HQ's
+// answer to. That shows the problem in the form, or else closes the form and calls then.
 func Await[Result any](form *kit.Form, then func(Result)) func(Result, error) {
 	form.Wait()
 	return func(result Result, err error) {
-		if err != nil {
+		switch {
+		case err != nil:
 			form.Reject(nil, form.Explain(err))
-		} else if form.Top() == form {
+		case form.Top() != form: // a menu was opened over it, so it only stops waiting
+			form.Reject(nil, "")
+		default:
 			form.Back()
 			then(result)
-		} else {
-			form.Reject(nil, "") // a menu was opened over it
 		}
 	}
 }
 
-// Direct sends an operation once, past the outbox. It is for what moves no value
-// and must not reach the disk or wait: a PIN, or a change to the catalogue.
+// Direct sends an operation straight to HQ, once, without queueing it. It is for an operation
+// that moves no value, and that must not be stored on the disk (a PIN) or be delivered
+// later (a change to the catalogue).
 func Direct[Result any](d *kit.Desk, op client.Operation, then func(Result, error)) {
 	op.Staff = d.Session.Sign(op.Digest())
 	hq := d.Outbox.Client()
@@ -37,17 +40,18 @@ func Direct[Result any](d *kit.Desk, op client.Operation, then func(Result, erro
 		if refusal := verdict.Refusal(); refusal != nil {
 			return result, refusal
 		}
-		if err == nil && handlers[op.Kind].keepCopy {
-			_ = d.Outbox.Keep(op, verdict) // HQ has it, whatever becomes of this copy
+		if err != nil {
+			return result, err
 		}
-		if err == nil {
-			err = json.Unmarshal(verdict.Body, &result)
+		if handlers[op.Kind].keepCopy {
+			_ = d.Outbox.Keep(op, verdict) // HQ has accepted it, even if this copy cannot be stored
 		}
+		err = json.Unmarshal(verdict.Body, &result)
 		return result, err
 	}, then)
 }
 
-// AskReason asks why.
+// AskReason opens a form with one field, for a reason.
 func AskReason(d *kit.Desk, title string, lines []string, then func(api.Name)) {
 	var reason api.Name
 	d.Fill(title, lines, func() { then(reason) }, d.ReasonField(&reason))
@@ -74,7 +78,7 @@ func SellerField(d *kit.Desk, into *api.StaffCode) *kit.Field {
 	}).Aside().Only(len(others) > 0)
 }
 
-// Holder is a member on one line.
+// Holder is a member's name and card on one line, or the word for a walk-in.
 func Holder(d *kit.Desk, card api.Card) string {
 	return cmp.Or(kit.Join(string(card.Name), string(card.Number)), d.T("till.walk_in"))
 }

@@ -10,17 +10,17 @@ func corrections(d *kit.Desk, entry outbox.Entry, name api.Name) []kit.Action {
 	if !Undoable(d, entry) {
 		return nil
 	}
-	actions := []kit.Action{kit.Harmless("f4", d.T("undo.title"), func() { Undo(d, entry, name) })}
-	if _, redeems := visitsOf(entry); redeems {
-		actions = append(actions, kit.Harmless("f5", d.T("change.title"), func() { changeService(d, entry, name) }))
-		if len(d.Staff(api.Performer)) > 0 {
-			actions = append(actions, kit.Harmless("f6", d.T("field.performer"), func() { namePerformer(d, entry, name) }))
-		}
-	}
+	var actions kit.HarmlessActions
+	actions.Add("f4", d.T("undo.title"), func() { Undo(d, entry, name) })
+	_, redeems := visitsOf(entry)
+	hasPerformers := len(d.Staff(api.Performer)) > 0
+	actions.AddIf(redeems, "f5", d.T("change.title"), func() { changeService(d, entry, name) })
+	actions.AddIf(redeems && hasPerformers, "f6", d.T("field.performer"), func() { namePerformer(d, entry, name) })
 	return actions
 }
 
-// closeOutcome closes the entry's own screen, so that Enter on the correction's leads on.
+// closeOutcome closes the outcome of the entry that is being corrected. Otherwise, closing
+// the correction's outcome would lead back to it.
 func closeOutcome(d *kit.Desk) {
 	if _, showing := d.Top().(*Outcome); showing {
 		d.Back()
@@ -54,8 +54,8 @@ func namePerformer(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	d.Choose(d.T("field.performer"), Describe(d, entry)[:1], options...)
 }
 
-// Shown is the ids of the redemptions that a refusal lists.
-func Shown(problem *api.Problem) (ids []api.Key) {
+// EarlierIDs is the ids of the earlier operations that a refusal lists.
+func EarlierIDs(problem *api.Problem) (ids []api.Key) {
 	for _, earlier := range problem.Earlier {
 		ids = append(ids, earlier.ID)
 	}
@@ -64,5 +64,5 @@ func Shown(problem *api.Problem) (ids []api.Key) {
 
 // again submits a refused entry under a new key, naming the earlier operations that the cashier was shown.
 func again(d *kit.Desk, refused outbox.Entry, name api.Name) {
-	handlers[refused.Kind].again(d, refused, repeat{who: refused.Who, name: name, earlier: Shown(refused.Problem)})
+	handlers[refused.Kind].again(d, refused, repeat{who: refused.Who, name: name, earlier: EarlierIDs(refused.Problem)})
 }

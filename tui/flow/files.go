@@ -46,14 +46,14 @@ func Sheets(d *kit.Desk, query api.ReportQuery) []kit.Option {
 // save works off the UI loop, and then says where the file is.
 func save(d *kit.Desk, path string, write func(context.Context, string) error) {
 	d.Notice = d.T("file.saving")
-	kit.Background(d, func(ctx context.Context) (struct{}, error) {
+	kit.Attempt(d, func(ctx context.Context) error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return struct{}{}, err
+			return err
 		}
-		return struct{}{}, write(ctx, path)
-	}, func(_ struct{}, err error) {
+		return write(ctx, path)
+	}, func(err error) {
 		_, disk := errors.AsType[*os.PathError](err)
-		_, inUse := errors.AsType[*os.LinkError](err)
+		_, inUse := errors.AsType[*os.LinkError](err) // the rename fails while a spreadsheet program has the file open
 		switch {
 		case disk:
 			d.Notice = d.T("error.file")

@@ -16,7 +16,7 @@ const (
 	saving phase = iota
 	notSaved
 	sending
-	// waiting means that the cashier keeps the member until a wallet or points have paid.
+	// waiting means that a payment from a wallet or points has no verdict yet, so the member must stay at the counter.
 	waiting
 	// watched means that the verdict came while the member was at the counter.
 	watched
@@ -28,7 +28,7 @@ const (
 type Outcome struct {
 	kit.Base
 	entry outbox.Entry
-	name  api.Name // whole, while the outbox has it masked
+	name  api.Name // in full; the outbox stores it masked
 	phase phase
 }
 
@@ -46,9 +46,9 @@ func (s *Outcome) Refresh() {
 	if !saved || s.phase == saving {
 		return
 	}
-	settledNow := entry.State != s.entry.State && entry.State != outbox.Queued
+	justDecided := entry.State != s.entry.State && entry.State != outbox.Queued
 	s.entry = entry
-	if !settledNow {
+	if !justDecided {
 		return
 	}
 	s.Cache.Wake()
@@ -57,21 +57,25 @@ func (s *Outcome) Refresh() {
 	}
 	if s.phase == sending || s.phase == waiting {
 		s.phase = watched
-		s.printFirst()
+		s.printSlip()
 	}
 }
 
-// stopWaiting lets the member go. From now on a refusal is for a manager.
+// stopWaiting tells the cashier "queued" if there is still no verdict. The member can then
+// leave, so a later refusal goes to a manager. Only a payment that is in doubt keeps them waiting.
 func (s *Outcome) stopWaiting() {
 	s.Refresh()
-	if s.phase == sending && s.IsOpen(s) && Unsettled(s.Desk, s.entry) {
+	if s.phase != sending {
+		return
+	}
+	if s.IsOpen(s) && PaymentInDoubt(s.Desk, s.entry) {
 		s.phase = waiting
 		s.Bell()
-	} else if s.phase == sending {
-		s.phase = recorded
-		s.Outbox.Leave(s.entry.Key)
-		s.printFirst()
+		return
 	}
+	s.phase = recorded
+	s.Outbox.Leave(s.entry.Key)
+	s.printSlip()
 }
 
 // Leave implements [kit.Screen].
@@ -84,19 +88,19 @@ func (s *Outcome) Leave() {
 // NotSaved reports that the entry could not be saved, so that only this screen knows of it.
 func (s *Outcome) NotSaved() bool { return s.phase == notSaved }
 
-func (s *Outcome) answerable() bool {
+// canAcknowledge reports whether the entry was refused with the member still at the counter,
+// so that the cashier can deal with it and no manager needs to.
+func (s *Outcome) canAcknowledge() bool {
 	return s.phase == watched && s.entry.State == outbox.Refused && s.Outbox.Attended(s.entry.Key)
 }
 
 // done closes the screen. Pressing a key on a refusal is what acknowledges it.
 func (s *Outcome) done() {
-	if key := s.entry.Key; s.answerable() {
+	if s.canAcknowledge() {
+		key := s.entry.Key
 		s.entry.Review = outbox.ReviewAcknowledged
 		// If this cannot be stored, the manager gets a review that was not needed.
-		kit.Background(
-			s.Desk, func(context.Context) (struct{}, error) { return struct{}{}, s.Outbox.Acknowledge(key) },
-			func(struct{}, error) {},
-		)
+		kit.Attempt(s.Desk, func(context.Context) error { return s.Outbox.Acknowledge(key) }, func(error) {})
 	}
 	s.MarkRead(s)
 	s.Back()
@@ -105,7 +109,7 @@ func (s *Outcome) done() {
 // Actions implements [kit.Screen].
 func (s *Outcome) Actions() []kit.Action {
 	actions := []kit.Action{{Key: "enter", Label: s.T("key.done"), Do: s.done}, kit.Harmless("esc", "", s.done)}
-	if s.answerable() || s.phase == notSaved {
+	if s.canAcknowledge() || s.phase == notSaved {
 		// No manager will hear of this once the screen is closed, whichever key closes it.
 		actions[0].Care = intent.Acknowledges
 		actions[1].Care = intent.Acknowledges
@@ -113,13 +117,13 @@ func (s *Outcome) Actions() []kit.Action {
 	switch {
 	case s.phase == saving || s.phase == sending:
 		return nil
-	case s.answerable() && s.offersAgain():
+	case s.canAcknowledge() && s.offersAgain():
 		actions[0].Label = s.T("repeat.no")
 		return append(actions, kit.Action{Key: "f3", Label: s.T("repeat.yes"), Care: intent.Acknowledges, Do: func() {
 			s.done()
 			again(s.Desk, s.entry, s.name)
 		}})
-	case s.answerable() && s.entry.Problem.Code == api.NeedsManager:
+	case s.canAcknowledge() && s.entry.Problem.Code == api.NeedsManager:
 		return append(actions, kit.Action{Key: "f3", Label: s.T("approve.title"), Care: intent.Acknowledges, Do: func() {
 			s.done()
 			op := client.Operation{Key: client.NewKey(), Kind: s.entry.Kind, Body: s.entry.Body}
@@ -127,7 +131,7 @@ func (s *Outcome) Actions() []kit.Action {
 		}})
 	case s.phase == notSaved || s.entry.Failed():
 		return actions
-	case Unsettled(s.Desk, s.entry): // no Enter, which is pressed from habit
+	case PaymentInDoubt(s.Desk, s.entry): // Enter does nothing here, because cashiers press it from habit
 		return []kit.Action{
 			{Key: "f3", Label: s.T("unsettled.another_way"), Do: func() { payAnotherWay(s.Desk, s.entry, s.name) }},
 			{Key: "f4", Label: s.T("undo.title"), Do: func() { Undo(s.Desk, s.entry, s.name) }},
@@ -154,7 +158,7 @@ func (s *Outcome) Draw(p *kit.Page) {
 		advice = []string{s.T("outcome.not_saved")}
 	case s.phase == saving || s.phase == sending:
 		p.Banner(kit.Dots, s.T("state.sending"), "", "")
-	case Unsettled(s.Desk, entry):
+	case PaymentInDoubt(s.Desk, entry):
 		p.Banner(kit.Hourglass, s.T("state.unsettled"), "", s.T("outcome.unconfirmed"))
 		advice = []string{s.T("unsettled.advice")}
 	case entry.State == outbox.Queued:
@@ -162,15 +166,7 @@ func (s *Outcome) Draw(p *kit.Page) {
 		advice = []string{s.T("outcome.queued")}
 	case entry.Failed():
 		p.Banner(kit.Cross, StateOf(s.Desk, entry), "", s.T("outcome.nothing_taken"))
-		advice = Refusal(s.Desk, entry.Problem)
-		if entry.NotRefilled {
-			advice = append(advice, s.T("restore.was_confirmed"))
-		}
-		if s.answerable() && s.offersAgain() {
-			advice = append(advice[1:], s.T("repeat.question"))
-		} else if !s.answerable() && entry.Review != "" && entry.Review != outbox.ReviewAcknowledged {
-			advice = append(advice, s.T("outcome.for_manager"))
-		}
+		advice = s.adviceOnFailure()
 	default:
 		left := headlineOf(s.Desk, entry)
 		p.Banner(kit.Tick, StateOf(s.Desk, entry), left.number, left.sentence)
@@ -185,5 +181,22 @@ func (s *Outcome) Draw(p *kit.Page) {
 	p.Line(Describe(s.Desk, entry)...)
 	if s.Outbox.Undone(entry.Key) {
 		p.Warn(s.T("outcome.undone"))
+	}
+}
+
+func (s *Outcome) adviceOnFailure() []string {
+	advice := Refusal(s.Desk, s.entry.Problem)
+	if s.entry.NotRefilled {
+		advice = append(advice, s.T("restore.was_confirmed"))
+	}
+	goesToManager := s.entry.Review != "" && s.entry.Review != outbox.ReviewAcknowledged
+	switch {
+	case s.canAcknowledge() && s.offersAgain():
+		// The question takes the place of the first line, which explains the refusal.
+		return append(advice[1:], s.T("repeat.question"))
+	case !s.canAcknowledge() && goesToManager:
+		return append(advice, s.T("outcome.for_manager"))
+	default:
+		return advice
 	}
 }

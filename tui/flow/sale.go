@@ -9,10 +9,10 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// Sell submits a sale, with the member's consent if a PIN guards their money,
-// and a manager's if it has a discount. Offline no PIN can be checked, so a
+// Sell submits a sale. It asks for the member's PIN if they have one and pay from their wallet,
+// and for a manager's if there is a discount. Offline no PIN can be checked, so a
 // discount goes through and HQ flags it.
-func Sell(d *kit.Desk, sale api.Sell, name api.Name, guarded bool) {
+func Sell(d *kit.Desk, sale api.Sell, name api.Name, hasPIN bool) {
 	key := client.NewKey()
 	submit := func(given api.Consented) {
 		sale.Consent = given.Consent
@@ -22,7 +22,7 @@ func Sell(d *kit.Desk, sale api.Sell, name api.Name, guarded bool) {
 			submitSale(d, key, sale, name)
 		}
 	}
-	if !guarded || paidWith(sale, api.WithWallet) == 0 {
+	if !hasPIN || paidWith(sale, api.WithWallet) == 0 {
 		submit(api.Consented{})
 		return
 	}
@@ -46,9 +46,11 @@ func submitSale(d *kit.Desk, key api.Key, sale api.Sell, name api.Name) {
 	draft.Key = key
 	draft.At = *sale.At
 	if draft.Who == (api.Who{}) {
-		draft.Member = key // so that a walk-in's undo is sent behind the sale
+		// The outbox keeps entries in order by member. Giving a walk-in one makes sure that an undo is sent after its sale.
+		draft.Member = key
 	}
-	if sale.Reason != "" && !sale.Offline && !d.IsManager() {
+	discounted := sale.Reason != ""
+	if discounted && !sale.Offline && !d.IsManager() {
 		approveDraft(d, draft, nil)
 	} else {
 		Submit(d, draft)
@@ -64,8 +66,9 @@ func paidWith(sale api.Sell, methods ...api.Method) (amount api.Money) {
 	return amount
 }
 
-// Unsettled reports a payment from a wallet or points of which it is not known whether it was made.
-func Unsettled(d *kit.Desk, entry outbox.Entry) bool {
+// PaymentInDoubt reports whether an entry pays from a wallet or with points and is still
+// queued. HQ may have taken the money or not, and the desk cannot tell.
+func PaymentInDoubt(d *kit.Desk, entry outbox.Entry) bool {
 	if entry.State != outbox.Queued {
 		return false
 	}
@@ -78,19 +81,20 @@ func Spends(entry outbox.Entry) bool {
 	return sale.Spends()
 }
 
-// payAnotherWay replaces an unsettled sale with the same one, paid from outside in
-// place of the wallet and points. That is one operation, so the member pays once
-// whatever became of the first. It keeps the sale's own time, which gives any cashier
-// at this desk the right to make it, however long they waited.
+// payAnotherWay replaces a sale whose payment is in doubt with the same sale, paid by cash
+// or the like in place of the wallet and points. The replacement is one operation, so the
+// member pays once whatever became of the first. It keeps the first sale's time, and HQ then
+// lets any cashier at this desk make it, however long they have waited.
 func payAnotherWay(d *kit.Desk, entry outbox.Entry, name api.Name) {
 	sale, _ := saleOf(entry)
 	instead := api.Payment{Amount: paidWith(sale, api.WithWallet, api.WithPoints)}
 	lines := []string{kit.Join(string(name), string(entry.Card)), d.T("unsettled.take", "Amount", d.Money(instead.Amount))}
-	d.Fill(d.T("unsettled.another_way"), lines, func() {
+	form := d.Fill(d.T("unsettled.another_way"), lines, func() {
 		closeOutcome(d)
 		sale.Pay = append(kit.Where(sale.Pay, func(p api.Payment) bool { return p.With.Outside() }), instead)
 		sale.Consent = ""
 		sale.Replaces = entry.Key
 		submitSale(d, client.NewKey(), sale, name)
-	}, MethodField(d, &instead.With)).Verb = d.T("sell.verb")
+	}, MethodField(d, &instead.With))
+	form.Verb = d.T("sell.verb")
 }

@@ -15,7 +15,7 @@ func Heading(d *kit.Desk, branch api.BranchCode) []string {
 	return []string{string(d.Cache.Catalogue().Name), d.BranchName(branch)}
 }
 
-// MaskedCard is for slips, which end up in bins.
+// MaskedCard hides all but a number's last four digits, because anyone may pick up a discarded slip.
 func MaskedCard(number api.CardNumber) api.CardNumber {
 	if digits := []rune(number); len(digits) > 4 {
 		return "****" + api.CardNumber(digits[len(digits)-4:])
@@ -54,28 +54,24 @@ func slipOf(d *kit.Desk, entry outbox.Entry, reprint bool) receipt.Slip {
 	}}
 }
 
-// printFirst prints a slip as soon as the member can leave, if there is a printer.
-func (s *Outcome) printFirst() {
+// printSlip prints a slip as soon as the member can leave, if there is a printer.
+func (s *Outcome) printSlip() {
 	if s.Settings.Printer.Target != "" && handlers[s.entry.Kind].slip == memberGetsSlip && !s.entry.Failed() {
 		Print(s.Desk, slipOf(s.Desk, s.entry, false))
 	}
 }
 
-// Print has no way back to the outbox, so a dead printer cannot touch a swipe.
+// Print prints in the background. A failure is only a notice, so a dead printer cannot affect a swipe.
 func Print(d *kit.Desk, slip receipt.Slip) {
 	printer := d.Settings.Printer
-	kit.Background(
-		d,
-		func(ctx context.Context) (struct{}, error) { return struct{}{}, printer.Print(ctx, slip) },
-		func(_ struct{}, err error) {
-			if err != nil {
-				d.Notice = d.T("receipt.failed")
-			}
-		},
-	)
+	kit.Attempt(d, func(ctx context.Context) error { return printer.Print(ctx, slip) }, func(err error) {
+		if err != nil {
+			d.Notice = d.T("receipt.failed")
+		}
+	})
 }
 
-// showReceipt follows the entry, which may be confirmed meanwhile.
+// showReceipt reads the entry again each time that it is drawn, because it may be confirmed meanwhile.
 func showReceipt(d *kit.Desk, key api.Key) {
 	slip := func(reprint bool) receipt.Slip {
 		entry, _ := d.Outbox.Entry(key)

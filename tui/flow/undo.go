@@ -49,7 +49,7 @@ func standingLines(d *kit.Desk, entry outbox.Entry) []int {
 	return standing
 }
 
-// Numbers counts from 1, as lines and items are.
+// Numbers lists 1 to last, which is how a sale's lines and a pack's items are numbered.
 func Numbers(last int) (numbers []int) {
 	for i := range last {
 		numbers = append(numbers, i+1)
@@ -77,31 +77,37 @@ func Undo(d *kit.Desk, entry outbox.Entry, name api.Name) {
 
 // Reverse undoes an operation from one of HQ's lists, wherever it was made.
 func Reverse(d *kit.Desk, key api.Key, who api.Who, name api.Name, what ...string) {
-	if entry, here := d.Outbox.Entry(key); here && Undoable(d, entry) {
+	entry, here := d.Outbox.Entry(key)
+	if here && Undoable(d, entry) {
 		Undo(d, entry, name)
 		return
 	}
 	from := d.Top()
 	kit.Ask(d, kit.Patiently, api.GetVerdict, api.VerdictQuery{ID: key}, func(verdict json.RawMessage, err error) {
-		var sold struct{ Lines []api.SoldLine }
-		_ = json.Unmarshal(verdict, &sold) // only a sale has lines
 		if err != nil {
 			d.Notice = d.Explain(err)
-		} else if d.Top() == from {
-			undoing{Desk: d, key: key, who: who, name: name, what: what, lines: sold.Lines, standing: Numbers(len(sold.Lines))}.begin()
+			return
 		}
+		if d.Top() != from {
+			return
+		}
+		var sold struct{ Lines []api.SoldLine }
+		_ = json.Unmarshal(verdict, &sold) // only a sale has lines
+		u := undoing{Desk: d, key: key, who: who, name: name, what: what, lines: sold.Lines, standing: Numbers(len(sold.Lines))}
+		u.begin()
 	})
 }
 
+// An undoing is the questions that lead to one reversal.
 type undoing struct {
 	*kit.Desk
 	key       api.Key
 	who       api.Who
 	name      api.Name
-	what      []string
+	what      []string // who it was for, and then what it was
 	lines     []api.SoldLine
-	standing  []int
-	byCashier bool // it needs no manager and no reason
+	standing  []int // the numbers of the lines that can still be undone
+	byCashier bool  // it needs no manager and no reason
 }
 
 func (u undoing) begin() {
@@ -112,7 +118,8 @@ func (u undoing) begin() {
 	var numbers []int
 	some := kit.SeveralField(u.Desk, u.T("undo.lines"), &numbers, u.standing, u.lineName)
 	extent := u.Switch(u.T("undo.title"), false, u.T("undo.whole"), u.T("undo.some"), some)
-	u.Fill(u.T("undo.title"), u.what, func() { u.confirm(numbers) }, extent).Verb = u.T("key.next")
+	form := u.Fill(u.T("undo.title"), u.what, func() { u.confirm(numbers) }, extent)
+	form.Verb = u.T("key.next")
 }
 
 func (u undoing) lineName(number int) string { return soldLine(u.Desk, u.lines[number-1]) }
@@ -127,7 +134,7 @@ func (u undoing) confirm(numbers []int) {
 		what = slices.Concat(what[:1], kit.Each(numbers, u.lineName))
 	}
 	undo := func(reason api.Name, submit func(outbox.Entry)) {
-		if u.refuseOffline(numbers) { // the line may have died while the question was open
+		if u.refuseOffline(numbers) { // the connection may have dropped while the question was open
 			return
 		}
 		closeOutcome(u.Desk)
@@ -145,7 +152,7 @@ func (u undoing) confirm(numbers []int) {
 		shown = append(shown, u.T("undo.needs_manager"))
 	}
 	if here {
-		what = what[:1] // the draft describes itself
+		what = what[:1] // the approval describes the draft, which names what it undoes
 	}
 	submit := func(draft outbox.Entry) { SubmitAsManager(u.Desk, draft, what[1:]...) }
 	AskReason(u.Desk, u.T("undo.title"), shown, func(reason api.Name) { undo(reason, submit) })
@@ -163,7 +170,6 @@ func (u undoing) refuseOffline(numbers []int) (refused bool) {
 	if why == "" {
 		return false
 	}
-	u.Notice = why
-	u.Bell()
+	u.Complain(why)
 	return true
 }

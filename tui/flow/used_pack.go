@@ -8,9 +8,9 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// packUsedSince reports whether this desk has redeemed from a pack that some lines of a
-// sale sold, or with no numbers any line. HQ would refuse to undo those, and the
-// cashier must know that before handing the money back.
+// packUsedSince reports whether this desk has redeemed from a pack that a sale sold. It looks
+// at the numbered lines, or at all lines if there are no numbers. HQ would refuse to undo such
+// a line, and the cashier must know that before handing the money back.
 func packUsedSince(d *kit.Desk, entry outbox.Entry, sale api.Sell, sold api.Sale, numbers []int) bool {
 	for i, line := range sale.Lines {
 		product, isPack := api.Find(d.Cache.Catalogue().Products, line.Product)
@@ -18,7 +18,7 @@ func packUsedSince(d *kit.Desk, entry outbox.Entry, sale api.Sell, sold api.Sale
 			continue
 		}
 		pack := soldPack{Desk: d, sale: entry, product: product, ids: idsOf(sold, product)}
-		if pack.wasUsed(since(d, entry, sale.Replaces)) {
+		if pack.wasUsed(laterEntries(d, entry, sale.Replaces)) {
 			return true
 		}
 	}
@@ -27,14 +27,15 @@ func packUsedSince(d *kit.Desk, entry outbox.Entry, sale api.Sell, sold api.Sale
 
 // walletFellBelow reports whether a later payment at this desk has left the member's wallet with less than an amount.
 func walletFellBelow(d *kit.Desk, entry outbox.Entry, amount api.Money) bool {
-	return slices.ContainsFunc(since(d, entry, ""), func(later outbox.Entry) bool {
+	return slices.ContainsFunc(laterEntries(d, entry, ""), func(later outbox.Entry) bool {
 		_, sold := saleOf(later)
 		return sold.Wallet != nil && sold.Wallet.Total() < amount
 	})
 }
 
-// since lists the standing entries about an entry's member that came after it, or after the one that it replaced.
-func since(d *kit.Desk, entry outbox.Entry, replaced api.Key) (later []outbox.Entry) {
+// laterEntries lists the member's entries that came after an entry, leaving out those that failed
+// or were undone. If the entry replaced another, the list starts after that other one.
+func laterEntries(d *kit.Desk, entry outbox.Entry, replaced api.Key) (later []outbox.Entry) {
 	first := entry.Number
 	if original, held := d.Outbox.Entry(replaced); held {
 		first = original.Number
@@ -56,6 +57,7 @@ func idsOf(sold api.Sale, product api.Product) (ids []api.PackID) {
 	return ids
 }
 
+// A soldPack is the packs of one product that a sale sold.
 type soldPack struct {
 	*kit.Desk
 	sale    outbox.Entry
@@ -89,7 +91,7 @@ func (p soldPack) wasUsed(later []outbox.Entry) bool {
 }
 
 // olderPackPays guesses whether HQ will take some queued visits from another pack.
-// It takes from the one that ends first, and an older one that has an end usually does.
+// HQ takes from the pack that expires first, which is usually an older pack, unless that never expires.
 func (p soldPack) olderPackPays(service api.ServiceCode, times api.Visits) bool {
 	card, _ := p.Cache.Card(p.sale.Card)
 	neverEnds := p.product.ValidDays == 0 && p.product.ValidMonths == 0

@@ -39,7 +39,7 @@ func (c *Clock) Advance(reading time.Time) {
 // Now is the time at the last [Clock.Advance].
 func (c *Clock) Now() time.Time { return c.now }
 
-// Wind says that something has just happened from which time must be counted.
+// Wind keeps the clock running for a little longer. Call it on a key or a new screen, since the guard measures time from those.
 func (c *Clock) Wind() { c.runsUntil = c.now.Add(memory) }
 
 // Running reports whether the clock must be advanced again after a [Beat].

@@ -46,7 +46,7 @@ const (
 	repeatGap = 100 * time.Millisecond
 	// A held key's first repeat comes 250 to 1,000 ms after the press, and looks like a second press.
 	firstRepeat = 1050 * time.Millisecond
-	// If it was a first repeat, the next one has come by now, even after a delay too short to count as a stall.
+	// If a press was really a held key's first repeat, the second repeat comes within this time, even on a busy machine.
 	nextRepeat = repeatGap + stall
 	// A double press, or a reader's second Enter, comes within 500 ms. A cashier's Enter comes 700 ms after a swipe.
 	echo = 600 * time.Millisecond
@@ -54,7 +54,7 @@ const (
 	glance = 300 * time.Millisecond
 	// Bad news is shown for longer than any key takes to start repeating.
 	reading = 1100 * time.Millisecond
-	// A cashier's quick key may get in ahead of a reader's Enter that is no later than this.
+	// A reader's late Enter is still expected for this long, even if the cashier has pressed another key meanwhile.
 	overtaken = time.Second
 )
 
@@ -102,11 +102,11 @@ func (g *Guard) Owe(now time.Time) {
 // Typed says that a field has taken text. Any other key stops a held one from repeating.
 func (g *Guard) Typed(now time.Time) {
 	g.last = judged{}
-	g.forgive(now)
+	g.stopOwing(now)
 }
 
-// forgive stops waiting for a reader's Enter, because a person has gone on working.
-func (g *Guard) forgive(now time.Time) {
+// stopOwing stops waiting for a reader's Enter, because a person has gone on working.
+func (g *Guard) stopOwing(now time.Time) {
 	if now.Sub(g.owedSince) > overtaken {
 		g.owedSince = time.Time{}
 	}
@@ -120,7 +120,7 @@ func (g *Guard) Judge(press Press, now time.Time) Verdict {
 		g.readersEnter = now
 		g.owedSince = time.Time{}
 	}
-	g.forgive(now)
+	g.stopOwing(now)
 	return verdict
 }
 

@@ -10,7 +10,7 @@ import (
 // A Sign is a state that can be told from a metre away, by shape as well as colour.
 type Sign struct {
 	style lipgloss.Style
-	shape string
+	shape string // five rows of pixels, separated by |
 }
 
 // The signs.
@@ -44,19 +44,26 @@ func (p *Page) Banner(sign Sign, word, number, caption string) {
 		for _, digit := range slices.Backward([]byte(number)) {
 			right = margin + rowOf(digits[digit-'0'], line, scale) + right
 		}
-		text := Fit(margin+map[int]string{scale: word, 3 * scale: caption}[line], max(0, p.Width-len(left)-len(right)))
+		text := margin
+		switch line {
+		case scale:
+			text += word
+		case 3 * scale:
+			text += caption
+		}
+		text = Fit(text, max(0, p.Width-len(left)-len(right)))
 		p.Lines = append(p.Lines, sign.pixels(left)+sign.style.Render(text)+sign.pixels(right))
 	}
 	p.Lines = append(p.Lines, blank, "")
 }
 
-// rowOf doubles each pixel's width, since a cell is twice as tall as it is wide.
+// rowOf is one line of a shape at a scale. It doubles each pixel's width, since a cell is twice as tall as it is wide.
 func rowOf(shape string, line, scale int) string {
 	widen := strings.NewReplacer("#", strings.Repeat("#", 2*scale), " ", strings.Repeat(" ", 2*scale))
 	return widen.Replace(strings.Split(shape, "|")[line/scale])
 }
 
-// pixels are spaces in reverse video, which need neither colour nor a font.
+// pixels draws each # as a space in reverse video, which needs neither colour nor a special font.
 func (s Sign) pixels(row string) string {
 	var drawn strings.Builder
 	for row != "" {

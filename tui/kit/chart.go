@@ -14,7 +14,7 @@ type Bar struct {
 	Value int64
 }
 
-// solid draws # on its own colour: a block with colour, and still a bar without.
+// solid gives # the same colour as its background. That makes a solid block, and a terminal without colour still shows the #.
 var solid = Ordinary.Foreground(lipgloss.Color("31")).Background(lipgloss.Color("31"))
 
 // Chart adds upright bars, with as many of their labels as fit, the last one first.
@@ -26,11 +26,12 @@ func (p *Page) Chart(bars []Bar) {
 	highest := max(1, slices.Max(Each(bars, func(bar Bar) int64 { return bar.Value })))
 	scale := strconv.FormatInt(highest, 10) + " "
 	width := max(1, min((p.Width-len(scale))/len(bars), widest))
+	ink := max(1, width-1) // which leaves a gap between bars, if there is room
 	for row := int64(height); row > 0; row-- {
 		var line strings.Builder
 		line.WriteString(Fit(When(row == height, scale), len(scale)))
 		for _, bar := range bars {
-			if ink := max(1, width-1); bar.Value*height > (row-1)*highest {
+			if bar.Value*height > (row-1)*highest {
 				line.WriteString(solid.Render(strings.Repeat("#", ink)) + Fit("", width-ink))
 			} else {
 				line.WriteString(Fit("", width))
@@ -41,7 +42,8 @@ func (p *Page) Chart(bars []Bar) {
 	axis := []byte(Fit("", len(scale)+len(bars)*width+widest))
 	free := p.Width
 	for i, bar := range slices.Backward(bars) {
-		if at := len(scale) + i*width; at+len(bar.Label) <= free {
+		at := len(scale) + i*width
+		if at+len(bar.Label) <= free {
 			copy(axis[at:], bar.Label)
 			free = at - 1
 		}

@@ -23,8 +23,8 @@ type tick struct {
 
 // SeveralField takes one or more of some values.
 func SeveralField[Value comparable, Values ~[]Value](d *Desk, label string, into *Values, values []Value, name func(Value) string) *Field {
-	rows := Each(values, func(value Value) *tick { return &tick{name(value), slices.Contains(*into, value)} })
-	f := &Field{Label: label, Choices: []string{""}, ticks: &checklist{Base: Base{d}, title: strings.TrimSpace(label), rows: rows}}
+	rows := Each(values, func(value Value) *tick { return &tick{name: name(value), on: slices.Contains(*into, value)} })
+	f := &Field{Label: label, Choices: []string{""}, checklist: &checklist{Base: Base{d}, title: strings.TrimSpace(label), rows: rows}}
 	f.clear = func() { *into = nil }
 	f.read = func() string {
 		*into = Where(values, func(value Value) bool { return rows[slices.Index(values, value)].on })
@@ -56,6 +56,9 @@ func (c *checklist) Actions() []Action {
 func (c *checklist) Draw(p *Page) {
 	p.Title(c.title)
 	Table(p, c.list, p.Room(), nil, c.rows, func(row *tick) []string {
-		return []string{map[bool]string{false: "[ ]", true: "[x]"}[row.on], row.name}
+		if row.on {
+			return []string{"[x]", row.name}
+		}
+		return []string{"[ ]", row.name}
 	})
 }

@@ -14,7 +14,7 @@ const (
 	farBeyond = 10
 )
 
-// Question asks before going on with something that may be a slip. It starts on
+// Question asks before going on with something that may be a mistake. It starts on
 // going back, so that an Enter from habit does not answer yes.
 func (d *Desk) Question(doubt string, goBack, goOn func()) {
 	d.Choose(d.T("doubt.title"), []string{doubt}, Decline(d.T("doubt.no"), goBack), Answer(d.T("doubt.yes"), goOn))
@@ -27,7 +27,7 @@ func (d *Desk) KnowsCard(number api.CardNumber) bool {
 	return known
 }
 
-// CardDoubt says so if text that should be something else is a member's card number.
+// CardDoubt is a warning if text that should be something else is a member's card number. Otherwise it is empty.
 func (d *Desk) CardDoubt(text string) string {
 	if utf8.RuneCountInString(text) < shortestDoubtedCard || !d.KnowsCard(api.CardNumber(text)) {
 		return ""
@@ -35,8 +35,8 @@ func (d *Desk) CardDoubt(text string) string {
 	return d.T("doubt.card", "Card", text)
 }
 
-// numberDoubt is [Desk.CardDoubt] for an amount or a count. A chain may well have a
-// card numbered 1000, and top-ups of 1000 every day.
+// numberDoubt is [Desk.CardDoubt] for an amount or a count. It lets round numbers pass, since
+// a chain may well have a card numbered 1000, and top-ups of 1000 every day.
 func (d *Desk) numberDoubt(text string) string {
 	if strings.HasSuffix(text, "00") {
 		return ""
@@ -44,7 +44,7 @@ func (d *Desk) numberDoubt(text string) string {
 	return d.CardDoubt(text)
 }
 
-// amountDoubt says why an amount may be a swipe or a slip of the finger, if it may.
+// amountDoubt says why an amount may be a swipe or a typing mistake. It is empty if neither is likely.
 func (d *Desk) amountDoubt(field *Field, amount api.Money, bounded bool) string {
 	if doubt := d.numberDoubt(field.Value()); doubt != "" {
 		return doubt

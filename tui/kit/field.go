@@ -1,8 +1,6 @@
 package kit
 
 import (
-	"slices"
-
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
@@ -29,8 +27,8 @@ type Field struct {
 	optional, aside bool
 	shown           func() bool
 	follow          func() string
-	under           []*Field
-	ticks           *checklist
+	nested          []*Field
+	checklist       *checklist
 }
 
 // Text makes a field for up to limit characters.
@@ -39,7 +37,7 @@ func Text(label string, limit int) *Field {
 	f.input.Prompt = ""
 	f.input.CharLimit = limit
 	f.input.SetStyles(textinput.Styles{Cursor: textinput.CursorStyle{Blink: true}})
-	f.input.SetVirtualCursor(false) // an input method's window follows the real one
+	f.input.SetVirtualCursor(false) // an input method puts its window at the terminal's real cursor
 	f.input.Focus()
 	return f
 }
@@ -86,7 +84,7 @@ func (f *Field) Follow(suggestion func() string) *Field {
 	return f
 }
 
-// Optional lets the field stay empty. It is never for a limit: that takes a [Desk.Switch].
+// Optional lets the field stay empty. Use a [Desk.Switch] for a limit, so that "no limit" is never chosen by accident.
 func (f *Field) Optional() *Field {
 	f.optional = true
 	return f
@@ -102,13 +100,13 @@ func (f *Field) Aside() *Field {
 func (f *Field) If(holds func() bool) *Field {
 	before := f.shown
 	f.shown = func() bool { return holds() && (before == nil || before()) }
-	for _, field := range f.under {
+	for _, field := range f.nested {
 		field.If(holds)
 	}
 	return f
 }
 
-// Only shows the field, or never does.
+// Only is [Field.If] for a condition that does not change while the form is open.
 func (f *Field) Only(shown bool) *Field { return f.If(func() bool { return shown }) }
 
 func (f *Field) hidden() bool { return f.shown != nil && !f.shown() }
@@ -121,20 +119,24 @@ func (f *Field) store() (problem string) {
 	if f.follow != nil && f.suggested {
 		f.Suggest(f.follow())
 	}
-	switch {
-	case f.read == nil:
-	case f.hidden():
-		f.clear()
-	default:
-		return f.read()
+	if f.read == nil { // the field has no variable
+		return ""
 	}
-	return ""
+	if f.hidden() {
+		f.clear()
+		return ""
+	}
+	return f.read()
 }
 
 // Input takes a key.
 func (f *Field) Input(key tea.KeyPressMsg) {
 	if f.Choices != nil {
-		f.Chosen = (f.Chosen + len(f.Choices) + map[string]int{"left": -1, "right": 1, "space": 1}[key.String()]) % len(f.Choices)
+		step := Sideways(key)
+		if key.String() == "space" {
+			step = 1
+		}
+		f.Chosen = (f.Chosen + step + len(f.Choices)) % len(f.Choices)
 		return
 	}
 	if f.suggested && key.Text != "" {
@@ -142,75 +144,6 @@ func (f *Field) Input(key tea.KeyPressMsg) {
 	}
 	f.suggested = false
 	f.input, _ = f.input.Update(key)
-}
-
-// Fields are a column of fields, of which one may have the focus.
-type Fields struct {
-	All   []*Field
-	Focus int // -1 for none
-}
-
-// Input moves the focus on Tab, and gives any other key to the field that has it.
-func (f *Fields) Input(key tea.KeyPressMsg) {
-	switch key.String() {
-	case "tab":
-		f.step(1)
-	case "shift+tab":
-		f.Focus = max(f.Focus, 0)
-		f.step(-1)
-	default:
-		if f.Focus >= 0 {
-			f.All[f.Focus].Input(key)
-		}
-	}
-}
-
-func (f *Fields) step(by int) {
-	for range f.All {
-		f.Focus = (f.Focus + by + len(f.All)) % len(f.All)
-		if !f.All[f.Focus].hidden() {
-			return
-		}
-	}
-}
-
-// Draw adds as many fields as fit, and puts the cursor in the one that has the focus.
-func (f *Fields) Draw(p *Page) {
-	var shown []*Field
-	labels := 0
-	focus := -1
-	for i, field := range f.All {
-		if i == f.Focus {
-			focus = len(shown)
-		}
-		if !field.hidden() {
-			shown = append(shown, field)
-			labels = max(labels, Width(words.Plain(field.Label)))
-		}
-	}
-	p.Takes = textKind(shown, focus)
-	first, last := window(focus, len(shown), p.Room())
-	for i := first; i < last; i++ {
-		margin := "  "
-		if (i == first && first > 0) || (i == last-1 && last < len(shown)) {
-			margin = more
-		}
-		shown[i].draw(p, margin+Fit(shown[i].Label, min(labels, p.Width/2))+"  ", i == focus)
-	}
-}
-
-// textKind expects a secret even while a choice beside it has the focus, since people type a PIN too early.
-func textKind(shown []*Field, focus int) TextKind {
-	if focus >= 0 && shown[focus].Choices == nil {
-		if shown[focus].TakesCard {
-			return Numbers
-		}
-		return shown[focus].kind
-	}
-	if slices.ContainsFunc(shown, func(field *Field) bool { return field.kind == Secrets }) {
-		return Secrets
-	}
-	return Prose
 }
 
 func (f *Field) draw(p *Page, label string, focused bool) {
@@ -225,7 +158,7 @@ func (f *Field) draw(p *Page, label string, focused bool) {
 	f.input.SetCursor(f.input.Position()) // scrolls it for the width
 	if focused {
 		p.Cursor = f.input.Cursor()
-		p.Cursor.X = p.Cursor.X + Width(label) + 1
+		p.Cursor.X += Width(label) + 1
 		p.Cursor.Y = len(p.Lines)
 	}
 	p.Lines = append(p.Lines, style.Render(label)+"["+f.input.View()+"]")

@@ -27,12 +27,14 @@ type Form struct {
 
 // NewForm makes a form, for the caller to give its Submit and open.
 func (d *Desk) NewForm(title, verb string, fields ...*Field) *Form {
-	return &Form{Base: Base{d}, Title: title, Verb: verb, Fields: Fields{All: unfolded(fields)}}
+	return &Form{Base: Base{d}, Title: title, Verb: verb, Fields: Fields{All: withNested(fields)}}
 }
 
-func unfolded(fields []*Field) (all []*Field) {
+// withNested puts the fields that a [Desk.Switch] controls after that switch.
+func withNested(fields []*Field) (all []*Field) {
 	for _, field := range fields {
-		all = append(append(all, field), unfolded(field.under)...)
+		all = append(all, field)
+		all = append(all, withNested(field.nested)...)
 	}
 	return all
 }
@@ -61,7 +63,7 @@ func (f *Form) Check(field *Field, problem func() string) {
 	}
 }
 
-// Reject says what is wrong, and in which field if it is one's.
+// Reject shows a problem, and moves the focus to the field unless that is nil. It also ends a [Form.Wait].
 func (f *Form) Reject(field *Field, problem string) {
 	f.problem = problem
 	f.waiting = false
@@ -86,12 +88,14 @@ func (f *Form) Start() {
 
 func (f *Form) focused() *Field { return f.Fields.All[f.Fields.Focus] }
 
-// store goes from the top, since a field may depend on those above it.
+// store updates every field's variable, and returns the first field that is wrong.
+// It goes from the top, since a field may depend on those above it.
 func (f *Form) store() (wrong *Field, problem string) {
 	for _, field := range f.Fields.All {
-		if its := field.store(); its != "" && wrong == nil {
+		fieldProblem := field.store()
+		if fieldProblem != "" && wrong == nil {
 			wrong = field
-			problem = its
+			problem = fieldProblem
 		}
 	}
 	return wrong, problem
@@ -138,9 +142,10 @@ func (f *Form) next() int {
 
 func (f *Form) enter() {
 	wrong, problem := f.store()
-	switch next := f.next(); {
-	case wrong == f.focused() && wrong.ticks != nil:
-		f.Open(wrong.ticks)
+	next := f.next()
+	switch {
+	case wrong == f.focused() && wrong.checklist != nil:
+		f.Open(wrong.checklist)
 	case wrong == f.focused(), wrong != nil && next < 0:
 		f.Reject(wrong, problem)
 	case next >= 0:
@@ -151,7 +156,7 @@ func (f *Form) enter() {
 	}
 }
 
-// submitUnlessDoubted first asks about each of some fields that may hold a slip.
+// submitUnlessDoubted submits the form, after a question about each of the fields that may hold a typing mistake.
 func (f *Form) submitUnlessDoubted(fields []*Field) {
 	for i, field := range fields {
 		if field.doubt == nil || field.hidden() || field.suggested {
@@ -170,15 +175,12 @@ func (f *Form) submitUnlessDoubted(fields []*Field) {
 
 // Actions implements [Screen].
 func (f *Form) Actions() (actions []Action) {
-	switch {
-	case f.waiting:
-	case f.next() >= 0:
-		actions = append(actions, Harmless("enter", f.T("key.next"), f.enter))
-	default:
-		actions = append(actions, Action{Key: "enter", Label: f.Verb, Do: f.enter})
+	if !f.waiting {
+		actions = append(actions, f.enterAction())
 	}
-	if field := f.focused(); field.ticks != nil {
-		actions = append(actions, Harmless("space", f.T("key.choose"), func() { f.Open(field.ticks) }))
+	field := f.focused()
+	if field.checklist != nil {
+		actions = append(actions, Harmless("space", f.T("key.choose"), func() { f.Open(field.checklist) }))
 	} else if field.Choices != nil {
 		actions = append(actions, f.LeftRight(f.T("key.change")))
 	}
@@ -189,6 +191,14 @@ func (f *Form) Actions() (actions []Action) {
 		return actions
 	}
 	return append(actions, f.BackAction())
+}
+
+// enterAction is harmless while it only moves to the next field.
+func (f *Form) enterAction() Action {
+	if f.next() >= 0 {
+		return Harmless("enter", f.T("key.next"), f.enter)
+	}
+	return Action{Key: "enter", Label: f.Verb, Do: f.enter}
 }
 
 // Draw implements [Screen].

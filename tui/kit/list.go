@@ -16,8 +16,21 @@ var steps = map[string]int{"up": -1, "down": 1, "pgup": -10, "pgdown": 10}
 
 // Move follows a key, and keeps the cursor within the rows.
 func (l *List) Move(key tea.KeyPressMsg, rows int) {
-	if step := steps[key.String()]; step != 0 {
+	step := steps[key.String()]
+	if step != 0 {
 		l.At = max(0, min(l.At+step, rows-1))
+	}
+}
+
+// Sideways is -1 for the left key, 1 for the right key, and 0 for any other.
+func Sideways(key tea.KeyPressMsg) int {
+	switch key.String() {
+	case "left":
+		return -1
+	case "right":
+		return 1
+	default:
+		return 0
 	}
 }
 
@@ -29,7 +42,7 @@ func Chosen[Item any](l List, items []Item) (item Item, chosen bool) {
 	return items[l.At], true
 }
 
-// more marks the row beyond which there are others.
+// more is put in the margin of the first or last visible row, if there are hidden rows beyond it.
 const more = ": "
 
 // window is the rows that fit around the cursor.
@@ -45,15 +58,17 @@ func Table[Item any](p *Page, l List, height int, head []string, items []Item, c
 	var rows [][]string
 	if head != nil {
 		rows = append(rows, head)
-		height -= 1
+		height--
 	}
+	headRows := len(rows)
 	first, last := window(l.At, len(items), height)
 	for _, item := range items[first:last] {
 		rows = append(rows, cells(item))
 	}
 	for i, line := range Columns(rows, p.Width-2) {
-		switch item := first + i - (len(rows) - (last - first)); {
-		case item < first:
+		item := first + i - headRows
+		switch {
+		case i < headRows:
 			line = Quiet.Render("  " + line)
 		case item == l.At:
 			line = Inverse.Render(Fit("> "+line, p.Width))
@@ -95,3 +110,8 @@ func Columns(rows [][]string, width int) (lines []string) {
 
 // UpDown is the help for a list's keys.
 func (d *Desk) UpDown() Action { return Action{Key: d.T("key.up_down"), Label: d.T("key.move")} }
+
+// Grid adds rows in columns, the first as their head.
+func (p *Page) Grid(head []string, rows [][]string) {
+	Table(p, List{At: -1}, p.Room(), head, rows, func(row []string) []string { return row })
+}

@@ -80,7 +80,7 @@ func (p *Page) Warn(text string) {
 // Gap adds an empty line.
 func (p *Page) Gap() { p.Lines = append(p.Lines, "") }
 
-// Above draws a body in the room that its foot leaves.
+// Above draws a body and then a foot. The body gets only the room that the foot does not need.
 func (p *Page) Above(body, foot func(*Page)) {
 	below := Page{Width: p.Width}
 	foot(&below)

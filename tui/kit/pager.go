@@ -35,7 +35,8 @@ func (s *Pager[Item]) Refresh() {
 	}
 }
 
-// Restart is for another day, branch or filter, whose rows must not be mistaken for these.
+// Restart empties the list and loads it again. It is for a change of day, branch or filter,
+// after which the old rows must not stay on the screen.
 func (s *Pager[Item]) Restart() {
 	s.Page = api.Page[Item]{}
 	s.list.At = 0
@@ -50,7 +51,9 @@ func (s *Pager[Item]) load(after api.Cursor) {
 		if asked != s.asked {
 			return
 		}
-		s.loading, s.problem, s.fetched = false, err, s.Clock()
+		s.loading = false
+		s.problem = err
+		s.fetched = s.Clock()
 		if err != nil {
 			return
 		}
@@ -81,56 +84,25 @@ func (s *Pager[Item]) Rows(p *Page, empty string, head []string, cells, details 
 	if s.problem != nil {
 		p.Warn(s.Explain(s.problem))
 	}
-	switch item, chosen := s.Chosen(); {
+	item, chosen := s.Chosen()
+	switch {
 	case chosen && details == nil:
 		Table(p, s.list, p.Room(), head, s.Items, cells)
 	case chosen:
-		const steady = 3 // so that the table keeps its height from row to row
 		p.Above(func(p *Page) { Table(p, s.list, p.Room(), head, s.Items, cells) }, func(foot *Page) {
 			foot.Gap()
 			foot.Line(details(item)...)
-			foot.Lines = append(foot.Lines, make([]string, steady)...)[:max(steady, min(len(foot.Lines), p.Room()/2))]
+			// Short details are padded, so that the table keeps its height from row to row. Long ones get half of the room.
+			const leastHeight = 3
+			height := max(leastHeight, min(len(foot.Lines), p.Room()/2))
+			for len(foot.Lines) < height {
+				foot.Gap()
+			}
+			foot.Lines = foot.Lines[:height]
 		})
 	case s.loading && s.Items == nil:
 		p.Line(s.T("asking"))
 	case s.problem == nil:
 		p.Line(empty)
 	}
-}
-
-// A Listing is a screen of things to add to and change.
-type Listing[Item any] struct {
-	Pager[Item]
-	Heading        func() (title string, columns []string)
-	Cells, Details func(Item) []string
-	Add            func()
-	Keys           func(Item) []Action
-}
-
-// Show opens the listing.
-func (s *Listing[Item]) Show(d *Desk, fetch Fetch[Item]) {
-	s.Desk = d
-	s.Fetch = fetch
-	d.Open(s)
-}
-
-// Refresh implements [Screen]. A listing changes only when it is edited.
-func (s *Listing[Item]) Refresh() {}
-
-// Actions implements [Screen].
-func (s *Listing[Item]) Actions() (actions []Action) {
-	if s.Add != nil {
-		actions = append(actions, Harmless("f3", s.T("key.add"), s.Add))
-	}
-	if item, chosen := s.Chosen(); chosen {
-		actions = append(append(actions, s.Keys(item)...), s.UpDown())
-	}
-	return append(actions, s.BackAction())
-}
-
-// Draw implements [Screen].
-func (s *Listing[Item]) Draw(p *Page) {
-	title, columns := s.Heading()
-	p.Title(title)
-	s.Rows(p, s.T("list.empty"), columns, s.Cells, s.Details)
 }

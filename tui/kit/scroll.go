@@ -7,7 +7,7 @@ type Scroll struct {
 	Base
 	Body     func(*Page)
 	Keys     func() []Action
-	top, end int
+	top, end int // the first line that is shown, and the furthest that it can go
 }
 
 // Read opens a scroll. It may have no keys of its own.
@@ -37,9 +37,4 @@ func (s *Scroll) Draw(p *Page) {
 		lines = append(lines[:p.Room()-1], Quiet.Render(more+s.T("key.more")))
 	}
 	p.Lines = append(p.Lines, lines...)
-}
-
-// Grid adds rows in columns, the first as their head.
-func (p *Page) Grid(head []string, rows [][]string) {
-	Table(p, List{At: -1}, p.Room(), head, rows, func(row []string) []string { return row })
 }

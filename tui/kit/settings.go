@@ -28,9 +28,9 @@ func LoadSettings(dir string) (settings Settings) {
 // SaveSettings keeps the settings for the next run.
 func (d *Desk) SaveSettings() {
 	text, _ := json.Marshal(d.Settings) // plain fields always marshal
-	Background(d, func(context.Context) (struct{}, error) {
-		return struct{}{}, os.WriteFile(filepath.Join(d.Dir, settingsFile), text, 0o600)
-	}, func(_ struct{}, err error) {
+	Attempt(d, func(context.Context) error {
+		return os.WriteFile(filepath.Join(d.Dir, settingsFile), text, 0o600)
+	}, func(err error) {
 		if err != nil {
 			d.Notice = d.T("error.file")
 		}

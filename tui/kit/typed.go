@@ -40,7 +40,7 @@ func (d *Desk) NameField(label string, into *api.Name) *Field {
 	})
 }
 
-// ReasonField asks why, and will not take nothing for an answer.
+// ReasonField takes a reason, which must not be blank.
 func (d *Desk) ReasonField(into *api.Name) *Field {
 	return typed(Text(d.T("field.reason"), api.MaxName/2), into, string(*into), d.T("error.reason"), func(text string) (api.Name, bool) {
 		return api.Name(text), text != ""
@@ -78,7 +78,7 @@ func (d *Desk) PINField(label string, into *api.PIN) *Field {
 	})
 }
 
-// MoneyField takes an amount within bounds. The form questions one that looks like a swipe or a slip.
+// MoneyField takes an amount within bounds. The form questions one that looks like a swipe or a typing mistake.
 func (d *Desk) MoneyField(label string, into *api.Money, least, most api.Money) *Field {
 	problem := d.T("error.amount")
 	if most < api.MaxMoney {
@@ -118,7 +118,8 @@ func (d *Desk) TimeField(label string, into *api.Instant) *Field {
 // ChoiceField takes one of some values. It starts on the variable's, or else the first.
 func ChoiceField[Value comparable](label string, into *Value, values []Value, name func(Value) string) *Field {
 	f := &Field{Label: label, Choices: Each(values, name), Chosen: max(0, slices.Index(values, *into))}
-	f.clear = func() { *into = *new(Value) }
+	var zero Value
+	f.clear = func() { *into = zero }
 	f.read = func() string {
 		*into = values[f.Chosen]
 		return ""
@@ -128,7 +129,12 @@ func ChoiceField[Value comparable](label string, into *Value, values []Value, na
 
 // FlagField takes one of two answers.
 func FlagField(label string, into *bool, no, yes string) *Field {
-	return ChoiceField(label, into, []bool{false, true}, func(on bool) string { return map[bool]string{false: no, true: yes}[on] })
+	return ChoiceField(label, into, []bool{false, true}, func(on bool) string {
+		if on {
+			return yes
+		}
+		return no
+	})
 }
 
 // Switch shows some fields only when it is on. So "no limit" and "all" are
@@ -137,7 +143,7 @@ func (d *Desk) Switch(label string, on bool, whenOff, whenOn string, fields ...*
 	f := FlagField(label, &on, whenOff, whenOn)
 	for _, field := range fields {
 		field.Label = "  " + field.Label
-		f.under = append(f.under, field.If(func() bool { return f.Chosen == 1 }))
+		f.nested = append(f.nested, field.If(func() bool { return f.Chosen == 1 }))
 	}
 	return f
 }
@@ -145,18 +151,4 @@ func (d *Desk) Switch(label string, on bool, whenOff, whenOn string, fields ...*
 // LimitField takes a number, or the choice of having no limit, which is zero.
 func LimitField[N ~int | ~int64](d *Desk, label string, into *N, most N) *Field {
 	return d.Switch(label, *into > 0, d.T("choice.no_limit"), d.T("choice.limited"), CountField(d, d.T("field.at_most"), into, 1, most))
-}
-
-// Each applies a function to every item.
-func Each[Item, Result any](items []Item, of func(Item) Result) []Result {
-	results := make([]Result, len(items))
-	for i, item := range items {
-		results[i] = of(item)
-	}
-	return results
-}
-
-// Where is the items that pass a test.
-func Where[Item any](items []Item, passes func(Item) bool) []Item {
-	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !passes(item) })
 }

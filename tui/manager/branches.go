@@ -15,7 +15,8 @@ type branchPager[Item any] struct {
 	branch api.BranchCode
 }
 
-// branchActions lets someone with several branches step through them. The owner has all at once too.
+// branchActions lets someone with several branches step through them. The owner
+// can also see all branches together.
 func (s *branchPager[Item]) branchActions() []kit.Action {
 	branches := s.Session.Staff.Branches
 	if s.IsOwner() {
@@ -34,8 +35,9 @@ func (s *branchPager[Item]) branchName() string {
 	return cmp.Or(s.BranchName(s.branch), s.T("choice.all_branches"))
 }
 
-// allowed tells a cashier whom to fetch, rather than showing HQ's refusal.
-func allowed(d *kit.Desk) bool {
+// requireManager reports whether a manager is signed in. If not, it tells the cashier to
+// fetch one, which is more use than HQ's refusal would be.
+func requireManager(d *kit.Desk) bool {
 	if !d.IsManager() {
 		d.Notice = d.T("manager.only")
 	}

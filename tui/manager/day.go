@@ -1,7 +1,6 @@
 package manager
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -17,10 +16,10 @@ import (
 // dayScreen is the manager's day: its figures, whether it is in order, and its redemptions.
 type dayScreen struct {
 	branchPager[api.DayRow]
-	day     api.Day
-	filter  api.DayQuery
-	summary *api.Summary // nil until it has come
-	summed  api.SummaryQuery
+	day          api.Day
+	filter       api.DayQuery
+	summary      *api.Summary // nil until it has come
+	summaryQuery api.SummaryQuery
 }
 
 // Day opens the business day, newest redemption first.
@@ -36,52 +35,56 @@ func Day(d *kit.Desk) {
 		query.First = "newest"
 		kit.Ask(d, kit.Patiently, api.GetDay, query, then)
 		if after == "" {
-			s.sumUp()
+			s.fetchSummary()
 		}
 	}
-	if allowed(d) {
+	if requireManager(d) {
 		d.Open(s)
 		s.compareOwnRecord()
 	}
 }
 
-// Refresh keeps the figures live even while the rows stand still under the cursor.
+// Refresh keeps the figures live. The pager reloads them with its rows, but only while the cursor is on the first row.
 func (s *dayScreen) Refresh() {
 	s.Pager.Refresh()
 	if s.At() > 0 {
-		s.sumUp()
+		s.fetchSummary()
 	}
 }
 
-func (s *dayScreen) sumUp() {
+func (s *dayScreen) fetchSummary() {
 	query := api.SummaryQuery{Day: s.day, Branch: s.branch}
-	if query != s.summed {
+	if query != s.summaryQuery {
 		s.summary = nil
-		s.summed = query
+		s.summaryQuery = query
 	}
 	kit.Ask(s.Desk, kit.Patiently, api.GetSummary, query, func(summary api.Summary, err error) {
-		if query != s.summed {
+		if query != s.summaryQuery {
+			return
+		}
+		if err != nil {
+			s.summary = nil // an old "all in order" would be worse than none
 			return
 		}
 		s.summary = &summary
-		if err != nil {
-			s.summary = nil // an old "all in order" would be worse than none
-		}
 	})
 }
 
-// compareOwnRecord does not wait for the desk's next round, so that the check is of this minute.
+// compareOwnRecord compares this desk's outbox with HQ's ledger now. The desk also does that
+// in the background from time to time, but the manager should see a fresh result.
 func (s *dayScreen) compareOwnRecord() {
-	kit.Background(s.Desk, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, tally.Since(ctx, s.Outbox, s.Outbox.Now())
-	}, func(struct{}, error) { s.sumUp() })
+	compare := func(ctx context.Context) error { return tally.Since(ctx, s.Outbox, s.Outbox.Now()) }
+	kit.Attempt(s.Desk, compare, func(error) { s.fetchSummary() })
 }
 
 func (s *dayScreen) Input(key tea.KeyPressMsg) {
-	step := map[string]int{"left": -1, "right": 1}[key.String()]
+	step := kit.Sideways(key)
 	if step == 0 {
 		s.Pager.Input(key)
-	} else if day := s.day.Plus(step); day <= s.Today() {
+		return
+	}
+	day := s.day.Plus(step)
+	if day <= s.Today() {
 		s.day = day
 		s.Restart()
 	}
@@ -101,7 +104,7 @@ func (s *dayScreen) Actions() []kit.Action {
 		summary := *s.summary
 		actions = append(actions,
 			kit.Action{Key: "f5", Label: s.T("totals.title"), Do: func() { totals(s.Desk, s.place(), summary) }},
-			kit.Action{Key: "f6", Label: s.T("checks.title"), Do: func() { checks(s.Desk, s.place(), s.summed) }})
+			kit.Action{Key: "f6", Label: s.T("checks.title"), Do: func() { checks(s.Desk, s.place(), s.summaryQuery) }})
 		// HQ lets a desk close only its own branch.
 		if summary.Close == nil && s.branch == s.Here().Branch {
 			actions = append(actions, kit.Action{Key: "f7", Label: s.T("close.title"), Do: func() { closeDay(s.Desk, s.day, summary) }})
@@ -126,9 +129,9 @@ func (s *dayScreen) Draw(p *kit.Page) {
 	count := fmt.Sprint(len(s.Items), kit.When(s.Next != "", "+"))
 	p.Text(kit.Strong, kit.Join(s.T("day.title"), s.place(), s.T("day.count", "N", count)))
 	if s.summary != nil {
-		drawStanding(s.Desk, p, *s.summary, s.branch)
+		drawOverview(s.Desk, p, *s.summary, s.branch)
 	}
-	p.Warn(s.filtered())
+	p.Warn(s.filterNotice())
 	p.Gap()
 	head := []string{
 		s.T("field.time"),
@@ -139,7 +142,10 @@ func (s *dayScreen) Draw(p *kit.Page) {
 		s.T("field.by"),
 		"",
 	}
-	empty := cmp.Or(kit.When(s.filtered() != "", s.T("day.no_match")), s.T("day.empty"))
+	empty := s.T("day.empty")
+	if s.filterNotice() != "" {
+		empty = s.T("day.no_match")
+	}
 	s.Rows(p, empty, head, s.cells, func(row api.DayRow) []string { return []string{kit.Join(s.details(row)...)} })
 }
 
@@ -192,6 +198,9 @@ func (s *dayScreen) show(row api.DayRow) {
 		p.Line(kit.When(row.Unverified, s.T("day.unverified_means")))
 		p.Text(kit.Quiet, string(row.ID))
 	}, func() []kit.Action {
-		return kit.Where([]kit.Action{s.reverse(row)}, func(kit.Action) bool { return !row.Reversed })
+		if row.Reversed {
+			return nil
+		}
+		return []kit.Action{s.reverse(row)}
 	})
 }

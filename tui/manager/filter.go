@@ -7,13 +7,14 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// search starts afresh, so that F3 and Enter show the whole day again.
+// search opens an empty filter each time, so that F3 and then Enter shows the whole day again.
 func (s *dayScreen) search() {
 	var filter api.DayQuery
 	day := s.day
 	catalogue := s.Cache.Catalogue()
 	form := s.Fill(s.T("home.search"), []string{s.T("day.search_how")}, func() {
-		s.filter, s.day = filter, min(day, s.Today())
+		s.filter = filter
+		s.day = min(day, s.Today())
 		s.Restart()
 	},
 		s.NameField(s.T("home.search"), &filter.Text).Optional(),
@@ -37,8 +38,8 @@ func (s *dayScreen) markName(mark string) string {
 
 func (s *dayScreen) sourceName(source api.Source) string { return s.T("source." + string(source)) }
 
-// filtered says that rows are left out, if any may be.
-func (s *dayScreen) filtered() string {
+// filterNotice names the filter that is hiding rows. It is empty if there is none.
+func (s *dayScreen) filterNotice() string {
 	f := s.filter
 	by := kit.Join(string(f.Text), s.markName(f.Mark), s.ServiceName(f.Service), s.StaffName(f.Staff), s.sourceName(f.Source))
 	return kit.When(by != "", s.T("day.only", "Filter", by))

@@ -14,7 +14,7 @@ import (
 
 // Reports offers HQ's reports, and to the owner the chain's whole data.
 func Reports(d *kit.Desk) {
-	if !allowed(d) {
+	if !requireManager(d) {
 		return
 	}
 	options := kit.Each(api.Reports, func(name api.ReportName) kit.Option {
@@ -35,15 +35,15 @@ func exports(d *kit.Desk) {
 	})...)
 }
 
-// reportScreen shows any of HQ's tables. The first column stays while the others slide.
+// reportScreen shows any of HQ's tables. The first column stays while the others scroll sideways.
 type reportScreen struct {
 	branchPager[[]api.Cell]
-	query  api.ReportQuery
-	table  api.Table // without its rows, which the pager has
-	widths []int
-	slid   int
-	cut    bool // there are more columns to the right
-	shown  words.Language
+	query       api.ReportQuery
+	table       api.Table // without its rows, which the pager has
+	widths      []int
+	scrolled    int            // how many columns are hidden after the first
+	moreColumns bool           // some did not fit on the right
+	language    words.Language // in which the table was asked for; empty until then
 }
 
 func showReport(d *kit.Desk, name api.ReportName) {
@@ -51,11 +51,11 @@ func showReport(d *kit.Desk, name api.ReportName) {
 	s.Desk = d
 	s.branch = d.Here().Branch
 	s.Fetch = func(after api.Cursor, then func(api.Page[[]api.Cell], error)) {
-		s.shown = d.Language()
+		s.language = d.Language()
 		query := s.query
 		query.After = after
 		query.Branch = s.branch
-		query.Lang = string(s.shown)
+		query.Lang = string(s.language)
 		kit.Ask(d, kit.Patiently, api.GetReport, query, func(table api.Table, err error) {
 			then(api.Page[[]api.Cell]{Items: table.Rows, Next: table.Next}, err)
 			if err == nil {
@@ -70,13 +70,13 @@ func showReport(d *kit.Desk, name api.ReportName) {
 
 // Start reads only once: HQ puts each reading of a list of members in the audit trail.
 func (s *reportScreen) Start() {
-	if s.shown == "" {
+	if s.language == "" {
 		s.Restart()
 	}
 }
 
 func (s *reportScreen) Refresh() {
-	if s.shown != s.Language() {
+	if s.language != s.Language() {
 		s.Restart()
 	}
 }
@@ -100,10 +100,9 @@ func (s *reportScreen) texts(row []api.Cell) []string {
 }
 
 func (s *reportScreen) Input(key tea.KeyPressMsg) {
-	if name := key.String(); name == "right" && s.cut {
-		s.slid++
-	} else if name == "left" {
-		s.slid = max(0, s.slid-1)
+	step := kit.Sideways(key)
+	if step < 0 || s.moreColumns {
+		s.scrolled = max(0, s.scrolled+step)
 	}
 	s.Pager.Input(key)
 }
@@ -138,13 +137,14 @@ func (s *reportScreen) Draw(p *kit.Page) {
 	visible := s.visible(p.Width)
 	align := func(texts []string) []string {
 		return kit.Each(visible, func(i int) string {
-			if kind := s.table.Columns[i].Type; kind == api.CountColumn || kind == api.MoneyColumn {
+			kind := s.table.Columns[i].Type
+			if kind == api.CountColumn || kind == api.MoneyColumn {
 				return strings.Repeat(" ", max(0, s.widths[i]-kit.Width(texts[i]))) + texts[i]
 			}
 			return kit.Fit(texts[i], s.widths[i])
 		})
 	}
-	head := append(align(kit.Each(s.table.Columns, func(column api.Column) string { return column.Heading })), kit.When(s.cut, ">"))
+	head := append(align(kit.Each(s.table.Columns, func(column api.Column) string { return column.Heading })), kit.When(s.moreColumns, ">"))
 	s.Rows(p, s.T("reports.empty"), head, func(row []api.Cell) []string { return append(align(s.texts(row)), "") }, nil)
 }
 
@@ -152,14 +152,14 @@ func (s *reportScreen) Draw(p *kit.Page) {
 func (s *reportScreen) visible(width int) (columns []int) {
 	const margins, gap = 3, 2
 	room := width - margins
-	s.cut = false
-	for i, its := range s.widths {
-		if i > 0 && i <= s.slid {
+	s.moreColumns = false
+	for i, columnWidth := range s.widths {
+		if i > 0 && i <= s.scrolled {
 			continue
 		}
-		room -= its + gap
+		room -= columnWidth + gap
 		if room < 0 && len(columns) > 1 {
-			s.cut = true
+			s.moreColumns = true
 			break
 		}
 		columns = append(columns, i)

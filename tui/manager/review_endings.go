@@ -17,7 +17,7 @@ type decision struct {
 	brief  []string // who and what, for the screens that follow
 }
 
-// decide offers every way to end a review. None leaves without a record.
+// decide offers every way to end a review. Each of them is recorded at HQ as an operation.
 func decide(d *kit.Desk, review api.OpenReview) {
 	heading := kit.Join(d.Stamp(review.Happened), string(review.Name), string(review.Phone), string(review.Card))
 	what := whatItWas(d, review)
@@ -27,9 +27,9 @@ func decide(d *kit.Desk, review api.OpenReview) {
 	options := []kit.Option{kit.Answer(d.T("review.later"), nil)}
 	switch review.Problem.Code {
 	case api.ChargedTwice:
-		options = append(options, c.settled(d.T("review.two_services")), c.giveBack(d.T("review.give_visit_back")))
+		options = append(options, c.alreadyPutRight(d.T("review.two_services")), c.giveBack(d.T("review.give_visit_back")))
 	case api.UsedWhenBlocked:
-		options = append(options, c.settled(d.T("review.members_own")), c.giveBack(d.T("review.give_back")))
+		options = append(options, c.alreadyPutRight(d.T("review.members_own")), c.giveBack(d.T("review.give_back")))
 	default:
 		options = append(options, c.endingsOfARefusal()...)
 	}
@@ -38,11 +38,11 @@ func decide(d *kit.Desk, review api.OpenReview) {
 
 func (c decision) endingsOfARefusal() []kit.Option {
 	swipe, isSwipe := flow.SwipeOf(c.entry)
-	settled := c.T("review.put_right")
+	label := c.T("review.put_right")
 	if isSwipe && !c.review.Undone {
-		settled = c.T("review.same_service")
+		label = c.T("review.same_service")
 	}
-	options := []kit.Option{c.settled(settled)}
+	options := []kit.Option{c.alreadyPutRight(label)}
 	// HQ lets a desk charge and sell only at its own branch.
 	canPost := !c.review.Undone && c.review.Branch == c.Here().Branch
 	problem := c.review.Problem
@@ -78,7 +78,7 @@ func (c decision) reverse(undo api.Reverse) {
 	flow.Submit(c.Desk, flow.Draft(c.Desk, api.Reversals, undo, c.who(), c.review.Name))
 }
 
-func (c decision) settled(label string) kit.Option {
+func (c decision) alreadyPutRight(label string) kit.Option {
 	return kit.Answer(label, func() { c.resolve(api.Resolve{As: api.AlreadySettled}) })
 }
 

@@ -16,7 +16,7 @@ func (c decision) charges(swipe api.Redeem) (options []kit.Option) {
 		// This was a cashier's swipe, whose time the desk may have corrected since it made the request.
 		swipe.At = &c.review.Happened
 	}
-	swipe.Again = append(swipe.Again, flow.Shown(&problem)...)
+	swipe.Again = append(swipe.Again, flow.EarlierIDs(&problem)...)
 	if len(problem.Earlier) > 0 && problem.Code != api.OrderConflict {
 		options = append(options, kit.Answer(c.T("review.charge_again"), func() { c.charge(swipe, c.review.Name) }))
 	}
@@ -39,7 +39,8 @@ func (c decision) chooseCard(swipe api.Redeem) {
 	})
 }
 
-// packOptions charge today, because the pack may have been sold since the visit.
+// packOptions lists the card's items that can pay for the visit. The charge is dated today,
+// because the pack may have been sold after the visit.
 func (c decision) packOptions(swipe api.Redeem, card api.Card) (options []kit.Option) {
 	for _, pack := range card.Packs {
 		if !pack.ValidOn(c.Today()) || !pack.Branches.Has(swipe.Branch) {
@@ -104,6 +105,6 @@ func (c decision) post(card api.Card) {
 		Review:  c.review.ID,
 		Card:    card,
 		When:    api.When{At: &happened},
-		Earlier: flow.Shown(&c.review.Problem),
+		Earlier: flow.EarlierIDs(&c.review.Problem),
 	})
 }

@@ -18,7 +18,7 @@ func Reviews(d *kit.Desk, branch api.BranchCode) {
 	s.Fetch = func(after api.Cursor, then func(api.Page[api.OpenReview], error)) {
 		kit.Ask(d, kit.Patiently, api.GetReviews, api.ReviewQuery{Branch: s.branch, After: after}, then)
 	}
-	if allowed(d) {
+	if requireManager(d) {
 		d.Open(s)
 	}
 }
@@ -41,7 +41,8 @@ func (s *reviewsScreen) Draw(p *kit.Page) {
 	}, func(r api.OpenReview) []string { return whatWentWrong(s.Desk, r) })
 }
 
-// whatItWas describes the operation. HQ keeps no requests, so of one that it found itself it knows little.
+// whatItWas describes the operation under review. For the use of a blocked card there is only
+// the amount, because HQ found it in the ledger, which does not keep requests.
 func whatItWas(d *kit.Desk, review api.OpenReview) []string {
 	if review.Problem.Code != api.UsedWhenBlocked {
 		return flow.Describe(d, entryOf(review))
@@ -58,13 +59,14 @@ func whatWentWrong(d *kit.Desk, review api.OpenReview) []string {
 	if review.Undone {
 		return []string{d.T("review.undone")}
 	}
-	if problem := review.Problem; problem.Code == api.ReviewEnded && len(problem.Earlier) > 0 {
+	problem := review.Problem
+	if problem.Code == api.ReviewEnded && len(problem.Earlier) > 0 {
 		return []string{d.T("review.ended_twice"), otherEnding(d, problem.Earlier[0])}
 	}
-	if review.Problem.Code == api.UnknownMember && canComplete(review) {
+	if problem.Code == api.UnknownMember && canComplete(review) {
 		return []string{d.T("review.add_member_first")}
 	}
-	return flow.ExplainReview(d, entryOf(review), review.Problem)
+	return flow.ExplainReview(d, entryOf(review), problem)
 }
 
 func entryOf(review api.OpenReview) outbox.Entry {

@@ -71,7 +71,7 @@ func receive(d *kit.Desk, goods api.StockedGoods) {
 		kit.CountField(d, d.T("stock.delivered"), &request.Count, 1, api.MaxVisits), d.ReasonField(&request.Reason).Optional().Aside())
 }
 
-// count waits for HQ: delivered later, it would wipe out the sales in between.
+// count is refused while offline, because a count that reached HQ later would cancel the sales made in between.
 func count(d *kit.Desk, goods api.StockedGoods) {
 	request := api.CountStock{Where: d.Here(), Goods: goods.Code}
 	d.Fill(d.T("stock.count"), onShelf(d, goods), func() {

@@ -9,22 +9,23 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// drawStanding is the day in a few lines: its figures, and whether anything needs a look.
-func drawStanding(d *kit.Desk, p *kit.Page, s api.Summary, branch api.BranchCode) {
+// drawOverview is the day in a few lines: its figures, and whether anything needs a look.
+func drawOverview(d *kit.Desk, p *kit.Page, s api.Summary, branch api.BranchCode) {
 	p.Line(kit.Join(append(figures(d, s.Figures), d.T("totals.duplicates", "N", s.Duplicates))...))
-	if doubts := doubtsOf(d, s, branch); len(doubts) > 0 {
-		p.Warn(kit.Join(doubts...))
+	concerns := concernsOf(d, s, branch)
+	if len(concerns) > 0 {
+		p.Warn(kit.Join(concerns...))
 	} else if s.Close == nil || s.Close.Over == 0 {
 		p.Text(kit.Good, " "+d.T("checks.in_order")+" ")
 	}
 	if s.Close != nil {
-		p.Line(kit.Join(closedBy(d, *s.Close), cashVerdict(d, s.Close.Over), kit.When(s.Additions != nil, d.T("close.added_since"))))
+		p.Line(kit.Join(closedBy(d, *s.Close), overOrShort(d, s.Close.Over), kit.When(s.Additions != nil, d.T("close.added_since"))))
 	} else if branch == "" && len(s.Unclosed) > 0 {
 		p.Line(d.T("close.not_yet", "Branches", d.BranchNames(s.Unclosed)))
 	}
 }
 
-// figures leaves out what a chain may never have.
+// figures leaves out top-ups and refunds when there are none, since some chains never have any.
 func figures(d *kit.Desk, f api.Figures) []string {
 	return kit.Filled(
 		d.T("totals.redeemed", "N", f.Redemptions.Count, "Amount", d.Money(f.Redemptions.Value)),

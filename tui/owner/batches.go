@@ -50,7 +50,10 @@ func addBatch(d *kit.Desk) {
 		d.Switch(d.T("batch.good_for"), false, d.T("batch.anything"), d.T("batch.services"), some),
 		branchesField(d, &b.Branches))
 	form.Check(ends, func() string {
-		return cmp.Or(kit.When(b.EndsOn < b.StartsOn, d.T("error.order")), kit.When(b.EndsOn < d.Today(), d.T("error.past")))
+		if b.EndsOn < b.StartsOn {
+			return d.T("error.order")
+		}
+		return kit.When(b.EndsOn < d.Today(), d.T("error.past"))
 	})
 }
 

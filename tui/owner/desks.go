@@ -2,6 +2,7 @@ package owner
 
 import (
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -47,8 +48,9 @@ func deskState(d *kit.Desk, desk api.Desk) string {
 	}
 }
 
-// own keeps the owner from cutting off the desk that they are working at.
-func own(d *kit.Desk, name api.TokenName) string {
+// refuseOwnDesk keeps the owner from cutting off the desk that they are working at.
+// It gives the reason, or nothing for any other desk.
+func refuseOwnDesk(d *kit.Desk, name api.TokenName) string {
 	return kit.When(name == d.Outbox.Enrolment().Desk, d.T("desks.own"))
 }
 
@@ -60,15 +62,15 @@ func enrol(d *kit.Desk, request api.NewEnrolment) {
 	form.Submit = func() {
 		save(form, api.EnrolmentCodes, request, func(issued api.Issued) {
 			d.Notice = ""
-			d.Open(&codeScreen{kit.Base{Desk: d}, issued})
+			d.Open(&codeScreen{Base: kit.Base{Desk: d}, issued: issued})
 		})
 	}
-	form.Check(nil, func() string { return own(d, request.Name) })
+	form.Check(nil, func() string { return refuseOwnDesk(d, request.Name) })
 	d.Open(form)
 }
 
 func revoke(d *kit.Desk, desk api.Desk) {
-	d.Notice = own(d, desk.Name)
+	d.Notice = refuseOwnDesk(d, desk.Name)
 	if d.Notice != "" {
 		return
 	}
@@ -107,7 +109,7 @@ func (s *codeScreen) Draw(p *kit.Page) {
 	p.Title(kit.Join(s.T("enrol.code"), string(s.issued.Name), s.BranchName(s.issued.Branch)))
 	p.Line(s.T("desks.code_how", "Time", s.Stamp(s.issued.ExpiresAt)))
 	p.Gap()
-	for code := string(s.issued.Secret); code != ""; code = code[min(len(code), p.Width):] {
-		p.Lines = append(p.Lines, kit.Fit(code[:min(len(code), p.Width)], p.Width))
+	for line := range slices.Chunk([]byte(s.issued.Secret), p.Width) {
+		p.Lines = append(p.Lines, kit.Fit(string(line), p.Width))
 	}
 }

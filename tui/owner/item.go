@@ -26,12 +26,13 @@ func editItem(d *kit.Desk, item api.Item, then func(api.Item)) {
 	}
 	limits := []api.Limit{{Per: api.PerDay}, {Per: api.PerWeek}, {Per: api.PerMonth}}
 	for i, limit := range limits {
-		if at := slices.IndexFunc(item.Limits, func(l api.Limit) bool { return l.Per == limit.Per }); at >= 0 {
+		at := slices.IndexFunc(item.Limits, func(l api.Limit) bool { return l.Per == limit.Per })
+		if at >= 0 {
 			limits[i] = item.Limits[at]
 		}
 		fields = append(fields, kit.LimitField(d, d.T("item.limit", "Per", d.T("per."+string(limit.Per))), &limits[i].Max, api.MaxVisits))
 	}
-	d.Fill(d.T("item.title"), nil, func() {
+	form := d.Fill(d.T("item.title"), nil, func() {
 		item.Limits = kit.Where(limits, func(l api.Limit) bool { return l.Max > 0 })
 		item.Costs = map[api.ServiceCode]api.Visits{}
 		for service, cost := range costs {
@@ -40,5 +41,6 @@ func editItem(d *kit.Desk, item api.Item, then func(api.Item)) {
 			}
 		}
 		then(item)
-	}, fields...).Verb = d.T("key.done")
+	}, fields...)
+	form.Verb = d.T("key.done")
 }

@@ -109,20 +109,23 @@ func (s *productScreen) editTerms(then func()) {
 		lasts.Chosen = forEver
 	}
 	code := codeField(s.Desk, &p.Code)
-	if s.route == api.Products {
+	if s.route == api.Products { // a new product's code can be changed until it is saved
 		code = kit.CodeField(s.Desk, s.T("field.code"), &p.Code)
 	}
-	s.Fill(kit.Join(s.T("field.pack"), string(p.Code)), nil, func() {
+	keep := func() {
 		s.product = p
 		s.state = changed
 		then()
-	}, code, s.NameField(s.T("field.title"), &p.Name), priceField(s.Desk, &p.Price), lasts,
+	}
+	form := s.Fill(kit.Join(s.T("field.pack"), string(p.Code)), nil, keep,
+		code, s.NameField(s.T("field.title"), &p.Name), priceField(s.Desk, &p.Price), lasts,
 		kit.CountField(s.Desk, "  "+s.T("product.days"), &p.ValidDays, 1, 36600).If(func() bool { return lasts.Chosen == days }),
 		kit.CountField(s.Desk, "  "+s.T("product.months"), &p.ValidMonths, 1, 1200).If(func() bool { return lasts.Chosen == months }),
 		kit.FlagField("  "+s.T("product.starts"), &p.FromFirstUse, s.T("product.at_sale"), s.T("product.at_first_use")).
 			If(func() bool { return lasts.Chosen != forEver }),
 		branchesField(s.Desk, &p.Branches), retiredField(s.Desk, &p.Retired),
-	).Verb = s.T("key.next")
+	)
+	form.Verb = s.T("key.next")
 }
 
 // editItem replaces the item at a place, or adds one at the end.
@@ -166,7 +169,7 @@ func (s *productScreen) leave() {
 	s.Choose(s.T("product.unsaved"), nil, kit.Answer(s.T("product.go_on"), nil), kit.Answer(s.T("product.discard"), s.Back))
 }
 
-// save sends nothing that is unchanged: each edit makes new terms.
+// save does not send an unchanged product, because every edit makes a new version of its terms.
 func (s *productScreen) save() {
 	if s.state == unchanged {
 		s.Back()
@@ -174,12 +177,15 @@ func (s *productScreen) save() {
 	}
 	s.state = saving
 	flow.Direct(s.Desk, client.Prepare(s.route, s.product), func(_ api.Saved, err error) {
-		s.state = changed
 		if err != nil {
+			s.state = changed
 			s.Notice = s.Explain(err)
-		} else if s.state = unchanged; s.Top() == s {
+			return
+		}
+		s.state = unchanged
+		if s.Top() == s {
 			s.Back()
-			saved(s.Desk)
+			announceSaved(s.Desk)
 		}
 	})
 }

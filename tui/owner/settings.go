@@ -5,7 +5,8 @@ import (
 	"example.com/punchcard/tui/kit"
 )
 
-// withSettings starts from HQ's own, since an edit replaces them all.
+// withSettings fetches the settings from HQ before it opens a form. An edit replaces
+// all of them, so it must not start from the cache's copy, which may be old.
 func withSettings(form func(*kit.Desk, api.Settings)) func(*kit.Desk) {
 	return func(d *kit.Desk) {
 		from := d.Top()

@@ -1,8 +1,6 @@
 package owner
 
 import (
-	"cmp"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/kit"
 )
@@ -21,7 +19,7 @@ func staff(d *kit.Desk) {
 
 func editStaff(d *kit.Desk, was api.Staff) {
 	person := api.StaffForm{Staff: was}
-	repeated := api.PIN("")
+	var repeated api.PIN
 	route := routeFor(was.Code, api.StaffAdditions, api.StaffEdits)
 	roles := []api.Role{api.Cashier, api.Manager, api.Owner, api.Performer}
 	role := kit.ChoiceField(d.T("staff.role"), &person.Role, roles, func(r api.Role) string { return d.T("role." + string(r)) })
@@ -37,7 +35,9 @@ func editStaff(d *kit.Desk, was api.Staff) {
 			If(func() bool { return person.Role != api.Owner }),
 	}
 	left := kit.FlagField(d.T("field.state"), &person.Left, d.T("staff.works"), d.T("staff.left")).Aside().Only(was.Code != "")
-	form := edit(d, kit.Join(d.T("owner.staff"), string(was.Code)), route, &person, append(append(fields, pins...), left)...)
+	fields = append(fields, pins...)
+	fields = append(fields, left)
+	form := edit(d, kit.Join(d.T("owner.staff"), string(was.Code)), route, &person, fields...)
 	self := was.Code == d.Session.Staff.Code
 	form.Submit = func() {
 		save(form, route, person, func(api.Saved) {
@@ -47,7 +47,10 @@ func editStaff(d *kit.Desk, was api.Staff) {
 		})
 	}
 	form.Check(nil, func() string {
+		if person.PIN != repeated {
+			return d.T("pin.differ")
+		}
 		stepsDown := self && (person.Left || person.Role != api.Owner) // which could leave the chain without an owner
-		return cmp.Or(kit.When(person.PIN != repeated, d.T("pin.differ")), kit.When(stepsDown, d.T("staff.self")))
+		return kit.When(stepsDown, d.T("staff.self"))
 	})
 }

@@ -28,7 +28,7 @@ type Swipe struct {
 }
 
 // IsMagnetic reports whether the swipe has a magnetic track's marks, which no PIN has.
-func (s Swipe) IsMagnetic() bool { return framed(s.Raw) }
+func (s Swipe) IsMagnetic() bool { return startsAsTrack(s.Raw) }
 
 var (
 	// A payment card's number and its field separator, which a Chinese input method turns into dots.
@@ -44,7 +44,7 @@ var (
 // Decode reads a card number as a reader sends it, or as a person types it. It
 // never tries variants: what is not clearly one number is a fault.
 func Decode(raw string) Swipe {
-	text := strings.TrimSpace(fold(raw))
+	text := strings.TrimSpace(narrow(raw))
 	switch {
 	case bankCard.MatchString(text):
 		return Swipe{Fault: BankCard}
@@ -52,7 +52,7 @@ func Decode(raw string) Swipe {
 		return Swipe{Fault: WrongLayout}
 	case azerty.MatchString(text):
 		return Swipe{Raw: raw, Fault: WrongLayout}
-	case framed(text):
+	case startsAsTrack(text):
 		text = bestTrack(text)
 	}
 	if !cardNumber.MatchString(text) || utf8.RuneCountInString(text) > 64 {
@@ -61,18 +61,19 @@ func Decode(raw string) Swipe {
 	return Swipe{Raw: raw, Card: api.CardNumber(text)}
 }
 
-// framed reports whether text starts as a magnetic track does.
-func framed(text string) bool { return strings.IndexAny(fold(text), "%;") == 0 }
+// startsAsTrack reports whether text starts as a magnetic track does.
+func startsAsTrack(text string) bool { return strings.IndexAny(narrow(text), "%;") == 0 }
 
-// fold undoes an input method's full-width characters.
-func fold(text string) string { return norm.NFKC.String(text) }
+// narrow turns an input method's full-width characters into ordinary ones, such as １ into 1.
+func narrow(text string) string { return norm.NFKC.String(text) }
 
-// bestTrack is the number on track 2, or failing that on track 1. Track 3 may
-// start like track 2, so only the first such track counts.
+// bestTrack is the number on track 2, or failing that on track 1. Track 1 starts with %,
+// track 2 with a semicolon, and track 3 with + or a semicolon, so it stops at the first semicolon.
 func bestTrack(text string) (number string) {
 	for _, found := range track.FindAllStringSubmatch(text, -1) {
 		data, _, _ := strings.Cut(strings.ReplaceAll(found[2], "^", "="), "=")
-		if readable := data != "E" && data != ""; readable && found[1] != "+" {
+		readable := data != "E" && data != "" // a reader sends E for a track that it could not read
+		if readable && found[1] != "+" {
 			number = data
 		}
 		if found[1] == ";" {

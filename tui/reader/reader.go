@@ -65,25 +65,33 @@ func (r *Reader) Due() time.Time {
 	if len(r.held) == 0 {
 		return time.Time{}
 	}
+	return r.last.Add(r.patience())
+}
+
+// patience is how long to wait for another key. The more the held keys look like an unfinished swipe, the longer it is.
+func (r *Reader) patience() time.Duration {
 	text := string(r.held)
-	switch ended := isEnd(r.held[len(r.held)-1]); {
-	case framed(text) && r.machine() && !ended && !secondTrackEnded(text):
-		return r.last.Add(stalled)
-	case framed(text) && (!ended || !secondTrackEnded(text)), // some readers send Enter after each track
-		r.machine() && !ended && !isHan(r.held[0]):
-		return r.last.Add(hiccup)
+	ended := isEnd(r.held[len(r.held)-1])
+	isTrack := startsAsTrack(text)
+	switch {
+	case isTrack && r.atReadersPace() && !ended && !secondTrackEnded(text):
+		return stalled
+	case isTrack && (!ended || !secondTrackEnded(text)): // some readers send Enter after each track
+		return hiccup
+	case r.atReadersPace() && !ended && !isHan(r.held[0]):
+		return hiccup
 	default:
-		return r.last.Add(fast)
+		return fast
 	}
 }
 
 func secondTrackEnded(text string) bool {
-	tracks := track.FindAllStringSubmatch(fold(text), -1)
+	tracks := track.FindAllStringSubmatch(narrow(text), -1)
 	return len(tracks) > 0 && tracks[len(tracks)-1][1] != "%"
 }
 
-// machine reports whether most of the held keys came too quickly for a person.
-func (r *Reader) machine() bool { return r.fastGaps > 0 && 3*r.fastGaps >= 2*(len(r.held)-1) }
+// atReadersPace reports whether most of the held keys came too quickly for a person.
+func (r *Reader) atReadersPace() bool { return r.fastGaps > 0 && 3*r.fastGaps >= 2*(len(r.held)-1) }
 
 // Tick lets go of the held keys if nothing has followed them in time.
 func (r *Reader) Tick(now time.Time) []Event {
@@ -99,16 +107,17 @@ func (r *Reader) Flush() []Event {
 		return nil
 	}
 	raw := string(r.held)
-	machine := r.machine()
+	quick := r.atReadersPace()
 	r.held = nil
 	r.fastGaps = 0
 	swipe := Decode(raw)
 	// An input method also sends a name all at once, but never with Enter behind it.
 	ended := strings.ContainsFunc(raw, isEnd) && utf8.RuneCountInString(strings.TrimSpace(raw)) > 1
-	// Its first keys may have been passed on as a person's, and the rest would be another card.
-	partial := r.first.Before(r.partUntil) && !framed(raw)
-	if swipe.Fault != BankCard && (!machine || (!ended && !framed(raw))) {
-		doubtful := machine && !strings.ContainsFunc(raw, isHan)
+	// If a swipe's first keys were passed on as a person's, the rest of it would read as another card's number.
+	partial := r.first.Before(r.partUntil) && !startsAsTrack(raw)
+	fromReader := quick && (ended || startsAsTrack(raw))
+	if !fromReader && swipe.Fault != BankCard {
+		doubtful := quick && !strings.ContainsFunc(raw, isHan)
 		r.partUntil = r.last.Add(hiccup)
 		if doubtful {
 			r.partUntil = r.last.Add(stalled)
@@ -131,7 +140,7 @@ func (r *Reader) Flush() []Event {
 
 // Pasted is a paste, which is a swipe only if it holds magnetic tracks.
 func Pasted(text string, now time.Time) Event {
-	if swipe := Decode(text); framed(text) || swipe.Fault == BankCard {
+	if swipe := Decode(text); startsAsTrack(text) || swipe.Fault == BankCard {
 		return Event{Swipe: &swipe, EndedAt: now}
 	}
 	return Event{Typed: strings.Join(strings.Fields(text), " ")}

@@ -2,13 +2,7 @@
 package receipt
 
 import (
-	"context"
-	"errors"
-	"io"
-	"net"
-	"os"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/encoding"
@@ -79,72 +73,11 @@ func (s Slip) ESCPOS(paper Paper) []byte {
 	return []byte(reset + chinese + strings.ReplaceAll(gbk, string(rune(encoding.ASCIISub)), "?") + qrCode(s.Coupon) + feedAndCut)
 }
 
-// qrCode is GS ( k three times: the size of a dot, the data, and print.
+// qrCode sends the ESC/POS command "GS ( k" three times: to set the size of a dot, to store the data, and to print.
 func qrCode(code api.CouponCode) string {
 	if !code.WellFormed() {
 		return ""
 	}
 	command := func(body string) string { return "\x1d(k" + string([]byte{byte(len(body)), 0}) + body }
 	return command("1C\x06") + command("1P0"+string(code.Folded())) + command("1Q0")
-}
-
-// A Printer is where slips go.
-type Printer struct {
-	Target string `json:"target"` // tcp://host:port, or a device or file; empty for none
-	Paper  Paper  `json:"paper"`
-}
-
-const patience = 5 * time.Second
-
-// printing has room for one job, because a write to a dead device cannot be
-// stopped, and jobs left waiting behind it would all come out hours later.
-var printing = make(chan struct{}, 1)
-
-// Print tries once, and gives up after a few seconds.
-func (p Printer) Print(ctx context.Context, slip Slip) error {
-	ctx, stop := context.WithTimeout(ctx, patience)
-	defer stop()
-	select {
-	case printing <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	done := make(chan error, 1)
-	go func() {
-		defer func() { <-printing }()
-		device, err := p.open(ctx)
-		if err == nil {
-			err = ctx.Err()
-			if err == nil {
-				_, err = device.Write(slip.ESCPOS(p.Paper))
-			}
-			err = errors.Join(err, device.Close())
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (p Printer) open(ctx context.Context) (io.WriteCloser, error) {
-	address, networked := strings.CutPrefix(p.Target, "tcp://")
-	if !networked {
-		flags := os.O_WRONLY | os.O_APPEND
-		if !strings.HasPrefix(p.Target, "/dev/") { // an unplugged device must not become a file
-			flags |= os.O_CREATE
-		}
-		return os.OpenFile(p.Target, flags, 0o600)
-	}
-	if _, _, err := net.SplitHostPort(address); err != nil {
-		address += ":9100"
-	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	return conn, conn.SetDeadline(time.Now().Add(patience))
 }
