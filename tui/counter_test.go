@@ -20,11 +20,9 @@ func TestASwipeAndOneKeyChargeOnceHoweverOftenItIsPressed(t *testing.T) {
 	Equal(t, len(p.Outbox.Entries()), 0)
 	p.keys("\r\r\r", 50*time.Millisecond)
 	p.see("CONFIRMED", "9 left")
-	Equal(
-		t,
-		[]any{p.hq.Left(card), p.hq.Redemptions(today)[0].Staff, len(p.Outbox.Entries())},
-		[]any{api.Visits(9), api.StaffCode("amy"), 1},
-	)
+	Equal(t, p.hq.Left(card), 9)
+	Equal(t, p.hq.Redemptions(today)[0].Staff, "amy")
+	Equal(t, len(p.Outbox.Entries()), 1)
 }
 
 func TestTwoPeopleOnOneCardWithAnOrderAndAPerformer(t *testing.T) {
@@ -37,7 +35,9 @@ func TestTwoPeopleOnOneCardWithAnOrderAndAPerformer(t *testing.T) {
 	p.press(right, enter)
 	p.see("8 left")
 	row := p.hq.Redemptions(today)[0]
-	Equal(t, []any{row.Count, row.Order, row.Performer}, []any{api.Visits(2), api.Order("so-7"), api.StaffCode("amy")})
+	Equal(t, row.Count, 2)
+	Equal(t, row.Order, "so-7")
+	Equal(t, row.Performer, "amy")
 }
 
 func TestWithSeveralServicesNoneIsPreselected(t *testing.T) {
@@ -122,7 +122,9 @@ func TestABankCardAndAWrongLayoutGoNoFurther(t *testing.T) {
 	p.see("That is a bank card")
 	p.swipe("àà&é\"'(\r")
 	p.see("keyboard layout")
-	Equal(t, []any{p.topScreen(), strings.Contains(p.screen(), "4111"), len(p.Outbox.Entries())}, []any{"*counter.Home", false, 0})
+	Equal(t, p.topScreen(), "*counter.Home")
+	Equal(t, strings.Contains(p.screen(), "4111"), false)
+	Equal(t, len(p.Outbox.Entries()), 0)
 }
 
 func TestANameIsPlainTextOnScreenAndOnPaper(t *testing.T) {
@@ -139,7 +141,9 @@ func TestANameIsPlainTextOnScreenAndOnPaper(t *testing.T) {
 		slip, _ = os.ReadFile(p.Settings.Printer.Target)
 		return len(slip) > 0
 	})
-	Equal(t, []int{strings.Count(string(slip), "\x1b"), strings.Count(string(slip), "\x1d")}, []int{2, 1}) // the printer's own
+	// The only control codes are the printer's own.
+	Equal(t, strings.Count(string(slip), "\x1b"), 2)
+	Equal(t, strings.Count(string(slip), "\x1d"), 1)
 }
 
 func TestADeadPrinterNeitherBlocksNorRepeatsASwipe(t *testing.T) {
@@ -153,7 +157,8 @@ func TestADeadPrinterNeitherBlocksNorRepeatsASwipe(t *testing.T) {
 	p.see("Saved as")
 	saved, err := os.ReadFile(filepath.Join(p.Dir, "receipts", string(p.Outbox.Entries()[0].Key)+".txt"))
 	Check(t, err)
-	Equal(t, []any{strings.Contains(string(saved), "9 left\r\n"), p.hq.Left(card)}, []any{true, api.Visits(9)})
+	Equal(t, strings.Contains(string(saved), "9 left\r\n"), true)
+	Equal(t, p.hq.Left(card), 9)
 }
 
 func TestUndoIsTheCashiersForTenMinutesAndThenAManagers(t *testing.T) {
@@ -180,7 +185,8 @@ func TestAWrongServiceAndThePerformerArePutRightLater(t *testing.T) {
 	p.see("Service changed to Massage", "2 left")
 	p.press(tea.KeyF6, down, down, enter)
 	p.see("CONFIRMED", "Performed by meg")
-	Equal(t, []any{p.hq.Left(card), p.hq.Redemptions(today)[1].Performer}, []any{api.Visits(12), api.StaffCode("meg")})
+	Equal(t, p.hq.Left(card), 12)
+	Equal(t, p.hq.Redemptions(today)[1].Performer, "meg")
 }
 
 func TestAMemberIsFoundByInitialsAndOfflineByTheLastFourDigits(t *testing.T) {

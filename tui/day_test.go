@@ -71,11 +71,9 @@ func TestTheDayIsOneScreenAndOneKeyAndWhatComesLaterIsAnAddition(t *testing.T) {
 	p.press(tea.KeyF5)
 	p.see("Since the close: Redeemed 1 (100.00)")
 	closed := Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today, Branch: "east"}).Close
-	Equal(
-		t,
-		[]any{closed.Over, closed.Redemptions.Count, closed.Note},
-		[]any{api.Money(-10_00), api.Count(2), api.Name("gave wrong change")},
-	)
+	Equal(t, closed.Over, -10_00)
+	Equal(t, closed.Redemptions.Count, 2)
+	Equal(t, closed.Note, "gave wrong change")
 }
 
 func TestTheDayIsSearchedFilteredAndAnEntryOpenedAndReversed(t *testing.T) {

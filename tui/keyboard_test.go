@@ -41,7 +41,7 @@ func (p *person) hold(key rune, firstRepeat time.Duration) {
 	}
 }
 
-// hasRecorded requires that the desk's operations, once all has settled, are of these kinds.
+// hasRecorded requires that the desk's operations, once every verdict has come, are of these kinds.
 func (p *person) hasRecorded(kinds ...api.Kind) {
 	p.hq.Helper()
 	p.wait(readingTime)
@@ -192,7 +192,8 @@ func TestAfterAMisplacedSwipeTheEnterOfHabitSparesThePreviousMember(t *testing.T
 	p.see("8800003", "Redeem Facial x 1")
 	p.press(enter)
 	p.see("CONFIRMED")
-	Equal(t, []api.Visits{p.hq.Left(card), p.hq.Left(nextCard)}, []api.Visits{10, 9})
+	Equal(t, p.hq.Left(card), 10)
+	Equal(t, p.hq.Left(nextCard), 9)
 }
 
 func TestAnOrderNumberThatLooksLikeACardTakesASecondEnter(t *testing.T) {

@@ -66,7 +66,8 @@ func TestAPackIsPausedResumedExtendedAndAdjusted(t *testing.T) {
 	p.say("\r13\rmistake")
 	p.approve()
 	p.see("REFUSED", "12 left")
-	Equal(t, []any{p.holds("5").Packs[0].LastDay, p.hq.Left("5")}, []any{api.Day("2027-03-01"), api.Visits(12)})
+	Equal(t, p.holds("5").Packs[0].LastDay, "2027-03-01")
+	Equal(t, p.hq.Left("5"), 12)
 }
 
 func TestVisitsAreTransferredAndAPackIsShared(t *testing.T) {
@@ -83,7 +84,8 @@ func TestVisitsAreTransferredAndAPackIsShared(t *testing.T) {
 	p.press(right)
 	p.say("\r3")
 	p.because("gift", "7 left")
-	Equal(t, []api.Visits{p.hq.Left(card), p.hq.Left(sister)}, []api.Visits{7, 3})
+	Equal(t, p.hq.Left(card), 7)
+	Equal(t, p.hq.Left(sister), 3)
 	p.onPack("Share")
 	p.say("777")
 	p.see("With: 李四")
@@ -146,7 +148,9 @@ func TestALostCardIsBlockedOfflineAndThenReplaced(t *testing.T) {
 	p.swipe(";888?\r")
 	p.press(enter)
 	p.because("worn", "New card 888")
-	Equal(t, []any{p.holds(card).Blocked, p.holds("888").Blocked, p.hq.Left("888")}, []any{true, false, api.Visits(10)})
+	Equal(t, p.holds(card).Blocked, true)
+	Equal(t, p.holds("888").Blocked, false)
+	Equal(t, p.hq.Left("888"), 10)
 }
 
 func TestAMemberIsEditedMergedAndErased(t *testing.T) {
@@ -154,7 +158,8 @@ func TestAMemberIsEditedMergedAndErased(t *testing.T) {
 	p.menu("Edit name")
 	p.say("张珊\r")
 	p.done()
-	Equal(t, []any{p.holds(card).Name, p.holds(card).Phone}, []any{api.Name("张珊"), api.Phone("138 0013 8000")})
+	Equal(t, p.holds(card).Name, "张珊")
+	Equal(t, p.holds(card).Phone, "138 0013 8000")
 	p.menu("Merge")
 	p.say("777")
 	p.see("Stays: 李四")

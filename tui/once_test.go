@@ -54,8 +54,11 @@ func TestAPackThatIsPaidAnotherWayAfterItsFirstVisitIsPaidOnce(t *testing.T) {
 
 	p.mend()
 	held := p.holds(number)
-	Equal(t, []any{len(held.Packs), p.hq.Left(number), held.Wallet.Total(), p.cash() - before, len(p.reviews())},
-		[]any{1, api.Visits(9), api.Money(1100_00), api.Money(1000_00), 0})
+	Equal(t, len(held.Packs), 1)
+	Equal(t, p.hq.Left(number), 9)
+	Equal(t, held.Wallet.Total(), 1100_00)
+	Equal(t, p.cash()-before, 1000_00)
+	Equal(t, len(p.reviews()), 0)
 }
 
 func TestOfflineTheSaleOfAUsedPackCannotBeUndone(t *testing.T) {
@@ -89,7 +92,8 @@ func TestOfflineTheSaleOfAUsedPackCannotBeUndone(t *testing.T) {
 		p.press(down, enter)
 		p.see("QUEUED", "Undo")
 		p.mend()
-		Equal(t, []any{p.hq.Left(card), len(p.reviews())}, []any{api.Visits(9), 0})
+		Equal(t, p.hq.Left(card), 9)
+		Equal(t, len(p.reviews()), 0)
 	})
 }
 
@@ -131,11 +135,9 @@ func TestTheReviewOfARefusedSaleOrTopUpCompletesItForTheRightMember(t *testing.T
 		p.done()
 	}
 	p.see("Nothing is waiting")
-	Equal(
-		t,
-		[]any{p.hq.Left(card), p.holds(card).Wallet.Cash, p.cash() - before},
-		[]any{api.Visits(20), api.Money(800_00), api.Money(1300_00)},
-	)
+	Equal(t, p.hq.Left(card), 20)
+	Equal(t, p.holds(card).Wallet.Cash, 800_00)
+	Equal(t, p.cash()-before, 1300_00)
 }
 
 func TestACodeOfAnotherChainIsRefusedAndANewFolderOffered(t *testing.T) {
@@ -159,7 +161,9 @@ func TestACodeOfAnotherChainIsRefusedAndANewFolderOffered(t *testing.T) {
 	kept, err := outbox.Open(aside[0], outbox.Options{})
 	Check(t, err)
 	defer kept.Close()
-	Equal(t, []any{len(p.Outbox.Entries()), kept.Entries()[0].Seal != "", kept.Enrolment().Desk}, []any{0, true, api.TokenName("east-1")})
+	Equal(t, len(p.Outbox.Entries()), 0)
+	Equal(t, kept.Entries()[0].Seal != "", true)
+	Equal(t, kept.Enrolment().Desk, "east-1")
 }
 
 func TestNotSavedStaysUntilSomeoneHasReadIt(t *testing.T) {

@@ -125,7 +125,8 @@ func TestTheOwnerAddsGoodsAndCoupons(t *testing.T) {
 	p.pick("Ten off")
 	p.say("80")
 	p.press(right, enter)
-	batch.Total, batch.Stopped = 80, true
+	batch.Total = 80
+	batch.Stopped = true
 	Equal(t, p.saved().Batches, []api.Batch{batch})
 }
 

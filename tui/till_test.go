@@ -94,7 +94,8 @@ func TestABonusAboveTheTierNeedsAManagerNowOrLater(t *testing.T) {
 	p.press(enter)
 	p.see("Wallet 870.00")
 	p.mend()
-	Equal(t, []any{p.holds(card).Wallet.Bonus, p.reviews()[0].Problem.Code}, []any{api.Money(70_00), api.UnapprovedBonus})
+	Equal(t, p.holds(card).Wallet.Bonus, 70_00)
+	Equal(t, p.reviews()[0].Problem.Code, api.UnapprovedBonus)
 }
 
 func TestOneCheckoutWithACouponPointsWalletAndCashThenOneLineGoesBack(t *testing.T) {
@@ -115,20 +116,21 @@ func TestOneCheckoutWithACouponPointsWalletAndCashThenOneLineGoesBack(t *testing
 	p.say("60")
 	p.see("Coupon -30.00", "Paid 100.00 (Cash)", "Paid 60.00 (WeChat Pay)", "Wallet 400.00")
 	after := p.holds(card)
-	Equal(t, []any{after.Points.Available, after.Coupons[0].State, p.creams()}, []any{api.Points(126), api.Used, api.Count(3)})
+	Equal(t, after.Points.Available, 126)
+	Equal(t, after.Coupons[0].State, api.Used)
+	Equal(t, p.creams(), 3)
 
 	p.press(tea.KeyF4, right, enter, enter, space, enter, enter, down, enter)
 	p.see("Undo Cream x 2", "Hand back 51.61 (Cash)")
-	Equal(t, []any{p.creams(), p.holds(card).Coupons[0].State}, []any{api.Count(5), api.Used})
+	Equal(t, p.creams(), 5)
+	Equal(t, p.holds(card).Coupons[0].State, api.Used)
 	p.swipe("0012345\r")
 	p.press(esc, tea.KeyF5, down, enter, tea.KeyF4, enter, down, enter)
 	p.see("Hand back 48.39 (Cash)")
 	after = p.holds(card)
-	Equal(
-		t,
-		[]any{after.Wallet.Total(), after.Points.Available, after.Coupons[0].State},
-		[]any{api.Money(500_00), api.Points(300), api.Unused},
-	)
+	Equal(t, after.Wallet.Total(), 500_00)
+	Equal(t, after.Points.Available, 300)
+	Equal(t, after.Coupons[0].State, api.Unused)
 }
 
 func TestAWalkInsRefusedSaleKeepsItsLinesAndAFreeOneHasNoPayment(t *testing.T) {
@@ -148,7 +150,8 @@ func TestAWalkInsRefusedSaleKeepsItsLinesAndAFreeOneHasNoPayment(t *testing.T) {
 	p.say("samples")
 	p.approve()
 	p.done("Sold Cream x 2")
-	Equal(t, []any{p.topScreen(), p.creams()}, []any{"*counter.Home", api.Count(3)})
+	Equal(t, p.topScreen(), "*counter.Home")
+	Equal(t, p.creams(), 3)
 }
 
 func TestACardSwipedAtTheTillGetsTheSale(t *testing.T) {
@@ -187,7 +190,9 @@ func TestAWalletPaymentsReplyIsLostAndTheMemberPaysCash(t *testing.T) {
 	p.mend()
 	p.see("CONFIRMED")
 	after := p.holds(card)
-	Equal(t, []any{after.Wallet.Cash, after.Points.Total, len(p.reviews())}, []any{api.Money(500_00), api.Points(15), 0})
+	Equal(t, after.Wallet.Cash, 500_00)
+	Equal(t, after.Points.Total, 15)
+	Equal(t, len(p.reviews()), 0)
 }
 
 func TestOfflineOnlyWhatNeedsNoHQIsSold(t *testing.T) {
@@ -202,11 +207,9 @@ func TestOfflineOnlyWhatNeedsNoHQIsSold(t *testing.T) {
 	p.press(enter)
 	p.see("QUEUED")
 	p.mend()
-	Equal(
-		t,
-		[]any{p.holds(card).Wallet.Cash, p.holds(card).Points.Total, p.creams()},
-		[]any{api.Money(500_00), api.Points(15), api.Count(5)},
-	)
+	Equal(t, p.holds(card).Wallet.Cash, 500_00)
+	Equal(t, p.holds(card).Points.Total, 15)
+	Equal(t, p.creams(), 5)
 }
 
 func TestACheckoutBegunOfflineSpendsTheWalletOnceHQIsBack(t *testing.T) {
@@ -315,7 +318,9 @@ func TestTheNextCashierCanTakeOtherPaymentForAnOrder(t *testing.T) {
 	p.mend()
 	p.see("CONFIRMED")
 	cash := Ask(p.hq, api.GetSummary, api.SummaryQuery{Day: today}).Cash()
-	Equal(t, []any{p.holds(card).Wallet.Cash, cash - before, len(p.reviews())}, []any{api.Money(500_00), api.Money(150_00), 0})
+	Equal(t, p.holds(card).Wallet.Cash, 500_00)
+	Equal(t, cash-before, 150_00)
+	Equal(t, len(p.reviews()), 0)
 }
 
 func TestOtherPaymentThatNoManagerApprovesUndoesNothing(t *testing.T) {
@@ -338,7 +343,8 @@ func TestOtherPaymentThatNoManagerApprovesUndoesNothing(t *testing.T) {
 	p.press(enter)
 	p.see("PIN")
 	p.press(esc)
-	Equal(t, []any{len(p.Outbox.Entries()), p.holds(card).Wallet.Cash}, []any{1, api.Money(400_00)})
+	Equal(t, len(p.Outbox.Entries()), 1)
+	Equal(t, p.holds(card).Wallet.Cash, 400_00)
 }
 
 func TestTheSamePointsAreTakenAgainOnlyOnPurpose(t *testing.T) {

@@ -66,7 +66,7 @@ func (t *tour) rewards() {
 	t.answered()
 }
 
-func (t *tour) unsettled() {
+func (t *tour) paymentInDoubt() {
 	t.press(tea.KeyF4, tea.KeyF3, down, enter, enter, enter)
 	t.Break(Cut)
 	t.press(enter)
@@ -100,7 +100,8 @@ func (t *tour) packs() {
 		if id == "pack.share" || id == "pack.transfer" {
 			t.say("777")
 		}
-		if t.look(id, "Esc"); id != "refund.title" {
+		t.look(id, "Esc")
+		if id != "refund.title" {
 			t.press(esc)
 			t.answered()
 		}
@@ -140,7 +141,8 @@ func (t *tour) setUp() {
 		t.look(id, t.T("key.add"))
 		t.press(tea.KeyF3)
 		t.look(id+", new", "[")
-		if t.press(esc); id == "owner.products" {
+		t.press(esc)
+		if id == "owner.products" {
 			t.press(enter)
 			t.look("product", t.T("item.add"))
 			t.press(tea.KeyF5)

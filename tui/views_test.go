@@ -165,7 +165,7 @@ func TestEveryScreenInBothLanguages(t *testing.T) {
 	t.Parallel()
 	tours := map[string][]func(*tour){
 		"views":  {(*tour).arrive, (*tour).serve, (*tour).offlineAndAfter},
-		"shop":   {(*tour).till, (*tour).rewards, (*tour).unsettled},
+		"shop":   {(*tour).till, (*tour).rewards, (*tour).paymentInDoubt},
 		"member": {(*tour).packs, (*tour).cards},
 		"owner":  {(*tour).setUp},
 		"day":    {(*tour).day, (*tour).reports},

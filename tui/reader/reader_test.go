@@ -15,14 +15,16 @@ func play(keys string, pace time.Duration) (swipes []string, typed string) {
 	var events []Event
 	now := time.Unix(1e9, 0)
 	for _, key := range keys {
-		if now = now.Add(pace); key == '|' {
+		now = now.Add(pace)
+		if key == '|' {
 			now = now.Add(150 * time.Millisecond)
 		} else {
 			events = append(events, r.Key(key, now)...)
 		}
 	}
 	for _, event := range append(events, r.Tick(now.Add(time.Minute))...) {
-		if typed += event.Typed; event.Swipe != nil {
+		typed += event.Typed
+		if event.Swipe != nil {
 			swipes = append(swipes, string(event.Swipe.Card)+string(event.Swipe.Fault))
 		}
 	}
@@ -64,7 +66,8 @@ func TestAPersonsKeysPassUnchanged(t *testing.T) {
 		"SO-1001||\r":    0,                     // a paste on an old console
 	} {
 		swipes, typed := play(keys, pace)
-		hqtest.Equal(t, []any{swipes, typed}, []any{[]string(nil), strings.ReplaceAll(keys, "|", "")})
+		hqtest.Equal(t, swipes, []string(nil))
+		hqtest.Equal(t, typed, strings.ReplaceAll(keys, "|", ""))
 	}
 }
 
@@ -74,6 +77,9 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw string) {
 		swipe := Decode(raw)
 		hqtest.Equal(t, swipe.Card == "", swipe.Fault != "")
-		hqtest.Equal(t, len([]rune(swipe.Card)) <= api.MaxNumber && (swipe.Fault != BankCard || swipe.Raw == ""), true)
+		hqtest.Equal(t, len([]rune(swipe.Card)) <= api.MaxNumber, true)
+		if swipe.Fault == BankCard {
+			hqtest.Equal(t, swipe.Raw, "")
+		}
 	})
 }

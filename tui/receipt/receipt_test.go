@@ -27,7 +27,8 @@ func TestLinesFitThePaper(t *testing.T) {
 		for _, line := range long.Lines(paper) {
 			widest = max(widest, ansi.StringWidth(line))
 		}
-		Equal(t, []int{widest, strings.Count(string(long.Text(paper)), "张")}, []int{columns, 50})
+		Equal(t, widest, columns)
+		Equal(t, strings.Count(string(long.Text(paper)), "张"), 50)
 	}
 }
 
