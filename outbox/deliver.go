@@ -134,7 +134,7 @@ func (c *courier) dispatch(ctx context.Context) (next time.Time) {
 			c.send(ctx, hq, *entry)
 		}
 	}
-	c.report(unseen)
+	c.queueReviews(unseen)
 	return next
 }
 

@@ -110,12 +110,33 @@ func Read[Request, Result any](e Entry, route api.Route[Request, Result]) (reque
 	return request, result, true
 }
 
-// Corrects is the operation that an entry undoes, replaces, changes or annotates, if any.
+// Corrects is the earlier operation that an entry is about, such as the swipe that
+// it undoes. It is empty if there is none.
 func (e Entry) Corrects() api.Key {
-	var request struct{ Operation, Replaces api.Key }
-	switch e.Kind {
-	case api.Reversals.Kind, api.ServiceChanges.Kind, api.Performers.Kind, api.Sales.Kind:
-		_ = json.Unmarshal([]byte(e.Body), &request) // it was made here
+	request, is := api.RequestAs[api.Correction](e.Kind, e.Body)
+	if !is {
+		return ""
 	}
-	return cmp.Or(request.Operation, request.Replaces)
+	return request.Corrects()
+}
+
+// undoes is the earlier operation that no longer stands once this entry is confirmed, if any.
+func (e *Entry) undoes() api.Key {
+	request, is := api.RequestAs[api.Undoing](e.Kind, e.Body)
+	if !is {
+		return ""
+	}
+	return request.Undoes()
+}
+
+// replacedSale is the earlier sale that this entry pays for in another way, if any.
+func (e *Entry) replacedSale() api.Key {
+	sale, _ := api.RequestAs[api.Sell](e.Kind, e.Body) // any other kind gives the zero sale
+	return sale.Replaces
+}
+
+// EndsReview reports whether the entry is a manager's answer to a review.
+func (e Entry) EndsReview() bool {
+	request, is := api.RequestAs[api.ReviewEnding](e.Kind, e.Body)
+	return is && request.Ends() != ""
 }

@@ -202,7 +202,7 @@ func (o *Outbox) count(entry *Entry, by int) {
 	if entry.NotRefilled {
 		o.status.NotRefilled += by
 	}
-	if target := entry.Corrects(); target != "" && entry.Kind != api.Performers.Kind && !entry.Failed() {
+	if target := entry.undoes(); target != "" && !entry.Failed() {
 		o.undone[target] += by
 	}
 }

@@ -127,7 +127,7 @@ func (o *Outbox) Add(entry Entry) error {
 	entry.Branch = o.enrolment.Branch
 	entry.Name = entry.Name.Masked()
 	o.checkTime(&entry)
-	if replaced := o.byKey[entry.Corrects()]; replaced != nil && entry.Kind == api.Sales.Kind {
+	if replaced := o.byKey[entry.replacedSale()]; replaced != nil {
 		entry.Place = replaced.Number
 	}
 	o.attended[entry.Key] = time.Now().Add(attendFor)
