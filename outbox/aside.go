@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,13 +16,6 @@ import (
 // ErrUnfinished means that the outbox still has work for its chain, and so must stay where it is.
 var ErrUnfinished = errors.New("this desk has work that its chain has not received")
 
-// Unfinished is how many entries HQ has yet to hear of, or to be given back.
-func (o *Outbox) Unfinished() int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return len(o.unfinished) + len(o.missing)
-}
-
 // SetAside makes room for another chain. It moves the desk as it is to a new folder
 // beside its own, where it can still refill its chain, and leaves an empty one behind.
 func (o *Outbox) SetAside() (folder string, err error) {
@@ -36,18 +28,26 @@ func (o *Outbox) SetAside() (folder string, err error) {
 	if err := o.copyTo(folder); err != nil {
 		return "", fmt.Errorf("making %s: %w", folder, err)
 	}
-	// Without its enrolment, a desk that stops here cannot run as a twin of the copy.
+	// The enrolment goes first. If the desk stopped here with it, two folders could run as the same desk.
 	if err := os.RemoveAll(o.enrolmentPath()); err != nil {
 		return "", err
 	}
-	o.use(Enrolment{})
+	o.useEnrolment(Enrolment{})
+	if err := o.startAfresh(); err != nil {
+		return "", err
+	}
+	return folder, nil
+}
+
+// startAfresh empties the outbox, and gives it a new id. The caller holds o.saving.
+func (o *Outbox) startAfresh() error {
 	remove := []string{catalogueKey, wordKey}
 	for _, entry := range o.Entries() {
 		remove = append(remove, entryPrefix+string(entry.Key))
 	}
 	fresh := header{Format: format, ID: uuid.NewString(), Run: 1, Anchor: anchor{Uptime: o.options.Uptime(), Time: o.Now()}}
 	if err := vault.Write(o.file, map[string]header{headerKey: fresh}, remove...); err != nil {
-		return "", err
+		return err
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -57,16 +57,14 @@ func (o *Outbox) SetAside() (folder string, err error) {
 	o.status.NotRefilled = 0
 	clear(o.byKey)
 	clear(o.undone)
-	return folder, nil
+	return nil
 }
 
 func (o *Outbox) copyTo(folder string) error {
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		return err
 	}
-	enrolment, err := json.Marshal(o.Enrolment())
-	if err != nil {
-		return err
-	}
-	return errors.Join(o.file.CopyTo(filepath.Join(folder, File)), writeFile(filepath.Join(folder, enrolmentFile), enrolment))
+	outboxErr := o.file.CopyTo(filepath.Join(folder, File))
+	enrolmentErr := writeEnrolment(filepath.Join(folder, enrolmentFile), o.Enrolment())
+	return errors.Join(outboxErr, enrolmentErr)
 }

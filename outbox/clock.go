@@ -28,6 +28,8 @@ type anchor struct {
 	NotBefore api.Instant `json:"not_before,omitempty"`
 }
 
+func (a anchor) isGuess() bool { return a.NotBefore != 0 }
+
 func (a anchor) timeAt(now Uptime) api.Instant { return a.Time.Add(now.Elapsed - a.Uptime.Elapsed) }
 
 // Now is the time by HQ's clock, and never earlier than the last time that HQ gave.
@@ -39,8 +41,8 @@ func (o *Outbox) Now() api.Instant {
 
 func (h header) timeAt(now Uptime) api.Instant { return max(h.Anchor.timeAt(now), h.Pulse.Now) }
 
-// today goes on counting days while HQ is out of reach. It only advises, so an hour
-// of daylight saving does not matter.
+// today is the business day. While HQ is out of reach, it counts on from the last pulse in
+// days of 24 hours. HQ decides each operation's day, so daylight saving can be ignored here.
 func (h header) today(now api.Instant) api.Day {
 	if h.Pulse.DayEnds == 0 || now < h.Pulse.DayEnds {
 		return h.Pulse.Today
@@ -65,61 +67,78 @@ func (o *Outbox) anchorAtStart() anchor {
 	return anchor{Uptime: now, Time: max(guess, sure), NotBefore: sure}
 }
 
-// A correction is how the last guess ended.
-type correction struct {
-	endedAt    api.Instant // by the guess
-	clockError api.Instant
+// A clockFix is how wrong a guessed time turned out to be when HQ's pulse came.
+type clockFix struct {
+	guessed    api.Instant // what the desk took the time to be at that moment
+	clockError api.Instant // HQ's time less that
 }
 
-func (c correction) apply(entry *Entry) {
-	entry.At += c.clockError
-	entry.ClockError = time.Duration(c.clockError) * time.Millisecond
+// madeAt is when the pulse came, by HQ's clock.
+func (f clockFix) madeAt() api.Instant { return f.guessed + f.clockError }
+
+// apply gives an entry its true time. The request is signed and cannot change, so HQ is
+// sent the error beside it.
+func (f clockFix) apply(entry *Entry) {
+	entry.At += f.clockError
+	entry.ClockError = time.Duration(f.clockError) * time.Millisecond
 	entry.NotBefore = 0
 	entry.Boot = ""
 }
 
-// checkTime marks a new entry whose time was read from a guess. If HQ's pulse has
-// come since it was read, it corrects it instead. The caller holds both locks.
-func (o *Outbox) checkTime(entry *Entry) {
-	guess := o.header.Anchor
-	if guess.NotBefore == 0 && o.corrected.clockError.Apart(0) <= 2*time.Minute {
+// markOrFixTime marks a new entry as doubtful if its time was read from a guess. If HQ's
+// pulse came between reading that time and saving the entry, it corrects the time
+// instead. The caller holds both locks.
+func (o *Outbox) markOrFixTime(entry *Entry) {
+	current := o.header.Anchor
+	// With an error this small, a guessed time could not be told from a true one below.
+	if !current.isGuess() && o.lastFix.clockError.Apart(0) <= 2*time.Minute {
 		return
 	}
-	request := api.When{At: new(entry.At)}
-	_ = json.Unmarshal([]byte(entry.Body), &request) // it was made here
-	at := *request.At
-	justCorrected := o.header.timeAt(o.options.Uptime()).Apart(o.corrected.endedAt+o.corrected.clockError) < time.Minute
-	switch {
-	// An earlier time is that of another operation, which the entry replaces.
-	case guess.NotBefore != 0 && at >= guess.Time:
-		entry.NotBefore = guess.NotBefore
-		entry.Boot = guess.Uptime.Boot
-	case at.Apart(o.corrected.endedAt) < time.Minute && justCorrected:
-		o.corrected.apply(entry)
+	at := requestedTime(entry)
+	// A time from before the guess began is not guessed: it was copied from the operation that the entry replaces.
+	if current.isGuess() && at >= current.Time {
+		entry.NotBefore = current.NotBefore
+		entry.Boot = current.Uptime.Boot
+		return
+	}
+	justFixed := o.header.timeAt(o.options.Uptime()).Apart(o.lastFix.madeAt()) < time.Minute
+	readBeforeFix := at.Apart(o.lastFix.guessed) < time.Minute
+	if justFixed && readBeforeFix {
+		o.lastFix.apply(entry)
 	}
 }
 
-// correctGuesses gives their true times to the entries that were made since the
-// computer started. Those of an earlier start stay doubtful.
-func (o *Outbox) correctGuesses(sure anchor) error {
+// requestedTime is the time that an entry's request names, or else the entry's own.
+func requestedTime(entry *Entry) api.Instant {
+	var request api.When
+	_ = json.Unmarshal([]byte(entry.Body), &request) // the desk wrote it
+	if request.At == nil {
+		return entry.At
+	}
+	return *request.At
+}
+
+// setAnchor sets the desk's time by HQ's. If it was a guess until now, the entries queued since
+// the computer started get their true times. Those of an earlier start stay doubtful.
+func (o *Outbox) setAnchor(sure anchor) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
 	o.mu.Lock()
-	guess := o.header.Anchor
+	was := o.header.Anchor
 	o.header.Anchor = sure
 	o.mu.Unlock()
-	if guess.NotBefore == 0 {
+	if !was.isGuess() {
 		return nil
 	}
-	endedAt := guess.timeAt(sure.Uptime)
-	o.corrected = correction{endedAt: endedAt, clockError: sure.Time - endedAt}
-	var corrected []Entry
+	guessed := was.timeAt(sure.Uptime)
+	o.lastFix = clockFix{guessed: guessed, clockError: sure.Time - guessed}
+	var fixed []Entry
 	for _, stored := range o.Entries() {
 		entry := *stored
-		if entry.State == Queued && entry.NotBefore != 0 && entry.Boot == guess.Uptime.Boot {
-			o.corrected.apply(&entry)
-			corrected = append(corrected, entry)
+		if entry.State == Queued && entry.NotBefore != 0 && entry.Boot == was.Uptime.Boot {
+			o.lastFix.apply(&entry)
+			fixed = append(fixed, entry)
 		}
 	}
-	return o.store(corrected...)
+	return o.store(fixed...)
 }

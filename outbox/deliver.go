@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -22,22 +21,19 @@ const inFlight = 32
 func (o *Outbox) Run(ctx context.Context) {
 	c := courier{Outbox: o, attempts: map[api.Key]*attempt{}, outcomes: make(chan outcome, inFlight)}
 	defer c.working.Wait()
-	c.working.Go(func() { o.watch(ctx) })
-	c.working.Go(func() { o.keepHQWhole(ctx) })
+	c.working.Go(func() { o.watchLink(ctx) })
+	c.working.Go(func() { o.refillAfterRestores(ctx) })
 	for {
 		var due <-chan time.Time
-		if next := c.dispatch(ctx); !next.IsZero() {
+		next := c.dispatch(ctx)
+		if !next.IsZero() {
 			due = time.After(time.Until(next))
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case first := <-c.outcomes:
-			outcomes := []outcome{first}
-			for len(c.outcomes) > 0 {
-				outcomes = append(outcomes, <-c.outcomes)
-			}
-			c.settle(outcomes)
+			c.storeVerdicts(c.withOthersWaiting(first))
 		case <-o.wake:
 		case <-due:
 		}
@@ -58,86 +54,31 @@ func (o *Outbox) retrySoon() {
 	o.wake.Ring()
 }
 
-// The courier is the only one to send what has no verdict yet.
+// The courier sends the queued entries, and nothing else does. Only the goroutine
+// of [Outbox.Run] touches attempts and flying, so they need no lock.
 type courier struct {
 	*Outbox
-	attempts map[api.Key]*attempt
-	flying   int
+	attempts map[api.Key]*attempt // of the queued entries that have been sent at least once
+	flying   int                  // how many requests are on their way
 	outcomes chan outcome
 	working  sync.WaitGroup
 }
 
+// An attempt is how the delivery of one entry is going.
 type attempt struct {
-	flying bool
+	flying bool // a request is on its way
 	pause  *backoff.ExponentialBackOff
-	next   time.Time
+	next   time.Time // it is not sent again before this
 }
 
+// An outcome is what came of sending an entry once.
 type outcome struct {
 	entry   Entry
 	verdict client.Verdict
 	err     error
 }
 
-// dispatch sends each card's oldest queued entry, and reports the refusals that
-// nobody saw. It returns when to look again, if anything is waiting for a time.
-func (c *courier) dispatch(ctx context.Context) (next time.Time) {
-	c.mu.Lock()
-	online := c.status.Link == Online && !c.rollDue && !c.header.Pulse.Recovering
-	hq := c.client
-	retryNow := c.retryNow
-	unfinished := slices.Clone(c.unfinished)
-	// What is queued may depend on what a restored HQ has yet to get back.
-	cards := map[api.CardNumber]bool{}
-	members := map[api.Key]bool{}
-	for _, entry := range c.missing {
-		cards[entry.Card.Folded()] = entry.Card != ""
-		members[entry.Member] = entry.Member != ""
-	}
-	c.retryNow = false
-	c.mu.Unlock()
-	if retryNow {
-		for _, tried := range c.attempts {
-			tried.pause.Reset()
-			tried.next = time.Time{}
-		}
-	}
-	waitFor := func(t time.Time) {
-		if next.IsZero() || t.Before(next) {
-			next = t
-		}
-	}
-	// A sale that was paid another way goes before the visits that its pack has given since.
-	slices.SortStableFunc(unfinished, func(a, b *Entry) int { return cmp.Compare(cmp.Or(a.Place, a.Number), cmp.Or(b.Place, b.Number)) })
-	var unseen []api.Key
-	for _, entry := range unfinished {
-		if entry.Review == ReviewPending {
-			waitFor(time.Now().Add(time.Second))
-			if !c.Attended(entry.Key) {
-				unseen = append(unseen, entry.Key)
-			}
-		}
-		if entry.State != Queued {
-			continue
-		}
-		card := entry.Card.Folded()
-		behind := cards[card] || members[entry.Member]
-		cards[card] = card != ""
-		members[entry.Member] = entry.Member != ""
-		switch tried := c.attempts[entry.Key]; {
-		case behind, tried != nil && tried.flying:
-		case tried != nil && time.Now().Before(tried.next):
-			waitFor(tried.next)
-		// A backlog waits for the line. A swipe that someone is watching gets one try at once,
-		// unless its time is a guess, which HQ's pulse is about to correct.
-		case online && c.flying < inFlight, tried == nil && entry.NotBefore == 0 && c.Attended(entry.Key):
-			c.send(ctx, hq, *entry)
-		}
-	}
-	c.queueReviews(unseen)
-	return next
-}
-
+// send returns at once. The answer arrives in c.outcomes.
 func (c *courier) send(ctx context.Context, hq *client.Client, entry Entry) {
 	if c.attempts[entry.Key] == nil {
 		c.attempts[entry.Key] = &attempt{pause: newBackoff(time.Second, 30*time.Second)}
@@ -149,48 +90,78 @@ func (c *courier) send(ctx context.Context, hq *client.Client, entry Entry) {
 		defer stop()
 		verdict, err := hq.Send(limited, entry.Operation)
 		select {
-		case c.outcomes <- outcome{entry, verdict, err}:
+		case c.outcomes <- outcome{entry: entry, verdict: verdict, err: err}:
 		case <-ctx.Done():
 		}
 	})
 }
 
-// neverTaken is the faults that sending again cannot cure.
-var neverTaken = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
-
-// settle stores verdicts. A refusal and its pending review are one record, so
-// no crash can hide one. An entry whose verdict cannot be stored stays queued.
-func (c *courier) settle(outcomes []outcome) {
-	var settled []Entry
-	for _, o := range outcomes {
-		c.flying--
-		tried := c.attempts[o.entry.Key]
-		tried.flying = false
-		tried.next = time.Now().Add(tried.pause.NextBackOff())
-		entry := o.entry
-		fault, fromHQ := errors.AsType[*api.Problem](o.err)
-		switch {
-		case fromHQ && slices.Contains(neverTaken, fault.Status):
-			entry.park(fault)
-		case o.err != nil:
-			continue
-		default:
-			entry.decide(o.verdict)
-		}
-		entry.DecidedAt = c.Now()
-		if entry.Failed() && c.needsReview(entry) {
-			entry.Review = ReviewPending
-		}
-		settled = append(settled, entry)
+// withOthersWaiting gathers the outcomes that have arrived, so that one write to disk stores them all.
+func (c *courier) withOthersWaiting(first outcome) []outcome {
+	outcomes := []outcome{first}
+	for len(c.outcomes) > 0 {
+		outcomes = append(outcomes, <-c.outcomes)
 	}
-	if len(settled) == 0 {
+	return outcomes
+}
+
+// storeVerdicts saves the entries that HQ has decided. The others stay queued and
+// are sent again, and so are these if they cannot be saved.
+func (c *courier) storeVerdicts(outcomes []outcome) {
+	var decided []Entry
+	for _, sent := range outcomes {
+		c.endAttempt(sent.entry.Key)
+		entry, isDecided := c.entryAfter(sent)
+		if isDecided {
+			decided = append(decided, entry)
+		}
+	}
+	if len(decided) == 0 {
 		return
 	}
 	c.saving.Lock()
 	defer c.saving.Unlock()
-	if c.store(settled...) == nil {
-		for _, entry := range settled {
-			delete(c.attempts, entry.Key)
-		}
+	if err := c.store(decided...); err != nil {
+		return
 	}
+	for _, entry := range decided {
+		delete(c.attempts, entry.Key)
+	}
+}
+
+// endAttempt notes that a request is no longer on its way, and when the next one may go.
+func (c *courier) endAttempt(key api.Key) {
+	c.flying--
+	tried := c.attempts[key]
+	tried.flying = false
+	tried.next = time.Now().Add(tried.pause.NextBackOff())
+}
+
+// entryAfter is the entry as an outcome leaves it. A refusal and its pending review
+// are in the one record, so no crash can store the first without the second.
+func (c *courier) entryAfter(sent outcome) (entry Entry, decided bool) {
+	entry = sent.entry
+	fault, permanent := permanentFault(sent.err)
+	switch {
+	case permanent:
+		entry.park(fault)
+	case sent.err != nil:
+		return entry, false
+	default:
+		entry.decide(sent.verdict)
+	}
+	entry.DecidedAt = c.Now()
+	if entry.Failed() && c.needsReview(entry) {
+		entry.Review = ReviewPending
+	}
+	return entry, true
+}
+
+// permanentStatuses are those of the faults that sending again cannot cure.
+var permanentStatuses = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+
+// permanentFault reports whether HQ has answered that it will never take a request.
+func permanentFault(err error) (*api.Problem, bool) {
+	fault, fromHQ := errors.AsType[*api.Problem](err)
+	return fault, fromHQ && slices.Contains(permanentStatuses, fault.Status)
 }

@@ -31,15 +31,16 @@ func (o *Outbox) loadEnrolment() error {
 	}
 	var enrolment Enrolment
 	_ = json.Unmarshal(text, &enrolment) // a desk that cannot read it asks for a new code
-	o.use(enrolment)
+	o.useEnrolment(enrolment)
 	return nil
 }
 
-func (o *Outbox) use(enrolment Enrolment) {
+// useEnrolment changes who the desk is, in memory only. The zero enrolment has it ask for a code.
+func (o *Outbox) useEnrolment(enrolment Enrolment) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.enrolment = enrolment
-	o.client = client.Through(o.options.Transport(enrolment.Address), enrolment.Credentials)
+	o.client = o.clientFor(enrolment.Credentials)
 	o.status.Link = Connecting
 	o.status.Alarm = ""
 	o.rollDue = true
@@ -48,37 +49,47 @@ func (o *Outbox) use(enrolment Enrolment) {
 	}
 }
 
-// Enrol trades a one-time code for the desk's token. The entries are kept, so HQ
-// refuses a code for any chain but theirs, and for any branch but the queue's.
+func (o *Outbox) clientFor(credentials api.Credentials) *client.Client {
+	return client.Through(o.options.Transport(credentials.Address), credentials)
+}
+
+// Enrol trades a one-time code for the desk's token. The desk keeps its entries. So if it
+// has any, HQ refuses a code of another chain, and if some are queued, of another branch.
 func (o *Outbox) Enrol(ctx context.Context, code string) error {
 	credentials, err := api.ParseCode(code)
 	if err != nil {
 		return err
 	}
 	request := o.enrolmentRequest()
-	desk, err := client.Do(ctx, client.Through(o.options.Transport(credentials.Address), credentials), api.Enrolments, request)
+	desk, err := client.Do(ctx, o.clientFor(credentials), api.Enrolments, request)
 	if err != nil {
 		return err
 	}
-	if desk.Secret == "" { // net/http sent it again by itself, and this is the replay
+	// HQ gives the secret only once. Without it, this is the answer to a repeat that net/http sent by itself.
+	if desk.Secret == "" {
 		return api.NewProblem(api.Unauthorized, "this enrolment code has been used")
 	}
 	if request.Chain == "" {
-		if err := o.unbind(); err != nil {
+		if err := o.forgetChain(); err != nil {
 			return err
 		}
 	}
 	credentials.Token = desk.Secret
-	enrolment := Enrolment{credentials, desk.Name, desk.Branch}
+	enrolment := Enrolment{Credentials: credentials, Desk: desk.Name, Branch: desk.Branch}
+	if err := writeEnrolment(o.enrolmentPath(), enrolment); err != nil {
+		return err
+	}
+	o.useEnrolment(enrolment)
+	o.SendNow()
+	return nil
+}
+
+func writeEnrolment(path string, enrolment Enrolment) error {
 	text, err := json.Marshal(enrolment)
-	if err == nil {
-		err = writeFile(o.enrolmentPath(), text)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		o.use(enrolment)
-		o.SendNow()
-	}
-	return err
+	return writeFile(path, text)
 }
 
 // enrolmentRequest tells HQ whose operations the outbox holds.
@@ -86,7 +97,7 @@ func (o *Outbox) enrolmentRequest() api.Enrol {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	request := api.Enrol{Was: o.enrolment.Desk}
-	for _, entry := range slices.Backward(o.entries) {
+	for _, entry := range slices.Backward(o.entries) { // so that the oldest has the last say
 		if entry.unfinished() {
 			request.QueuedAt = entry.Branch
 		}
@@ -101,11 +112,11 @@ func (o *Outbox) enrolmentRequest() api.Enrol {
 	return request
 }
 
-// unbind lets an outbox that holds nothing join any chain. Its first pulse binds it again.
-func (o *Outbox) unbind() error {
+// forgetChain lets an outbox that holds nothing join any chain. Its next pulse tells it which.
+func (o *Outbox) forgetChain() error {
 	return o.changeHeader(func(h *header) {
 		h.Chain = ""
-		h.Vouched = vouched{}
+		h.Checkpoint = checkpoint{}
 	})
 }
 

@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"example.com/punchcard/client"
@@ -36,12 +35,12 @@ type Entry struct {
 	Name    api.Name       `json:"name,omitempty"` // masked
 	Branch  api.BranchCode `json:"branch"`
 	At      api.Instant    `json:"at"`
-	Boot    Boot           `json:"boot,omitempty"` // in which a doubtful time was guessed
+	Boot    Boot           `json:"boot,omitempty"` // if At is a guess, the start of the computer since which it was made
 
 	Number    uint64          `json:"number"`          // in the order of saving
 	Place     uint64          `json:"place,omitempty"` // the number of the sale that it replaces, whose turn it takes
 	State     State           `json:"state"`
-	DecidedAt api.Instant     `json:"settled,omitempty"`
+	DecidedAt api.Instant     `json:"settled,omitempty"` // when it was confirmed, refused or parked
 	Result    json.RawMessage `json:"result,omitempty"`
 	Problem   *api.Problem    `json:"problem,omitempty"`
 	Review    Review          `json:"review,omitempty"`
@@ -49,13 +48,14 @@ type Entry struct {
 	// With these and the result, a restored HQ can be refilled.
 	Seal    api.Seal        `json:"seal,omitempty"`
 	Refusal json.RawMessage `json:"refusal,omitempty"`
-	// Lost says that a restore lost the verdict, and the desk has yet to hear the one that
-	// HQ has now. HQ's having the key again is not enough, since the verdict may differ.
+	// Lost says that a restore lost the verdict. It stays set until the desk has heard the
+	// answer to its refill, even if HQ has the key again, because the new verdict may differ.
 	Lost bool `json:"lost,omitempty"`
 	// NotRefilled says that the entry was confirmed, until a restore lost it for good.
 	NotRefilled bool `json:"not_refilled,omitempty"`
 }
 
+// decide confirms or refuses the entry.
 func (e *Entry) decide(verdict client.Verdict) {
 	e.State = Confirmed
 	e.Result = verdict.Body
@@ -69,6 +69,7 @@ func (e *Entry) decide(verdict client.Verdict) {
 	}
 }
 
+// park gives the entry up, because HQ will never take it.
 func (e *Entry) park(fault *api.Problem) {
 	e.State = Parked
 	e.Problem = fault
@@ -77,7 +78,7 @@ func (e *Entry) park(fault *api.Problem) {
 	e.Seal = ""
 }
 
-// Cashier is who the entry says it is by.
+// Cashier is the member of staff who signed the entry. Only HQ can check the signature.
 func (e Entry) Cashier() api.StaffCode {
 	code, _ := e.Staff.Claims()
 	return code
@@ -86,9 +87,8 @@ func (e Entry) Cashier() api.StaffCode {
 // Failed reports that the entry has not happened, and never will.
 func (e Entry) Failed() bool { return e.State == Refused || e.State == Parked }
 
+// unfinished reports whether the courier still has to send the entry, or its review.
 func (e *Entry) unfinished() bool { return e.State == Queued || e.Review == ReviewPending }
-
-func byNumber(e *Entry, number uint64) int { return cmp.Compare(e.Number, number) }
 
 // About reports whether the entry is about a card or a member.
 func (e Entry) About(who api.Who) bool {
@@ -98,8 +98,8 @@ func (e Entry) About(who api.Who) bool {
 	return e.Card != "" && e.Card.Folded() == who.Card.Folded()
 }
 
-// Read gives an entry's request, and its result if it is confirmed, provided
-// that it took this route.
+// Read gives an entry's request, and its result if it is confirmed. It returns
+// false if the entry is of another kind than the route's.
 func Read[Request, Result any](e Entry, route api.Route[Request, Result]) (request Request, result Result, is bool) {
 	if e.Kind != route.Kind {
 		return request, result, false

@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -33,7 +32,7 @@ type Status struct {
 	Today   api.Day
 	Guessed bool // the time is by the computer's own clock, since it has restarted without HQ
 	Edition api.Edition
-	Heard   api.Edition // the edition of HQ's word on access that the desk keeps for it
+	Heard   api.Edition // the edition of the [api.Word] that the desk keeps for HQ
 
 	Recovering  bool        // HQ was restored, and gives no new verdicts until its desks have reported
 	Restored    api.Instant // when the desk last found that HQ's ledger had gone back
@@ -55,7 +54,7 @@ func (o *Outbox) Status() Status {
 	status := o.status
 	status.Today = o.header.today(o.header.timeAt(o.options.Uptime()))
 	status.Edition = o.header.Pulse.Edition
-	status.Guessed = o.header.Anchor.NotBefore != 0
+	status.Guessed = o.header.Anchor.isGuess()
 	status.Heard = o.header.Heard
 	status.Recovering = status.Link == Online && o.header.Pulse.Recovering
 	status.Restored = o.header.Restored
@@ -63,33 +62,35 @@ func (o *Outbox) Status() Status {
 	return status
 }
 
-// Together these notice a dead line within 2 seconds.
+// A pulse every 0.9 seconds that is late after 1 more notices a dead line within 2 seconds.
 const (
 	pulseEvery = 900 * time.Millisecond
 	pulseLate  = time.Second
-	callLimit  = 10 * time.Second
 )
 
-// watch asks for HQ's pulse, backing off while there is none.
-func (o *Outbox) watch(ctx context.Context) {
+// callLimit is the longest that the desk waits for an answer.
+const callLimit = 10 * time.Second
+
+// watchLink asks for HQ's pulse about once a second, backing off while there is none.
+func (o *Outbox) watchLink(ctx context.Context) {
 	pause := newBackoff(pulseEvery/2, 3*time.Second)
+	var wait time.Duration
 	var checkedIn checkIn
-	for wait := time.Duration(0); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		case <-o.redial:
+	for o.redial.Wait(ctx, wait) {
+		// If the file was deleted and cannot be put back, the next entry is not saved, and the cashier is told.
+		_ = o.file.EnsureInPlace()
+		online := false
+		if o.Status().Link != NotEnrolled {
+			online = o.pulse(ctx)
 		}
-		_ = o.file.Keep() // if it cannot be put back, the next entry is not saved, and the cashier is told
-		wait = pause.NextBackOff()
-		if o.Status().Link != NotEnrolled && o.pulse(ctx) {
-			pause.Reset()
-			wait = pulseEvery
-			checkedIn = o.checkIn(ctx, checkedIn)
-		} else {
-			checkedIn = checkIn{} // HQ should hear at once that this desk is back
+		if !online {
+			wait = pause.NextBackOff()
+			checkedIn = checkIn{} // so that HQ hears at once when this desk is back
+			continue
 		}
+		pause.Reset()
+		wait = pulseEvery
+		checkedIn = o.checkIn(ctx, checkedIn)
 	}
 }
 
@@ -97,58 +98,29 @@ func newBackoff(first, longest time.Duration) *backoff.ExponentialBackOff {
 	return &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.3}
 }
 
-// patiently makes a call, and marks the line as down if it is slow. It goes on
-// waiting, so that a slow line still gets its work done.
-func patiently[Request, Result any](
+// askWatchingLink makes a call, and shows the line as down if the answer is late. It goes
+// on waiting for the answer, so that a slow line still gets its work done.
+func askWatchingLink[Request, Result any](
 	ctx context.Context, o *Outbox, hq *client.Client, call api.Call[Request, Result], request Request,
 ) (Result, error) {
 	ctx, stop := context.WithTimeout(ctx, callLimit/2)
 	defer stop()
-	defer time.AfterFunc(pulseLate, func() { o.setLink(hq, Offline) }).Stop()
+	late := time.AfterFunc(pulseLate, func() { o.setLink(hq, Offline) })
+	defer late.Stop()
 	return client.Ask(ctx, hq, call, request)
 }
 
-// setLink ignores news from before the desk enrolled again.
+// setLink records what a call has found out about the line. It ignores a call that was
+// made with the client of an earlier enrolment.
 func (o *Outbox) setLink(from *client.Client, link Link) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if from == o.client && link != o.status.Link {
-		o.status.Link = link
-		o.retryNow = link == Online
-		o.reconnected.Ring()
-		o.wake.Ring()
-		o.changed.Ring()
+	if from != o.client || link == o.status.Link {
+		return
 	}
-}
-
-type checkIn struct {
-	with   *client.Client
-	at     time.Time
-	queued int
-}
-
-// checkIn reports to HQ every half minute, and sooner when there is news.
-func (o *Outbox) checkIn(ctx context.Context, last checkIn) checkIn {
-	o.mu.Lock()
-	now := checkIn{o.client, time.Now(), o.status.Queued}
-	report := api.CheckIn{
-		Outbox: o.header.ID, Run: o.header.Run, RunID: o.runID, Damaged: o.header.Damaged != "",
-		Queued: now.queued, Version: cmp.Or(o.options.Version, "unknown"), Clock: api.InstantOf(o.options.Clock()),
-	}
-	o.mu.Unlock()
-	if now.with == last.with && now.queued == last.queued && now.at.Sub(last.at) < 30*time.Second {
-		return last
-	}
-	desk, err := patiently(ctx, o, now.with, api.CheckIns, report)
-	if err != nil {
-		return last
-	}
-	if report.Damaged {
-		_ = o.changeHeader(func(h *header) { h.Damaged = "" }) // at worst HQ is told twice
-	}
-	o.mu.Lock()
-	o.status.Alarm = desk.Alarm
-	o.mu.Unlock()
+	o.status.Link = link
+	o.retryNow = link == Online
+	o.rollNow.Ring()
+	o.wake.Ring()
 	o.changed.Ring()
-	return now
 }

@@ -3,13 +3,11 @@
 package outbox
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -39,12 +37,8 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	switch clock := o.Clock; {
-	case o.Uptime != nil:
-	case clock == nil:
-		o.Uptime = SystemUptime
-	default:
-		o.Uptime = func() Uptime { return Uptime{Boot: "clock", Elapsed: clock().Sub(time.UnixMilli(0))} }
+	if o.Uptime == nil {
+		o.Uptime = uptimeFollowing(o.Clock)
 	}
 	if o.Clock == nil {
 		o.Clock = time.Now
@@ -55,36 +49,48 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
+// uptimeFollowing is an uptime that moves with a test's clock, or the system's if there is no such clock.
+func uptimeFollowing(clock func() time.Time) func() Uptime {
+	if clock == nil {
+		return SystemUptime
+	}
+	return func() Uptime { return Uptime{Boot: "clock", Elapsed: clock().Sub(time.UnixMilli(0))} }
+}
+
 // An Outbox is a desk's folder, open. It is safe for concurrent use, and none
 // of its readers waits for the disk or the network.
 type Outbox struct {
-	dir         string
-	options     Options
-	lock        *flock.Flock
-	file        *vault.Vault
-	runID       string
-	wake        bell.Bell // delivery has something to look at
-	redial      bell.Bell // the line should be tried now
-	changed     bell.Bell
-	reconnected bell.Bell // the line or the edition has changed, and so may the ledger
+	dir     string
+	options Options
+	lock    *flock.Flock
+	file    *vault.Vault
+	runID   string
 
-	saving    sync.Mutex // held from reading an entry or the header to storing its next state
-	corrected correction // guarded by saving
+	wake    bell.Bell // the courier has something to look at
+	redial  bell.Bell // HQ's pulse should be asked for now
+	rollNow bell.Bell // the line or HQ's edition has changed, so HQ may have been restored
+	changed bell.Bell // see [Outbox.Changed]
 
+	// saving is held from reading an entry or the header until its next state is stored.
+	// Whoever needs both locks takes this one first.
+	saving  sync.Mutex
+	lastFix clockFix // guarded by saving
+
+	// mu guards all that follows, and is never held while waiting for the disk or the network.
 	mu         sync.Mutex
 	header     header
 	catalogue  *api.Catalogue
-	entries    []*Entry // by number; a change replaces the entry
-	unfinished []*Entry // those of them that the courier has work on
+	entries    []*Entry // by number; an entry is never changed, but replaced with a new one
+	unfinished []*Entry // those of them that are queued, or whose review is pending
 	byKey      map[api.Key]*Entry
-	undone     map[api.Key]int
-	attended   map[api.Key]time.Time
+	undone     map[api.Key]int       // for each operation, how many entries undo or replace it
+	attended   map[api.Key]time.Time // until when each entry's member is taken to be at the counter
 	enrolment  Enrolment
 	client     *client.Client
 	status     Status
-	retryNow   bool
+	retryNow   bool     // the courier should end its pauses between retries
 	rollDue    bool     // HQ has been away, and has not said yet whether it lacks anything
-	missing    []*Entry // what it lacks
+	missing    []*Entry // what HQ lacks since it was restored
 }
 
 // Open opens a desk's folder, making it if need be. A damaged outbox is set
@@ -95,12 +101,16 @@ func Open(dir string, options Options) (*Outbox, error) {
 	}
 	o := &Outbox{
 		dir: dir, options: options.withDefaults(), runID: uuid.NewString(),
-		wake: bell.New(), redial: bell.New(), changed: bell.New(), reconnected: bell.New(),
+		wake: bell.New(), redial: bell.New(), changed: bell.New(), rollNow: bell.New(),
 		byKey: map[api.Key]*Entry{}, undone: map[api.Key]int{}, attended: map[api.Key]time.Time{},
 		lock: flock.New(filepath.Join(dir, "desk.lock")),
 	}
-	if locked, err := o.lock.TryLock(); !locked {
-		return nil, cmp.Or(err, fmt.Errorf("%w: %s", ErrInUse, dir))
+	locked, err := o.lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("locking the desk's folder: %w", err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("%w: %s", ErrInUse, dir)
 	}
 	if err := o.load(); err != nil {
 		return nil, errors.Join(err, o.Close())
@@ -126,8 +136,9 @@ func (o *Outbox) Add(entry Entry) error {
 	entry.State = Queued
 	entry.Branch = o.enrolment.Branch
 	entry.Name = entry.Name.Masked()
-	o.checkTime(&entry)
-	if replaced := o.byKey[entry.replacedSale()]; replaced != nil {
+	o.markOrFixTime(&entry)
+	replaced := o.byKey[entry.replacedSale()]
+	if replaced != nil {
 		entry.Place = replaced.Number
 	}
 	o.attended[entry.Key] = time.Now().Add(attendFor)
@@ -151,7 +162,8 @@ func (o *Outbox) Acknowledge(key api.Key) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
 	entry, _ := o.Entry(key)
-	if entry.State != Refused || entry.Review != ReviewPending || !o.Attended(key) {
+	inTime := entry.State == Refused && entry.Review == ReviewPending && o.Attended(key)
+	if !inTime {
 		return nil
 	}
 	entry.Review = ReviewAcknowledged
@@ -171,38 +183,6 @@ func (o *Outbox) Attended(key api.Key) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return time.Now().Before(o.attended[key])
-}
-
-// Entry finds an entry by its key.
-func (o *Outbox) Entry(key api.Key) (Entry, bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if entry := o.byKey[key]; entry != nil {
-		return *entry, true
-	}
-	return Entry{}, false
-}
-
-// Undone reports whether this desk has undone or replaced an operation, or has queued that.
-func (o *Outbox) Undone(key api.Key) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.undone[key] > 0
-}
-
-// Entries lists all entries, oldest first. They must not be changed.
-func (o *Outbox) Entries() []*Entry {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return slices.Clone(o.entries)
-}
-
-// after lists the entries that were saved after the one with a number.
-func (o *Outbox) after(number uint64) []*Entry {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	next, _ := slices.BinarySearchFunc(o.entries, number+1, byNumber)
-	return slices.Clone(o.entries[next:])
 }
 
 // Changed receives when an entry, the status or the catalogue has changed. It has one listener.

@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -12,124 +11,71 @@ import (
 
 const rollEvery = 5 * time.Second
 
-// vouched says that a ledger which holds the mark has the verdict of every entry up to a number.
-type vouched struct {
-	Mark *api.Mark `json:"mark,omitempty"`
-	UpTo uint64    `json:"up_to,omitempty"`
-}
-
-// keepHQWhole notices a ledger that has gone back, however that came about, and
-// sends it again what it has lost.
-func (o *Outbox) keepHQWhole(ctx context.Context) {
-	var tried bool
+// refillAfterRestores notices when HQ's ledger has gone back, whether by `punchcard restore`
+// or by a file copied by hand, and sends HQ the operations that it has lost.
+func (o *Outbox) refillAfterRestores(ctx context.Context) {
+	offeredAll := false
+	wait := rollEvery
 	hurry := newBackoff(100*time.Millisecond, rollEvery)
-	for wait := rollEvery; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		case <-o.reconnected:
-		}
+	for o.rollNow.Wait(ctx, wait) {
 		if o.Status().Link != Online {
-			tried = false
+			offeredAll = false
 			continue
 		}
-		hq := o.Client()
-		// The word goes first, so that HQ has shut out whom it should before this desk lets it go on.
-		heard := o.exchangeWord(ctx, hq) == nil
-		missing, recovering, err := o.callRoll(ctx, hq, api.RollCall{Tried: heard && tried, Last: heard})
-		o.mu.Lock()
-		o.rollDue = false // even if the roll call failed, the queue must go
-		if err == nil {
-			o.missing = slices.Clone(missing)
-		}
-		news := err == nil && recovering != o.header.Pulse.Recovering
-		o.mu.Unlock()
-		o.wake.Ring()
-		if news {
-			o.redial.Ring()
-		}
-		_ = o.markLost(missing) // if the disk is full, HQ must still get them back
-		tried = err == nil && o.offer(ctx, hq, missing)
-		wait = rollEvery
-		if recovering || len(missing) > 0 {
+		var found rollResult
+		found, offeredAll = o.refillOnce(ctx, offeredAll)
+		if found.recovering || len(found.missing) > 0 {
 			wait = hurry.NextBackOff()
 		} else {
+			wait = rollEvery
 			hurry.Reset()
 		}
 	}
 }
 
-// callRoll asks after each verdict that no mark vouches for, a page at a time. What
-// the desk has to report goes with the first page, or with the last.
-func (o *Outbox) callRoll(ctx context.Context, hq *client.Client, report api.RollCall) (missing []*Entry, recovering bool, err error) {
-	known := o.vouched()
-	rest := o.after(known.UpTo)
-	gapless := true
-	for first := true; first || len(rest) > 0; first = false {
-		page := rest[:min(len(rest), api.MaxRoll)]
-		last := len(page) == len(rest) && len(missing) == 0
-		roll, err := askRoll(ctx, hq, api.RollCall{Since: known.Mark, Tried: report.Tried && first, Last: report.Last && last}, page)
-		if err != nil {
-			return nil, false, err
-		}
-		if roll.WentBack {
-			o.noteRestore(vouched{Mark: roll.Mark})
-			return o.callRoll(ctx, hq, api.RollCall{})
-		}
-		if len(roll.Missing) > 0 && o.Status().Refilling == 0 { // it went back to after the mark
-			o.noteRestore(known)
-		}
-		for _, entry := range page {
-			if entry.Lost || slices.Contains(roll.Missing, entry.Key) {
-				missing = append(missing, entry)
-			}
-			gapless = gapless && entry.State != Queued && len(missing) == 0
-			if gapless {
-				known.UpTo = entry.Number
-			}
-		}
-		known.Mark = roll.Mark
-		recovering = roll.Recovering
-		rest = rest[len(page):]
-		o.mu.Lock()
-		o.header.Vouched = known // it is saved with the next pulse; an older one only means more to ask
-		o.mu.Unlock()
+// refillOnce asks HQ what it lacks, and offers it that. It reports whether everything was
+// offered, which the next roll call passes on to HQ.
+func (o *Outbox) refillOnce(ctx context.Context, offeredBefore bool) (found rollResult, offeredAll bool) {
+	hq := o.Client()
+	// A restored HQ goes on once its desks have reported. It must first learn from the word
+	// whose access was ended since the backup, so the desk reports nothing until it has.
+	var report api.RollCall
+	if err := o.exchangeWord(ctx, hq); err == nil {
+		report = api.RollCall{Tried: offeredBefore, Last: true}
 	}
-	return missing, recovering, nil
+	found, err := o.callRoll(ctx, hq, report)
+	if err != nil {
+		o.rollFailed()
+		return rollResult{}, false
+	}
+	o.rollAnswered(found)
+	_ = o.markLost(found.missing) // if the disk is full, HQ must still get them back
+	return found, o.offer(ctx, hq, found.missing)
 }
 
-func (o *Outbox) noteRestore(still vouched) {
-	now := o.Now()
-	_ = o.changeHeader(func(h *header) {
-		h.Vouched = still
-		h.Restored = now
-	}) // if the disk is full, memory still has them
-	o.changed.Ring()
-}
-
-func (o *Outbox) vouched() vouched {
+// rollFailed lets the queue go anyway, or a roll call that always failed would hold it for ever.
+func (o *Outbox) rollFailed() {
 	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.header.Vouched
+	o.rollDue = false
+	o.mu.Unlock()
+	o.wake.Ring()
 }
 
-func askRoll(ctx context.Context, hq *client.Client, call api.RollCall, entries []*Entry) (api.Roll, error) {
-	for _, entry := range entries {
-		if entry.Seal != "" {
-			call.Keys = append(call.Keys, entry.Key)
-		}
+// rollAnswered lets the queue go, except for the cards that have an entry missing.
+func (o *Outbox) rollAnswered(found rollResult) {
+	o.mu.Lock()
+	o.rollDue = false
+	o.missing = slices.Clone(found.missing)
+	pulseIsOutOfDate := found.recovering != o.header.Pulse.Recovering
+	o.mu.Unlock()
+	o.wake.Ring()
+	if pulseIsOutOfDate {
+		o.redial.Ring()
 	}
-	ctx, stop := context.WithTimeout(ctx, callLimit/2)
-	defer stop()
-	roll, err := client.Ask(ctx, hq, api.RollCalls, call)
-	if err == nil && roll.Mark == nil { // a proxy may answer with JSON of its own
-		err = client.ErrNotHQ
-	}
-	return roll, err
 }
 
-// markLost is saved before any refill is sent, so that one whose answer goes astray is sent again.
+// markLost saves that these entries need a refill, before any is sent. If the answer to a
+// refill then goes astray, the desk sends it again, although HQ no longer lacks the key.
 func (o *Outbox) markLost(missing []*Entry) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
@@ -144,42 +90,41 @@ func (o *Outbox) markLost(missing []*Entry) error {
 	return o.store(marked...)
 }
 
-// offer goes on past an entry that waits or that HQ fails on, since another desk may need the next.
+// offer sends the missing entries in order, and reports whether HQ answered for all of them.
+// It goes on past one that HQ keeps waiting or fails on, since another desk's refill may
+// depend on a later one. Any other error, such as a dead line, ends it.
 func (o *Outbox) offer(ctx context.Context, hq *client.Client, missing []*Entry) (all bool) {
 	all = true
 	for _, entry := range missing {
 		o.changed.Ring()
 		err := o.refill(ctx, hq, entry)
-		if fault, fromHQ := errors.AsType[*api.Problem](err); err != nil && (!fromHQ || fault.Code != api.Unavailable) {
+		if api.HasCode(err, api.Unavailable) {
+			all = false
+			continue
+		}
+		if err != nil {
 			return false
 		}
-		all = all && err == nil
 	}
 	return all
 }
 
 // refill offers one entry. It stays missing, without an error, if HQ waits for other desks.
 func (o *Outbox) refill(ctx context.Context, hq *client.Client, entry *Entry) error {
-	ctx, stop := context.WithTimeout(ctx, callLimit)
-	defer stop()
-	had := string(entry.Result) + string(entry.Refusal)
-	now, err := client.Ask(
-		ctx, hq, api.Refills, api.Refill{ID: entry.Key, Kind: entry.Kind, Request: entry.Body, Verdict: had, Seal: entry.Seal},
-	)
-	fault, fromHQ := errors.AsType[*api.Problem](err)
+	verdict, err := sendRefill(ctx, hq, entry)
+	fault, permanent := permanentFault(err)
+	var change func(*Entry)
 	switch {
-	case fromHQ && fault.Code == api.AwaitingDesks:
+	case api.HasCode(err, api.AwaitingDesks):
 		return nil
-	case fromHQ && slices.Contains(neverTaken, fault.Status):
-		err = o.revise(entry.Key, func(e *Entry) { e.park(fault) })
-	case err == nil && now.Seal == "":
-		err = client.ErrNotHQ
-	case err == nil:
-		err = o.revise(entry.Key, func(e *Entry) {
-			e.decide(client.Verdict{Status: now.Status, Body: []byte(now.Verdict), Seal: now.Seal})
-		})
+	case permanent:
+		change = func(e *Entry) { e.park(fault) }
+	case err != nil:
+		return err
+	default:
+		change = func(e *Entry) { e.decide(verdict) }
 	}
-	if err != nil {
+	if err := o.storeRefilled(entry.Key, change); err != nil {
 		return err
 	}
 	o.mu.Lock()
@@ -190,25 +135,54 @@ func (o *Outbox) refill(ctx context.Context, hq *client.Client, entry *Entry) er
 	return nil
 }
 
-// revise stores an entry's new fate. One that was confirmed and now is not goes
-// to a manager, unless its verdict is from another chain. So does a manager's own
-// answer to a review: money may have changed hands, and the review ended otherwise since.
-func (o *Outbox) revise(key api.Key, change func(*Entry)) error {
+// sendRefill gives HQ an operation with its lost verdict, and returns the verdict that it has now.
+func sendRefill(ctx context.Context, hq *client.Client, entry *Entry) (client.Verdict, error) {
+	ctx, stop := context.WithTimeout(ctx, callLimit)
+	defer stop()
+	lost := string(entry.Result) + string(entry.Refusal) // one of the two is empty
+	refill := api.Refill{ID: entry.Key, Kind: entry.Kind, Request: entry.Body, Verdict: lost, Seal: entry.Seal}
+	answer, err := client.Ask(ctx, hq, api.Refills, refill)
+	if err != nil {
+		return client.Verdict{}, err
+	}
+	if answer.Seal == "" { // a proxy may answer with JSON of its own
+		return client.Verdict{}, client.ErrNotHQ
+	}
+	return client.Verdict{Status: answer.Status, Body: []byte(answer.Verdict), Seal: answer.Seal}, nil
+}
+
+// storeRefilled saves what a refill has made of an entry.
+func (o *Outbox) storeRefilled(key api.Key, change func(*Entry)) error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
 	entry, kept := o.Entry(key)
-	if !kept {
+	if !kept { // it has been pruned meanwhile
 		return nil
 	}
-	confirmed := entry.State == Confirmed
+	wasConfirmed := entry.State == Confirmed
 	entry.Lost = false
 	change(&entry)
-	// One that is cancelled had been undone or replaced, so nothing is lost with it.
-	if confirmed && entry.Failed() && entry.Problem.Code != api.Cancelled {
+	// An entry that HQ calls cancelled had been undone or replaced, so nothing is lost with it.
+	if wasConfirmed && entry.Failed() && entry.Problem.Code != api.Cancelled {
 		entry.NotRefilled = true
-		if entry.Problem.Code != api.WrongSeal && (entry.EndsReview() || o.needsReview(entry)) {
+		if o.lossNeedsReview(entry) {
 			entry.Review = ReviewPending
 		}
 	}
 	return o.store(entry)
+}
+
+// lossNeedsReview reports whether a manager should see an entry that was confirmed
+// before a restore, and has failed now.
+func (o *Outbox) lossNeedsReview(lost Entry) bool {
+	// Its verdict was another chain's, so it is nothing to this chain's managers.
+	if lost.Problem.Code == api.WrongSeal {
+		return false
+	}
+	// A manager's answer to a review is not reviewed when it first fails. But this one had
+	// been accepted, so money may have changed hands, and the review has ended otherwise since.
+	if lost.EndsReview() {
+		return true
+	}
+	return o.needsReview(lost)
 }

@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"example.com/punchcard/client"
@@ -12,9 +11,9 @@ import (
 
 const wordKey = "word"
 
-// exchangeWord hands HQ's last word on access back, for a new one, whenever the
-// edition has changed. If that is because HQ was restored, it learns from the
-// word whom it had shut out since the backup.
+// exchangeWord trades the [api.Word] that the desk keeps for a new one, whenever HQ's
+// edition has changed. The word is HQ's locked copy of who has access. If HQ was
+// restored, it learns from the old word of a token that was revoked after the backup.
 func (o *Outbox) exchangeWord(ctx context.Context, hq *client.Client) error {
 	o.mu.Lock()
 	current := o.header.Heard == o.header.Pulse.Edition
@@ -22,12 +21,12 @@ func (o *Outbox) exchangeWord(ctx context.Context, hq *client.Client) error {
 	if current {
 		return nil
 	}
-	word, _, _ := vault.Read[api.Word](o.file, wordKey) // one that cannot be read has nothing to say
+	old, _, _ := vault.Read[api.Word](o.file, wordKey) // if it cannot be read, an empty one is sent
 	ctx, stop := context.WithTimeout(ctx, callLimit)
 	defer stop()
-	word, err := client.Ask(ctx, hq, api.WordExchanges, word)
-	if fault, fromHQ := errors.AsType[*api.Problem](err); fromHQ && fault.Code == api.TooLarge {
-		return nil // HQ can never hear it, and a recovery must not wait for that
+	word, err := client.Ask(ctx, hq, api.WordExchanges, old)
+	if api.HasCode(err, api.TooLarge) {
+		return nil // sending it again would not help, and an error would hold up HQ's recovery
 	}
 	if err != nil {
 		return fmt.Errorf("exchanging HQ's word: %w", err)
@@ -35,9 +34,13 @@ func (o *Outbox) exchangeWord(ctx context.Context, hq *client.Client) error {
 	if word.Edition == "" { // a proxy may answer with JSON of its own
 		return client.ErrNotHQ
 	}
-	// If the disk is full, HQ has still heard the old word, which is what must not fail.
-	if vault.Write(o.file, map[string]api.Word{wordKey: word}) == nil {
-		_ = o.changeHeader(func(h *header) { h.Heard = word.Edition })
-	}
+	_ = o.keepWord(word) // if the disk is full, HQ has still had the old word, which is what a recovery needs
 	return nil
+}
+
+func (o *Outbox) keepWord(word api.Word) error {
+	if err := vault.Write(o.file, map[string]api.Word{wordKey: word}); err != nil {
+		return err
+	}
+	return o.changeHeader(func(h *header) { h.Heard = word.Edition })
 }

@@ -7,6 +7,7 @@ import (
 	"compress/flate"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,38 +53,50 @@ type state struct {
 // Open opens a cache in a folder, to be filled from an outbox's HQ.
 func Open(dir string, box *outbox.Outbox, limit int) (*Cache, error) {
 	path := filepath.Join(dir, "cache.db")
-	file, err := open(path)
-	if errors.Is(err, vault.ErrDamaged) {
-		err = vault.Create(path, map[string]json.RawMessage{layoutKey: json.RawMessage("true")})
-		if err == nil {
-			file, err = open(path)
-		}
-	}
+	file, err := openOrReplace(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
-	// What does not parse, as after an upgrade, is copied again.
-	catalogue, _, _ := vault.Read[api.Catalogue](file, catalogueKey)
-	if catalogue.Edition != "" && box.Catalogue().Edition == "" {
-		_ = box.KeepCatalogue(catalogue) // it is still here for the next start
-	}
-	copied, _, _ := vault.Read[state](file, stateKey)
-	c := &Cache{box: box, file: file, limit: limit, wake: bell.New(), state: copied}
-	c.packer, _ = flate.NewWriter(nil, flate.DefaultCompression)                                    // only a wrong level fails
-	_ = vault.Each(file, shelfPrefix, func(_ string, s struct{ Cards int }) { c.cards += s.Cards }) // it has just been checked
+	handOverCatalogue(file, box)
+	copied, _, _ := vault.Read[state](file, stateKey)           // what does not parse, as after an upgrade, is copied again
+	packer, _ := flate.NewWriter(nil, flate.DefaultCompression) // only a wrong level fails
+	c := &Cache{box: box, file: file, limit: limit, packer: packer, wake: bell.New(), state: copied}
+	// This cannot fail, since opening the file has checked every record.
+	_ = vault.Each(file, shelfPrefix, func(_ string, s struct{ Cards int }) { c.cards += s.Cards })
 	return c, nil
 }
 
-// open takes a file of any other layout for a damaged one.
+// openOrReplace puts an empty cache in the place of one that cannot be used.
+func openOrReplace(path string) (*vault.Vault, error) {
+	file, err := open(path)
+	if !errors.Is(err, vault.ErrDamaged) {
+		return file, err
+	}
+	if err := vault.Create(path, map[string]json.RawMessage{layoutKey: json.RawMessage("true")}); err != nil {
+		return nil, err
+	}
+	return open(path)
+}
+
+// open reports a file of any other layout as damaged.
 func open(path string) (*vault.Vault, error) {
 	file, err := vault.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if _, ours, err := vault.Read[bool](file, layoutKey); !ours {
+	_, hasLayout, err := vault.Read[bool](file, layoutKey)
+	if !hasLayout {
 		return nil, errors.Join(vault.ErrDamaged, err, file.Close())
 	}
 	return file, nil
+}
+
+// handOverCatalogue gives the outbox the catalogue of a release 0.1.0 cache, unless it has one.
+func handOverCatalogue(file *vault.Vault, box *outbox.Outbox) {
+	catalogue, _, _ := vault.Read[api.Catalogue](file, catalogueKey) // what does not parse is copied again
+	if catalogue.Edition != "" && box.Catalogue().Edition == "" {
+		_ = box.KeepCatalogue(catalogue) // if this fails, it is still here for the next start
+	}
 }
 
 // Close closes the cache, once [Cache.Run] has returned.
@@ -92,7 +105,7 @@ func (c *Cache) Close() error { return c.file.Close() }
 // Catalogue is the last one seen, which the cache refreshes and the outbox keeps.
 func (c *Cache) Catalogue() *api.Catalogue { return c.box.Catalogue() }
 
-// AsOf is a time before which every operation is in the copy.
+// AsOf is how fresh the copy is: it has the effect of every operation before this time.
 func (c *Cache) AsOf() api.Instant {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -109,21 +122,25 @@ func (c *Cache) Card(number api.CardNumber) (api.Card, bool) {
 // Find matches a whole card number or the last four digits of a phone number,
 // which is all that the copy knows.
 func (c *Cache) Find(text string) (matches []api.Card) {
-	if card, found := c.Card(api.CardNumber(text)); found {
-		matches = append(matches, card)
+	byCard, found := c.Card(api.CardNumber(text))
+	if found {
+		matches = append(matches, byCard)
 	}
 	digits := api.Phone(text).Digits()
 	if len(digits) < 4 {
 		return matches
 	}
 	var cards []api.CardNumber
-	_ = each(c, func(card api.CardNumber, copied struct{ Phone string }) { // a part of the matches is still of use
-		if strings.HasSuffix(copied.Phone, digits[len(digits)-4:]) && card != api.CardNumber(text).Folded() {
+	lastFour := digits[len(digits)-4:]
+	// After an error, the matches found so far are still of use.
+	_ = each(c, func(card api.CardNumber, copied struct{ Phone string }) {
+		if strings.HasSuffix(copied.Phone, lastFour) && card != api.CardNumber(text).Folded() {
 			cards = append(cards, card)
 		}
 	})
 	slices.Sort(cards)
-	for _, number := range cards[:min(len(cards), api.MaxMatches-len(matches))] {
+	room := api.MaxMatches - len(matches)
+	for _, number := range cards[:min(len(cards), room)] {
 		card, _ := c.Card(number)
 		matches = append(matches, card)
 	}

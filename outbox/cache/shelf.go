@@ -38,18 +38,23 @@ func (c *Cache) pack(held copies[json.RawMessage]) shelf {
 	c.packer.Reset(&packed)
 	_ = json.NewEncoder(c.packer).Encode(held)
 	_ = c.packer.Close()
-	return shelf{len(held), packed.Bytes()}
+	return shelf{Cards: len(held), Packed: packed.Bytes()}
 }
 
 // unpack gives nothing for a shelf that cannot be read: the cache only advises.
 func unpack[Copy any](s shelf) copies[Copy] {
 	held := copies[Copy]{}
-	if s.Cards > 0 && json.NewDecoder(flate.NewReader(bytes.NewReader(s.Packed))).Decode(&held) != nil {
+	if s.Cards <= 0 {
+		return held
+	}
+	unpacked := flate.NewReader(bytes.NewReader(s.Packed))
+	if err := json.NewDecoder(unpacked).Decode(&held); err != nil {
 		clear(held)
 	}
 	return held
 }
 
+// each visits every card in the cache, decoding only the fields that Copy has.
 func each[Copy any](c *Cache, visit func(api.CardNumber, Copy)) error {
 	return vault.Each(c.file, shelfPrefix, func(_ string, s shelf) {
 		for card, copied := range unpack[Copy](s) {
@@ -63,7 +68,8 @@ func each[Copy any](c *Cache, visit func(api.CardNumber, Copy)) error {
 func (c *Cache) shelve(changes copies[*api.Copy]) error {
 	cards := map[string][]api.CardNumber{}
 	for card := range changes {
-		cards[shelfOf(card)] = append(cards[shelfOf(card)], card)
+		key := shelfOf(card)
+		cards[key] = append(cards[key], card)
 	}
 	for keys := range slices.Chunk(slices.Sorted(maps.Keys(cards)), 64) {
 		changed := map[string]shelf{}
@@ -78,7 +84,7 @@ func (c *Cache) shelve(changes copies[*api.Copy]) error {
 				}
 			}
 			changed[key] = c.pack(held)
-			added = added + len(held) - was.Cards
+			added += len(held) - was.Cards
 		}
 		if err := vault.Write(c.file, changed); err != nil {
 			return err

@@ -1,9 +1,11 @@
-// Package tally holds a desk's own record of each day against HQ's, key by key,
-// and tells HQ how they compare.
+// Package tally compares a desk's own record of each day with HQ's, key by key,
+// and tells HQ how they differ.
 package tally
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"time"
 
 	"example.com/punchcard/client"
@@ -18,12 +20,13 @@ const (
 	patience = 30 * time.Second
 )
 
-// Run compares today and yesterday, and then any day on which something has
-// settled since, until ctx ends.
+// Run compares today and yesterday, and then any day of which an entry has been
+// decided since, until ctx ends.
 func Run(ctx context.Context, box *outbox.Outbox) {
-	compared := box.Now().Add(-time.Minute) // delivery may have begun already
-	var last outbox.Status
-	for ticks := time.Tick(every); ; {
+	comparedAt := box.Now().Add(-time.Minute) // delivery may have begun already
+	var comparedStatus outbox.Status
+	ticks := time.Tick(every)
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -31,70 +34,111 @@ func Run(ctx context.Context, box *outbox.Outbox) {
 		}
 		now := box.Now()
 		status := box.Status()
-		oldest := now + 1
-		if status != last {
-			oldest = now.Add(-24 * time.Hour)
-		}
-		for _, entry := range box.Entries() {
-			if entry.DecidedAt >= compared {
-				oldest = min(oldest, entry.At)
-			}
-		}
 		// Until its work is back after a restore, the desk's record must differ from HQ's.
-		settled := status.Link == outbox.Online && !status.Recovering && status.Refilling == 0
-		if settled && oldest <= now && Since(ctx, box, oldest) == nil {
-			compared = now
-			last = status
+		if status.Link != outbox.Online || status.Recovering || status.Refilling > 0 {
+			continue
 		}
+		oldest := oldestDecidedSince(box, comparedAt)
+		if status != comparedStatus {
+			oldest = min(oldest, now.Add(-24*time.Hour))
+		}
+		if oldest > now { // there is nothing new
+			continue
+		}
+		if err := Since(ctx, box, oldest); err != nil {
+			continue // it is tried again at the next tick
+		}
+		comparedAt = now
+		comparedStatus = status
 	}
 }
 
-// Since compares each day from the one that holds an instant until today.
-func Since(ctx context.Context, box *outbox.Outbox, oldest api.Instant) error {
-	for day, back := box.Status().Today, 0; back < maxDays; day, back = day.Plus(-1), back+1 {
-		if began, err := compare(ctx, box, day); err != nil || began <= oldest {
-			return err
+// oldestDecidedSince is the time of the oldest entry that has been decided since an
+// instant. If there is none, it is later than any time.
+func oldestDecidedSince(box *outbox.Outbox, since api.Instant) api.Instant {
+	oldest := api.Instant(math.MaxInt64)
+	for _, entry := range box.Entries() {
+		if entry.DecidedAt >= since {
+			oldest = min(oldest, entry.At)
 		}
+	}
+	return oldest
+}
+
+// Since compares each day from today back to the one that holds an instant.
+func Since(ctx context.Context, box *outbox.Outbox, oldest api.Instant) error {
+	day := box.Status().Today
+	for range maxDays {
+		began, err := compare(ctx, box, day)
+		if err != nil {
+			return fmt.Errorf("comparing %s with HQ: %w", day, err)
+		}
+		if began <= oldest {
+			return nil
+		}
+		day = day.Plus(-1)
 	}
 	return nil
 }
 
-// compare reads HQ's side first. Whatever HQ has was in the outbox before it was sent.
+// compare tells HQ how the two records of a day differ, and returns when that day began.
+// It reads HQ's side first. An entry is saved before it is sent, so the outbox then has
+// every key that HQ listed, even if a swipe is made meanwhile.
 func compare(ctx context.Context, box *outbox.Outbox, day api.Day) (began api.Instant, err error) {
 	ctx, stop := context.WithTimeout(ctx, patience)
 	defer stop()
-	record := api.DeskRecord{Day: day}
-	listed := map[api.Key]bool{}
-	own := api.OwnDay{Page: api.Page[api.Key]{Next: "0"}}
-	for own.Next != "" {
-		own, err = client.Ask(ctx, box.Client(), api.GetOwnDay, api.OwnDayQuery{Day: day, After: own.Next})
+	c := comparison{box: box, record: api.DeskRecord{Day: day}, atHQ: map[api.Key]bool{}}
+	page := api.OwnDay{Page: api.Page[api.Key]{Next: "0"}}
+	for page.Next != "" {
+		page, err = client.Ask(ctx, box.Client(), api.GetOwnDay, api.OwnDayQuery{Day: day, After: page.Next})
 		if err != nil {
 			return 0, err
 		}
-		for _, key := range own.Items {
-			switch entry, held := box.Entry(key); {
-			case !held:
-				record.Absent = append(record.Absent, key)
-			case entry.Failed():
-				record.Failed = append(record.Failed, key)
-			default:
-				record.Matched++
-			}
-			listed[key] = true
-		}
+		c.addKeysAtHQ(page.Items)
 	}
-	for _, entry := range box.Entries() {
-		switch {
-		case listed[entry.Key] || entry.At < own.From || entry.At >= own.Until:
-		case entry.State == outbox.Queued:
-			record.Queued++
-		case entry.State == outbox.Confirmed:
-			record.Confirmed = append(record.Confirmed, entry.Key)
-		}
-	}
-	for _, keys := range []*[]api.Key{&record.Confirmed, &record.Failed, &record.Absent} {
-		*keys = (*keys)[:min(len(*keys), maxKeys)]
-	}
-	_, err = client.Ask(ctx, box.Client(), api.DeskRecords, record)
-	return own.From, err
+	c.addEntriesNotAtHQ(page.From, page.Until)
+	c.record.Confirmed = firstKeys(c.record.Confirmed)
+	c.record.Failed = firstKeys(c.record.Failed)
+	c.record.Absent = firstKeys(c.record.Absent)
+	_, err = client.Ask(ctx, box.Client(), api.DeskRecords, c.record)
+	return page.From, err
 }
+
+// A comparison builds the record of one day.
+type comparison struct {
+	box    *outbox.Outbox
+	record api.DeskRecord
+	atHQ   map[api.Key]bool
+}
+
+func (c *comparison) addKeysAtHQ(keys []api.Key) {
+	for _, key := range keys {
+		c.atHQ[key] = true
+		entry, held := c.box.Entry(key)
+		switch {
+		case !held:
+			c.record.Absent = append(c.record.Absent, key)
+		case entry.Failed():
+			c.record.Failed = append(c.record.Failed, key)
+		default:
+			c.record.Matched++
+		}
+	}
+}
+
+func (c *comparison) addEntriesNotAtHQ(from, until api.Instant) {
+	for _, entry := range c.box.Entries() {
+		if c.atHQ[entry.Key] || entry.At < from || entry.At >= until {
+			continue
+		}
+		if entry.State == outbox.Queued {
+			c.record.Queued++
+		}
+		if entry.State == outbox.Confirmed {
+			c.record.Confirmed = append(c.record.Confirmed, entry.Key)
+		}
+	}
+}
+
+// firstKeys cuts a list to what HQ takes.
+func firstKeys(keys []api.Key) []api.Key { return keys[:min(len(keys), maxKeys)] }

@@ -4,9 +4,9 @@
 package vault
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,7 +25,7 @@ var bucket = []byte("records")
 // A Vault is an open file. It is safe for concurrent use.
 type Vault struct {
 	path     string
-	swapping sync.RWMutex // keeps readers out while [Vault.Keep] changes files
+	swapping sync.RWMutex // keeps readers out while [Vault.EnsureInPlace] changes files
 	db       *bbolt.DB
 	identity fs.FileInfo
 
@@ -72,7 +72,8 @@ func Create(path string, records map[string]json.RawMessage) error {
 	})
 }
 
-// Replace has a synced file written under another name, and moves it to path.
+// Replace puts a file at path, whole or not at all. It gives write another name to write
+// and sync, and then renames that.
 func Replace(path string, write func(draft string) error) error {
 	draft := path + ".new"
 	if err := os.RemoveAll(draft); err != nil {
@@ -81,17 +82,25 @@ func Replace(path string, write func(draft string) error) error {
 	if err := write(draft); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, path); err != nil || runtime.GOOS == "windows" { // which cannot sync a folder
+	if err := os.Rename(draft, path); err != nil {
 		return err
 	}
-	folder, err := os.Open(filepath.Dir(path))
+	return syncFolder(filepath.Dir(path))
+}
+
+// syncFolder makes a new name in a folder last through a power cut.
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" { // which cannot sync a folder
+		return nil
+	}
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-// Close waits for writes in hand.
+// Close waits for the writes that have begun.
 func (v *Vault) Close() error {
 	v.swapping.RLock()
 	defer v.swapping.RUnlock()
@@ -103,8 +112,9 @@ func (v *Vault) Close() error {
 func Write[Record any](v *Vault, put map[string]Record, remove ...string) error {
 	v.writing.Lock()
 	defer v.writing.Unlock()
-	// Checking first keeps what is reported as not saved out of a file that may yet be put back.
-	if err := v.keep(); err != nil {
+	// Check before writing as well as after. Otherwise a record could be reported as not saved,
+	// and turn up later when the deleted file is put back.
+	if err := v.ensureInPlace(); err != nil {
 		return err
 	}
 	err := write(v.db, put, remove...)
@@ -112,7 +122,7 @@ func Write[Record any](v *Vault, put map[string]Record, remove ...string) error 
 	if err != nil {
 		return err
 	}
-	return v.keep()
+	return v.ensureInPlace()
 }
 
 func write[Record any](db *bbolt.DB, put map[string]Record, remove ...string) error {
@@ -121,7 +131,7 @@ func write[Record any](db *bbolt.DB, put map[string]Record, remove ...string) er
 		if err != nil {
 			return err
 		}
-		count := records.Sequence() // kept so that a lost page is noticed
+		count := records.Sequence() // it holds the number of records, so that a lost page is noticed
 		for key, record := range put {
 			text, err := json.Marshal(record)
 			if err != nil {
@@ -130,7 +140,8 @@ func write[Record any](db *bbolt.DB, put map[string]Record, remove ...string) er
 			if records.Get([]byte(key)) == nil {
 				count++
 			}
-			if err := records.Put([]byte(key), seal(sealed{key, uint64(tx.ID()), text})); err != nil {
+			value := frame(framed{key: key, commit: uint64(tx.ID()), text: text})
+			if err := records.Put([]byte(key), value); err != nil {
 				return err
 			}
 		}
@@ -167,7 +178,8 @@ func Each[Record any](v *Vault, prefix string, visit func(key string, record Rec
 	defer v.swapping.RUnlock()
 	return v.db.View(func(tx *bbolt.Tx) error {
 		cursor := tx.Bucket(bucket).Cursor()
-		for key, value := cursor.Seek([]byte(prefix)); len(key) >= len(prefix) && string(key[:len(prefix)]) == prefix; key, value = cursor.Next() {
+		start := []byte(prefix)
+		for key, value := cursor.Seek(start); bytes.HasPrefix(key, start); key, value = cursor.Next() {
 			var record Record
 			if err := decode(value, &record); err != nil {
 				return err
@@ -176,12 +188,4 @@ func Each[Record any](v *Vault, prefix string, visit func(key string, record Rec
 		}
 		return nil
 	})
-}
-
-func decode[Record any](value []byte, into *Record) error {
-	record, whole := unseal(value)
-	if !whole {
-		return fmt.Errorf("%w: a record fails its checksum", ErrDamaged)
-	}
-	return json.Unmarshal(record.text, into)
 }

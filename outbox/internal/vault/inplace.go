@@ -14,19 +14,19 @@ import (
 // ErrReplaced means that the path no longer leads to what was last written.
 var ErrReplaced = errors.New("another file has been put in its place")
 
-// Keep sees that the open file is the one that a restart would find. Outside Windows
+// EnsureInPlace checks that the open file is the one that a restart would find. Outside Windows
 // an open file can be deleted, and writing to it goes on succeeding. It is then put back.
-func (v *Vault) Keep() error {
+func (v *Vault) EnsureInPlace() error {
 	v.writing.Lock()
 	defer v.writing.Unlock()
-	return v.keep()
+	return v.ensureInPlace()
 }
 
-func (v *Vault) keep() error {
+func (v *Vault) ensureInPlace() error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	err := v.check()
+	err := v.checkInPlace()
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -38,7 +38,7 @@ func (v *Vault) keep() error {
 	return nil
 }
 
-func (v *Vault) check() error {
+func (v *Vault) checkInPlace() error {
 	found, err := os.Stat(v.path)
 	if err != nil {
 		return err
@@ -48,12 +48,15 @@ func (v *Vault) check() error {
 	if !os.SameFile(found, v.identity) || found.Size() < v.identity.Size() {
 		return replaced
 	}
-	// An older copy that is written over the file is the same file to the system.
+	// If an older copy is written over the file, os.SameFile still holds, but its last write differs.
 	last, err := lastWriteOf(v.db)
-	if err == nil && last != v.lastWrite {
+	if err != nil {
+		return err
+	}
+	if last != v.lastWrite {
 		return replaced
 	}
-	return err
+	return nil
 }
 
 func lastWriteOf(db *bbolt.DB) (id int, err error) {
