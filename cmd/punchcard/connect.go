@@ -14,6 +14,10 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
+type database struct {
+	DB string `name:"db" default:"punchcard.db" predictor:"file" placeholder:"DB" help:"A SQLite file's path or a postgres:// URL (default: punchcard.db)."`
+}
+
 // connection is how an owner's command reaches the ledger. Given no --hq it
 // opens the database itself and needs no token, which is also how a lost token
 // or PIN is reset.
@@ -25,58 +29,41 @@ type connection struct {
 	CertPin api.CertificatePin `name:"cert-pin" help:"The pin that HQ logs when it serves its own certificate."`
 }
 
-// An owner is a command's connection, open.
-type owner struct {
-	output
-	ctx       context.Context
-	hq        *client.Client
-	catalogue api.Catalogue
-}
-
+// open connects, and reads the catalogue. What must be closed afterwards is added to closers.
 func (c *connection) open(ctx context.Context, closers *[]func()) (*owner, error) {
 	ctx, stop := context.WithTimeout(ctx, 10*time.Minute)
 	*closers = append(*closers, stop)
-	o := &owner{output: c.output, ctx: ctx}
-	switch {
-	case c.HQ != "" && c.Token == "":
-		return nil, errors.New("--hq needs --token")
-	case c.HQ != "":
-		o.hq = client.New(api.Credentials{Address: api.Address{URL: c.HQ, Pin: c.CertPin}, Token: c.Token})
-	default:
-		ledger, err := hq.Open(ctx, c.DB, hq.Options{})
-		if err != nil {
-			return nil, err
-		}
-		*closers = append(*closers, ledger.Close)
-		o.hq = client.Through(ledger, api.Credentials{})
+	hqClient, err := c.connect(ctx, closers)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	o.catalogue, err = client.Ask(ctx, o.hq, api.GetCatalogue, api.Nothing{})
+	catalogue, err := client.Ask(ctx, hqClient, api.GetCatalogue, api.Nothing{})
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		err = fmt.Errorf("%w\nIf HQ serves its own certificate, give --cert-pin with the pin that `serve` logs", err)
+		return nil, fmt.Errorf("%w\nIf HQ serves its own certificate, give --cert-pin with the pin that `serve` logs", err)
 	}
-	return o, err
+	if err != nil {
+		return nil, err
+	}
+	return &owner{output: c.output, ctx: ctx, hq: hqClient, catalogue: catalogue}, nil
+}
+
+// connect makes a client of a running HQ, or else of one that it opens in this process.
+func (c *connection) connect(ctx context.Context, closers *[]func()) (*client.Client, error) {
+	if c.HQ != "" {
+		if c.Token == "" {
+			return nil, errors.New("--hq needs --token")
+		}
+		return client.New(api.Credentials{Address: api.Address{URL: c.HQ, Pin: c.CertPin}, Token: c.Token}), nil
+	}
+	ledger, err := hq.Open(ctx, c.DB, hq.Options{})
+	if err != nil {
+		return nil, err
+	}
+	*closers = append(*closers, ledger.Close)
+	return client.Through(ledger, api.Credentials{}), nil
 }
 
 // AfterApply opens the connection for the command that was chosen.
 func (c *connection) AfterApply(parsed *kong.Context, ctx context.Context, closers *[]func()) error {
 	return parsed.BindSingletonProvider(func() (*owner, error) { return c.open(ctx, closers) })
-}
-
-// save makes an operation, and says so.
-func save[Request any](o *owner, route api.Route[Request, api.Saved], request Request) error {
-	if _, err := client.Do(o.ctx, o.hq, route, request); err != nil {
-		return err
-	}
-	return o.say(request, "Saved.")
-}
-
-// one finds the thing to edit.
-func one[Thing any, Code ~string](things []Thing, code Code, codeOf func(Thing) Code) (thing Thing, err error) {
-	for _, thing := range things {
-		if codeOf(thing) == code {
-			return thing, nil
-		}
-	}
-	return thing, fmt.Errorf("there is no %q; `list` shows the codes", code)
 }

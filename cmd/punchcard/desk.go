@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/adrg/xdg"
@@ -58,48 +56,28 @@ func (c deskCommand) Run(ctx context.Context) error {
 		Settings: kit.Settings{Language: c.Lang, Printer: receipt.Printer{Target: c.Printer, Paper: c.Paper}},
 	})
 	if err != nil {
-		w := words.New(cmp.Or(c.Lang, kit.LoadSettings(c.path()).Language, words.LanguageOf(systemLocale())), api.Chain{})
-		if errors.Is(err, outbox.ErrInUse) {
-			return errors.New(w.T("error.in_use", "Path", c.path()))
-		}
-		return fmt.Errorf("%s\n%w", w.T("error.cannot_open", "Path", c.path()), err)
+		return c.explain(err)
 	}
 	defer desk.Close()
 	return show(ctx, desk)
 }
 
+// explain says why the desk could not open, in the cashier's language.
+func (c deskCommand) explain(err error) error {
+	w := words.New(cmp.Or(c.Lang, kit.LoadSettings(c.path()).Language, words.LanguageOf(systemLocale())), api.Chain{})
+	if errors.Is(err, outbox.ErrInUse) {
+		return errors.New(w.T("error.in_use", "Path", c.path()))
+	}
+	return fmt.Errorf("%s\n%w", w.T("error.cannot_open", "Path", c.path()), err)
+}
+
 func inTerminal() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) }
 
+// show runs the desk on the terminal until the cashier quits or ctx ends.
 func show(ctx context.Context, desk *tui.Root) error {
 	_, err := tea.NewProgram(desk, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // being told to stop is no failure
 	}
 	return err
-}
-
-type outboxCommand struct {
-	folder
-	output
-	All bool `help:"Also list what has been settled."`
-}
-
-func (c outboxCommand) Run() error {
-	if _, err := os.Stat(filepath.Join(c.path(), outbox.File)); err != nil {
-		return fmt.Errorf("there is no outbox in %s", c.path())
-	}
-	box, err := outbox.Open(c.path(), outbox.Options{})
-	if err != nil {
-		return err
-	}
-	defer box.Close()
-	if damaged := box.Status().Damaged; damaged != "" {
-		fmt.Fprintln(os.Stderr, "The outbox was damaged. This is what could be read from", damaged)
-	}
-	entries := slices.DeleteFunc(box.Entries(), func(e *outbox.Entry) bool {
-		return !c.All && e.State != outbox.Queued && e.Review != outbox.ReviewPending
-	})
-	return list(c.output, entries, "AT\tSTATE\tKEY\tKIND\tREQUEST", func(e *outbox.Entry) []any {
-		return []any{e.At.Time().Local().Format(time.DateTime), e.State, e.Key, e.Kind, e.Body}
-	})
 }

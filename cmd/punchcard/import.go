@@ -30,13 +30,13 @@ type importCommand struct {
 	Lang      words.Language     `enum:"en,zh," default:"" placeholder:"en|zh" help:"The default is the system's."`
 }
 
-// Run takes the program's context, since a large file may outlast the owner's.
+// Run uses the program's context. The owner's ends after ten minutes, and a large file may take longer.
 func (c *importCommand) Run(ctx context.Context, o *owner) error {
 	view := importView{cmp.Or(c.Lang, words.LanguageOf(systemLocale())), o.words()}
 	bar := importProgress{view: view, shown: term.IsTerminal(os.Stderr.Fd())}
 	plan, err := importer.Preview(ctx, o.hq, c.File, importer.Options{
 		Encoding: c.Encoding, Sheet: c.Sheet, Mapping: c.Map, DateOrder: c.DateOrder,
-		Decimal: map[string]string{"point": ".", "comma": ","}[c.Decimal],
+		Decimal: decimalMarks[c.Decimal],
 		Replace: c.Replace, Reverse: c.Reverse, Language: view.language, Progress: bar.move,
 	})
 	bar.clear()
@@ -44,20 +44,34 @@ func (c *importCommand) Run(ctx context.Context, o *owner) error {
 		return view.explain(err)
 	}
 	defer plan.Close()
-	if c.Commit {
-		err = plan.Commit(c.SkipBad)
-	} else if plan.BadRows > 0 && c.SkipBad == "" {
-		err = wording.Say("stop.bad_rows", "N", plan.BadRows)
-	}
+	stopped := c.commitIfAsked(plan)
 	bar.clear()
-	if ctx.Err() != nil { // the findings went with the spool
-		return view.explain(cmp.Or(err, ctx.Err()))
+	if ctx.Err() != nil { // an interrupted plan can no longer list its findings
+		return view.explain(cmp.Or(stopped, ctx.Err()))
 	}
+	// The report is printed even if the import has stopped, since it lists the bad rows.
+	var printErr error
 	if c.JSON {
-		return errors.Join(printImportJSON(plan), view.explain(err))
+		printErr = printImportJSON(plan)
+	} else {
+		printErr = view.print(plan, c, stopped == nil)
 	}
-	return errors.Join(view.print(plan, c, err == nil), view.explain(err))
+	return errors.Join(printErr, view.explain(stopped))
 }
+
+// commitIfAsked commits the plan. For a preview, it returns the error with which bad rows would stop a commit.
+func (c *importCommand) commitIfAsked(plan *importer.Plan) error {
+	if c.Commit {
+		return plan.Commit(c.SkipBad)
+	}
+	if plan.BadRows > 0 && c.SkipBad == "" {
+		return wording.Say("stop.bad_rows", "N", plan.BadRows)
+	}
+	return nil
+}
+
+// decimalMarks are the marks that --decimal names.
+var decimalMarks = map[string]string{"point": ".", "comma": ","}
 
 // importProgress shows a bar for each stage of a long file.
 type importProgress struct {
@@ -68,8 +82,14 @@ type importProgress struct {
 }
 
 func (p *importProgress) move(stage importer.Stage, done, total int) {
-	const longFile, step = 2000, 100
-	if !p.shown || max(done, total) < longFile || done%step != 0 && stage != importer.Writing {
+	const (
+		longFile    = 2000 // rows
+		redrawEvery = 100
+	)
+	if !p.shown || max(done, total) < longFile {
+		return
+	}
+	if stage != importer.Writing && done%redrawEvery != 0 {
 		return
 	}
 	if stage != p.stage {

@@ -47,6 +47,7 @@ func (v importView) say(id string, fields ...any) string {
 	return wording.Say(id, fields...).In(v.language)
 }
 
+// explain puts an importer's message into the view's language, and leaves any other error as it is.
 func (v importView) explain(err error) error {
 	if message, is := errors.AsType[*wording.Message](err); is {
 		return errors.New(words.Plain(message.In(v.language)))
@@ -54,7 +55,8 @@ func (v importView) explain(err error) error {
 	return err
 }
 
-func (v importView) print(plan *importer.Plan, asked *importCommand, sound bool) error {
+// print writes the whole report. Its conclusion is left out unless the import succeeded, or would.
+func (v importView) print(plan *importer.Plan, asked *importCommand, succeeded bool) error {
 	out := bufio.NewWriter(os.Stdout)
 	source := v.say("preview.sheet", "Sheet", plan.Sheet, "Row", plan.HeaderRow, "N", plan.Rows)
 	if plan.Sheet == "" {
@@ -82,7 +84,7 @@ func (v importView) print(plan *importer.Plan, asked *importCommand, sound bool)
 			return err
 		}
 	}
-	if sound {
+	if succeeded {
 		fmt.Fprintf(out, "\n%s\n", strings.Join(v.conclusion(plan.Report, asked), "\n"))
 	}
 	return out.Flush()
@@ -101,14 +103,15 @@ func section(out io.Writer, title, heading string, rows [][]string) {
 func (v importView) cells(row importer.Row) []string {
 	count := func(n api.Visits) string { return fmt.Sprint(n) }
 	pack := make([]string, 6)
-	if unknown := v.say("preview.unknown"); row.Product != "" {
+	if row.Product != "" {
+		unknown := v.say("preview.unknown")
 		pack = []string{
 			string(row.Product), cell(row.Services), shown(row.Left, count, v.say("pack.unlimited")), shown(row.Total, count, unknown),
 			shown(row.Paid, v.words.Money, unknown), cmp.Or(string(row.LastDay), v.say("pack.never")),
 		}
 	}
 	if row.Unlimited {
-		pack[3] = ""
+		pack[3] = "" // a pass has no total
 	}
 	return slices.Concat([]string{fmt.Sprint(row.Number), string(row.Card), string(row.Name), string(row.Phone)}, pack, []string{
 		string(row.Branch), shown(row.Wallet, v.words.Money, ""), shown(row.Bonus, v.words.Money, ""),
@@ -116,6 +119,7 @@ func (v importView) cells(row importer.Row) []string {
 	})
 }
 
+// shown formats a value that the file may not have given.
 func shown[T any](known *T, format func(T) string, otherwise string) string {
 	if known == nil {
 		return otherwise
@@ -143,6 +147,7 @@ func (v importView) additions(added importer.Additions) (rows [][]string) {
 	return rows
 }
 
+// findings prints those of one severity, under a title if there are any.
 func (v importView) findings(out io.Writer, plan *importer.Plan, severity importer.Severity) error {
 	title := "\n" + v.say("preview."+string(severity)) + "\n"
 	for finding, err := range plan.Findings() {

@@ -2,19 +2,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 	"github.com/posener/complete"
 	"github.com/willabides/kongplete"
-
-	"example.com/punchcard/hq-server/api"
 )
 
 type commands struct {
@@ -46,10 +42,18 @@ type commands struct {
 	Completion kongplete.InstallCompletions `cmd:"" group:"This program" help:"Print the completion script for bash, zsh or fish, as $SHELL says."`
 }
 
+type bookCommands struct {
+	Report    reportCommand    `cmd:"" group:"The books" help:"Print a report, or save it as .xlsx or .csv."`
+	CloseDay  closeDayCommand  `cmd:"" group:"The books" help:"Close a branch's day, against the cash that was counted."`
+	Reconcile reconcileCommand `cmd:"" group:"The books" help:"Check the books. Exits with 1 if they do not agree."`
+	Repair    repairCommand    `cmd:"" group:"The books" help:"End a difference that reconcile found."`
+	Export    exportCommand    `cmd:"" group:"The books" help:"Write everything that the chain owns into a folder."`
+}
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	closers := []func(){stop}
+	closers := []func(){stop}    // a command adds what it has opened
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
@@ -69,12 +73,4 @@ func main() {
 		closer()
 	}
 	parsed.FatalIfErrorf(err)
-}
-
-// release is set by the packaging script. Other builds have the version that Go derives from git.
-var release string
-
-func version() api.Name {
-	build, _ := debug.ReadBuildInfo() // every binary built with modules has it
-	return api.Name(cmp.Or(release, build.Main.Version))
 }

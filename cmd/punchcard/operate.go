@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"strings"
 	"time"
 
@@ -26,7 +25,10 @@ type backupCommand struct {
 
 func (c backupCommand) Run(ctx context.Context) error {
 	contents, err := hq.Backup(ctx, c.DB, c.File)
-	return c.sayCopied("Backed up", contents, err)
+	if err != nil {
+		return err
+	}
+	return c.sayCopied("Backed up", contents)
 }
 
 type restoreCommand struct {
@@ -38,7 +40,10 @@ type restoreCommand struct {
 
 func (c restoreCommand) Run(ctx context.Context) error {
 	contents, err := hq.Restore(ctx, c.DB, c.File, c.Replace)
-	return c.sayCopied("Restored", contents, err)
+	if err != nil {
+		return err
+	}
+	return c.sayCopied("Restored", contents)
 }
 
 type moveCommand struct {
@@ -49,13 +54,14 @@ type moveCommand struct {
 
 func (c moveCommand) Run(ctx context.Context) error {
 	contents, err := hq.Move(ctx, c.DB, c.To)
-	return c.sayCopied("Moved", contents, err)
-}
-
-func (o output) sayCopied(done string, contents hq.Contents, err error) error {
 	if err != nil {
 		return err
 	}
+	return c.sayCopied("Moved", contents)
+}
+
+// sayCopied describes a copy of the ledger. It is an error if the copy's books do not agree.
+func (o output) sayCopied(done string, contents hq.Contents) error {
 	text := fmt.Sprintf("%s and checked %s: %d operations", done, cell(contents.Chain), contents.Operations)
 	if contents.Last != 0 {
 		text += ", the last at " + localTime(contents.Last)
@@ -67,10 +73,13 @@ func (o output) sayCopied(done string, contents hq.Contents, err error) error {
 	if contents.Restored != nil {
 		text += "\n\n" + describeRestore(*contents.Restored)
 	}
-	if err := o.say(contents, "%s", text); err != nil || contents.Differences == 0 {
+	if err := o.say(contents, "%s", text); err != nil {
 		return err
 	}
-	return fmt.Errorf("the copy was made, but its books have %d differences; `punchcard reconcile` lists them", contents.Differences)
+	if contents.Differences != 0 {
+		return fmt.Errorf("the copy was made, but its books have %d differences; `punchcard reconcile` lists them", contents.Differences)
+	}
+	return nil
 }
 
 func localTime(at api.Instant) string { return at.Time().Local().Format(time.DateTime + " MST") }
@@ -105,11 +114,4 @@ func describeRestore(restored hq.Restored) string {
 		paragraphs = append(paragraphs, describeRecovery(restored.Recovery), "`punchcard recovery` shows how far it has got.")
 	}
 	return strings.Join(paragraphs, "\n\n")
-}
-
-type versionCommand struct{ output }
-
-func (c versionCommand) Run() error {
-	built := map[string]string{"version": string(version()), "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH}
-	return c.say(built, "punchcard %s (%s, %s)", built["version"], built["go"], built["platform"])
 }

@@ -34,12 +34,16 @@ func list[Item any](o output, items []Item, heading string, cells func(Item) []a
 		}
 		rows = append(rows, row)
 	}
-	return o.say(append([]Item{}, items...), "%s", strings.Join(kit.Columns(rows, 1000), "\n"))
+	if items == nil {
+		items = []Item{} // so that JSON has [] and not null
+	}
+	return o.say(items, "%s", strings.Join(kit.Columns(rows, 1000), "\n"))
 }
 
-// cell leaves a zero value blank.
+// cell is a value as a table shows it. A zero value is blank.
 func cell(value any) string {
-	switch v := reflect.ValueOf(value); {
+	v := reflect.ValueOf(value)
+	switch {
 	case v.IsZero():
 		return ""
 	case v.Kind() == reflect.Bool:

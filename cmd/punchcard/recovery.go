@@ -33,13 +33,17 @@ type goOnWithout struct {
 	Desks []api.TokenName `arg:""`
 }
 
-func (c goOnWithout) Run(o *owner) error { return stepOn(o, api.RecoveryStep{Without: c.Desks}) }
+func (c goOnWithout) Run(o *owner) error {
+	return takeRecoveryStep(o, api.RecoveryStep{Without: c.Desks})
+}
 
 type confirmTokens struct {
 	Tokens []api.TokenName `arg:"" help:"Only those that were not revoked or rotated since the backup."`
 }
 
-func (c confirmTokens) Run(o *owner) error { return stepOn(o, api.RecoveryStep{Confirm: c.Tokens}) }
+func (c confirmTokens) Run(o *owner) error {
+	return takeRecoveryStep(o, api.RecoveryStep{Confirm: c.Tokens})
+}
 
 type giveUpRefills struct{}
 
@@ -51,7 +55,8 @@ func (giveUpRefills) Run(o *owner) error {
 	return o.say(step, "What still waits goes to review as each desk next offers it, within seconds.")
 }
 
-func stepOn(o *owner, step api.RecoveryStep) error {
+// takeRecoveryStep ends a wait, and then says what HQ still waits for.
+func takeRecoveryStep(o *owner, step api.RecoveryStep) error {
 	if _, err := client.Do(o.ctx, o.hq, api.RecoverySteps, step); err != nil {
 		return err
 	}

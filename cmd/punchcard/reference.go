@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 
@@ -17,13 +16,16 @@ func (c referenceCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	// It never overwrites, since a slip could name the database.
+	// It never overwrites, because a slip of the hand could give it the database's name.
 	file, err := os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(page)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	if _, err := file.Write(page); err != nil {
+		_ = file.Close() // the write's error says more
+		return err
+	}
+	if err := file.Close(); err != nil {
 		return err
 	}
 	_, err = fmt.Println("Open", c.File, "in a browser.")
@@ -34,8 +36,9 @@ type openAPICommand struct{}
 
 func (openAPICommand) Run() error {
 	document, err := hq.OpenAPI()
-	if err == nil {
-		_, err = fmt.Printf("%s\n", document)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Printf("%s\n", document)
 	return err
 }

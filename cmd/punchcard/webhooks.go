@@ -57,7 +57,9 @@ func (c editWebhook) Run(o *owner) error {
 	}
 	form := api.WebhookForm{Webhook: page.Items[found].Webhook, After: c.After}
 	form.URL = cmp.Or(c.URL, form.URL)
-	form.Paused = *cmp.Or(c.Paused, &form.Paused)
+	if c.Paused != nil {
+		form.Paused = *c.Paused
+	}
 	if c.Kind != nil || c.AllKinds {
 		form.Kinds = c.Kind
 	}

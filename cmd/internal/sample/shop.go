@@ -2,7 +2,6 @@ package sample
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"example.com/punchcard/client"
@@ -24,9 +23,13 @@ func (c Chain) shop(ctx context.Context, hq *client.Client, now time.Time) error
 		Code: "welcome", Name: c.name("Welcome coupon", "新客券"), Amount: 30_00, MinSpend: 200_00, Total: 500,
 		StartsOn: today.Plus(-1), EndsOn: today.Plus(60),
 	}
-	err := errors.Join(each(ctx, hq, api.SettingEdits, []api.Settings{settings}), each(ctx, hq, api.GoodsAdditions, goods),
-		each(ctx, hq, api.Batches, []api.Batch{batch}))
-	if err != nil {
+	if err := saveAll(ctx, hq, api.SettingEdits, settings); err != nil {
+		return err
+	}
+	if err := saveAll(ctx, hq, api.GoodsAdditions, goods...); err != nil {
+		return err
+	}
+	if err := saveAll(ctx, hq, api.Batches, batch); err != nil {
 		return err
 	}
 	who := api.Who{Card: WithWallet}

@@ -8,61 +8,10 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
-	"slices"
-	"strings"
 	"time"
 
-	"example.com/punchcard/client"
 	hq "example.com/punchcard/hq-server"
-	"example.com/punchcard/hq-server/api"
 )
-
-type database struct {
-	DB string `name:"db" default:"punchcard.db" predictor:"file" placeholder:"DB" help:"A SQLite file's path or a postgres:// URL (default: punchcard.db)."`
-}
-
-type initCommand struct {
-	database
-	output
-	Name     api.Name         `required:"" help:"The chain's name."`
-	Timezone string           `required:"" placeholder:"Asia/Shanghai" help:"The time zone of the business day, for all branches."`
-	Cutoff   string           `default:"04:00" help:"When the business day begins."`
-	Currency string           `required:"" placeholder:"CNY" help:"The currency's ISO 4217 code."`
-	Branch   []api.BranchCode `help:"Open these branches too, each named by its code."`
-}
-
-func (c initCommand) Run(ctx context.Context) error {
-	token, err := hq.Init(ctx, c.DB, api.Chain{Name: c.Name, Timezone: c.Timezone, Cutoff: c.Cutoff, Currency: strings.ToUpper(c.Currency)})
-	if err != nil {
-		return err
-	}
-	err = c.say(map[string]api.Secret{"token": token}, "The owner's token may do everything, and is shown only now:\n\n%s", token)
-	if err != nil || len(c.Branch) == 0 {
-		return err
-	}
-	ledger, err := hq.Open(ctx, c.DB, hq.Options{})
-	if err != nil {
-		return err
-	}
-	defer ledger.Close()
-	operator := client.Through(ledger, api.Credentials{})
-	for _, code := range c.Branch {
-		if _, err := client.Do(ctx, operator, api.Branches, api.Branch{Code: code, Name: api.Name(code)}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Validate runs before anything is made.
-func (c initCommand) Validate() error {
-	for i, code := range c.Branch {
-		if !code.Valid() || slices.Contains(c.Branch[:i], code) {
-			return fmt.Errorf("--branch %q: give each branch once, as a short code without spaces", code)
-		}
-	}
-	return nil
-}
 
 type serveCommand struct {
 	database
@@ -99,22 +48,31 @@ func (c serveCommand) logger() *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }
 
-// stopLimit ends a shutdown that waits for a commit, as when the standby is gone.
-// Nobody has had that commit's verdicts, so leaving loses nothing.
+// stopLimit is the longest that HQ takes to stop. A commit can wait for ever, as when
+// PostgreSQL's standby is gone. Nobody has had that commit's verdicts, so leaving loses nothing.
 const stopLimit = 25 * time.Second
+
+func exitIfStoppingHangs() {
+	slog.Info("HQ is stopping")
+	time.Sleep(stopLimit)
+	slog.Error("stopped without waiting any longer for the database")
+	os.Exit(1)
+}
+
+// tuneCollector sets Go's garbage collector for HQ, unless the environment has.
+func tuneCollector() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	debug.SetGCPercent(400)         // a small chain's live heap is a few megabytes, so the default collects all the time
+	debug.SetMemoryLimit(140 << 20) // but a large chain's heap must not grow to five times its size
+}
 
 func (c serveCommand) Run(ctx context.Context) error {
 	slog.SetDefault(c.logger())
-	defer context.AfterFunc(ctx, func() {
-		slog.Info("HQ is stopping")
-		time.Sleep(stopLimit)
-		slog.Error("stopped without waiting any longer for the database")
-		os.Exit(1)
-	})()
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)         // a small chain's live heap is a few megabytes, so the default collects all the time
-		debug.SetMemoryLimit(140 << 20) // and a large one's must not grow fivefold
-	}
+	cancelExit := context.AfterFunc(ctx, exitIfStoppingHangs)
+	defer cancelExit()
+	tuneCollector()
 	ledger, err := hq.Open(ctx, c.DB, hq.Options{PrivateWebhooks: c.PrivateWebhooks})
 	if err != nil {
 		return err
@@ -127,8 +85,10 @@ func (c serveCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("cannot serve on %s: %w", c.Listen, err)
 	}
 	slog.Info("HQ is serving", "url", listener.URL, "pin", listener.Pin, "version", version())
-	defer background(ctx, ledger.RunJobs)()
+	stopJobs := background(ctx, ledger.RunJobs)
+	defer stopJobs()
 	schedule := hq.Schedule{Dir: cmp.Or(c.BackupDir, c.DB+".backups"), Every: c.BackupEvery, Keep: c.BackupKeep}
-	defer background(ctx, func(ctx context.Context) { ledger.KeepBackups(ctx, schedule) })()
+	stopBackups := background(ctx, func(ctx context.Context) { ledger.KeepBackups(ctx, schedule) })
+	defer stopBackups()
 	return listener.Serve(ctx)
 }
