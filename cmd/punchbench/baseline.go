@@ -22,9 +22,12 @@ func (b *bench) againstBaseline() error {
 		return err
 	}
 	defer c.stop()
-	database, noDatabase := b.database(b.scratch, "baseline", true)
-	self, noSelf := os.Executable()
-	if err := errors.Join(noDatabase, noSelf); err != nil {
+	database, err := b.database(b.scratch, "baseline", true)
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
 		return err
 	}
 	plain, err := b.start(func(address string) []string {
@@ -34,11 +37,16 @@ func (b *bench) againstBaseline() error {
 		return err
 	}
 	defer plain.stop()
-	for _, shape := range []struct {
+	shapes := []struct {
 		name                 string
 		connections, members int
-		onSQLite, onPostgres float64
-	}{{"64 connections, members at random", 64, c.members, 4, 3}, {"64 connections, one card", 64, 1, 5, 10}, {"1 connection", 1, c.members, 0.8, 0.8}} {
+		onSQLite, onPostgres float64 // the targets, as multiples of the baseline's rate
+	}{
+		{name: "64 connections, members at random", connections: 64, members: c.members, onSQLite: 4, onPostgres: 3},
+		{name: "64 connections, one card", connections: 64, members: 1, onSQLite: 5, onPostgres: 10},
+		{name: "1 connection", connections: 1, members: c.members, onSQLite: 0.8, onPostgres: 0.8},
+	}
+	for _, shape := range shapes {
 		swipes := load{connections: shape.connections, next: c.swipes(shape.members, timeOrderedKey)}
 		all, err := b.inTurn(run{c.server, swipes}, run{plain, swipes})
 		if err != nil {
@@ -46,10 +54,14 @@ func (b *bench) againstBaseline() error {
 		}
 		ours := all[0]
 		theirs := all[1]
-		target := map[bool]float64{true: shape.onSQLite, false: shape.onPostgres}[b.Postgres == ""]
 		c.redeemed += ours.done
-		report("Redemptions, "+shape.name, fmt.Sprintf("%s; the baseline %s; %.2fx", ours, theirs, ours.rate/theirs.rate),
-			fmt.Sprint(target, "x"), ours.rate >= target*theirs.rate && (ours.p99 < theirs.p99 || shape.connections == 1))
+		target := shape.onSQLite
+		if b.Postgres != "" {
+			target = shape.onPostgres
+		}
+		met := ours.rate >= target*theirs.rate && (ours.p99 < theirs.p99 || shape.connections == 1)
+		measured := fmt.Sprintf("%s; the baseline %s; %.2fx", ours, theirs, ours.rate/theirs.rate)
+		report("Redemptions, "+shape.name, measured, fmt.Sprint(target, "x"), met)
 	}
 	return c.checkBooks()
 }
@@ -59,7 +71,7 @@ func (b *bench) againstBaseline() error {
 // prepared statements and a warm pool, and no authentication, verdicts or lots.
 type baseline struct {
 	db                        *sql.DB
-	queue                     chan struct{} // database/sql serves its waiters in no order
+	queue                     chan struct{} // first come, first served; database/sql would serve its waiters in any order
 	card, quota, note, deduct *sql.Stmt
 }
 
@@ -93,19 +105,31 @@ func openBaseline(ctx context.Context, database string) (*baseline, error) {
 		WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < %d)
 		INSERT INTO balances SELECT CAST(%d + i AS TEXT), %d, 0 FROM n;
 		ANALYZE balances`, text, empty.members, firstCard, plenty))
-	prepare := func(query string) *sql.Stmt {
-		statement, failed := db.PrepareContext(ctx, query)
-		err = errors.Join(err, failed)
-		return statement
+	if err != nil {
+		return nil, fmt.Errorf("making the baseline's tables: %w", err)
 	}
-	prepared := &baseline{
-		db, make(chan struct{}, connections),
-		prepare(`SELECT visits, version FROM balances WHERE card = $1` + locked),
-		prepare(`SELECT COUNT(*) FROM (SELECT 1 FROM swipes WHERE card = $1 AND service = $2 AND day = $3 LIMIT 3) AS today`),
-		prepare(`INSERT INTO swipes VALUES ($1, $2, $3, $4, $5, $6)`),
-		prepare(`UPDATE balances SET visits = visits - 1, version = version + 1 WHERE card = $1 AND version = $2 AND visits > 0`),
+	b := &baseline{db: db, queue: make(chan struct{}, connections)}
+	return b, b.prepare(ctx, locked)
+}
+
+// prepare readies the statements. locked is what makes the card's SELECT lock its row.
+func (b *baseline) prepare(ctx context.Context, locked string) (err error) {
+	b.card, err = b.db.PrepareContext(ctx, `SELECT visits, version FROM balances WHERE card = $1`+locked)
+	if err != nil {
+		return err
 	}
-	return prepared, err
+	b.quota, err = b.db.PrepareContext(ctx,
+		`SELECT COUNT(*) FROM (SELECT 1 FROM swipes WHERE card = $1 AND service = $2 AND day = $3 LIMIT 3) AS today`)
+	if err != nil {
+		return err
+	}
+	b.note, err = b.db.PrepareContext(ctx, `INSERT INTO swipes VALUES ($1, $2, $3, $4, $5, $6)`)
+	if err != nil {
+		return err
+	}
+	b.deduct, err = b.db.PrepareContext(ctx,
+		`UPDATE balances SET visits = visits - 1, version = version + 1 WHERE card = $1 AND version = $2 AND visits > 0`)
+	return err
 }
 
 type plainSwipe struct{ Card, Service, Branch, Order string }
@@ -123,10 +147,10 @@ func (b *baseline) redeem(swipe plainSwipe) (left int64, err error) {
 	defer func() { _ = tx.Rollback() }()
 	var version, today int64
 	day := now.Format(time.DateOnly)
-	if err := errors.Join(
-		tx.StmtContext(ctx, b.card).QueryRowContext(ctx, swipe.Card).Scan(&left, &version),
-		tx.StmtContext(ctx, b.quota).QueryRowContext(ctx, swipe.Card, swipe.Service, day).Scan(&today),
-	); err != nil {
+	if err := tx.StmtContext(ctx, b.card).QueryRowContext(ctx, swipe.Card).Scan(&left, &version); err != nil {
+		return 0, err
+	}
+	if err := tx.StmtContext(ctx, b.quota).QueryRowContext(ctx, swipe.Card, swipe.Service, day).Scan(&today); err != nil {
 		return 0, err
 	}
 	note := tx.StmtContext(ctx, b.note)
@@ -137,7 +161,8 @@ func (b *baseline) redeem(swipe plainSwipe) (left int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if rows, _ := deducted.RowsAffected(); rows != 1 || today >= plenty {
+	rows, _ := deducted.RowsAffected() // both drivers know it
+	if rows != 1 || today >= plenty {
 		return 0, errors.New("refused")
 	}
 	return left - 1, tx.Commit()
@@ -151,11 +176,11 @@ func serveBaseline(ctx context.Context, address, database string) error {
 	http.HandleFunc("GET /readyz", func(http.ResponseWriter, *http.Request) {})
 	http.HandleFunc("POST /v1/redemptions", func(w http.ResponseWriter, r *http.Request) {
 		var swipe plainSwipe
-		var left int64
-		err := json.NewDecoder(r.Body).Decode(&swipe)
-		if err == nil {
-			left, err = b.redeem(swipe)
+		if err := json.NewDecoder(r.Body).Decode(&swipe); err != nil {
+			http.Error(w, err.Error(), http.StatusConflict)
+			return
 		}
+		left, err := b.redeem(swipe)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusConflict)
 			return

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -19,7 +18,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// A builder lives a chain's year through the real ledger, under a clock of its own.
+// A builder sends a chain's year of operations through the real ledger, under a clock of its own.
 type builder struct {
 	*chain
 	ledger   *hq.HQ
@@ -49,7 +48,10 @@ func (c *chain) build() (api.Secret, error) {
 	}
 	for day := range c.days {
 		b.now.Add((24 * time.Hour).Milliseconds())
-		if err := errors.Join(b.live(day), b.ledger.AddUpTotals(c.ctx)); err != nil {
+		if err := b.live(day); err != nil {
+			return "", err
+		}
+		if err := b.ledger.AddUpTotals(c.ctx); err != nil {
 			return "", err
 		}
 	}
@@ -74,60 +76,79 @@ func post[Request, Result any](b *builder, route api.Route[Request, Result], req
 }
 
 func (b *builder) catalogue() error {
-	var err error
 	for branch := range b.branches {
-		err = errors.Join(err, post(b, api.Branches, api.Branch{Code: b.branchOf(branch), Name: api.Name(fmt.Sprint("Branch ", branch))}))
+		if err := post(b, api.Branches, api.Branch{Code: b.branchOf(branch), Name: api.Name(fmt.Sprint("Branch ", branch))}); err != nil {
+			return err
+		}
+	}
+	if err := post(b, api.Services, api.Service{Code: "facial", Name: "Facial", Price: 198_00}); err != nil {
+		return err
 	}
 	item := api.Item{Services: []api.ServiceCode{"facial"}, Visits: plenty, Limits: []api.Limit{{Per: api.PerDay, Max: plenty}}}
-	return errors.Join(err,
-		post(b, api.Services, api.Service{Code: "facial", Name: "Facial", Price: 198_00}),
-		post(b, api.Products, api.Product{Code: "facials", Name: "Facials", Price: 1_000_000_00, ValidDays: 380, Items: []api.Item{item}}),
-		b.progress.Set(0))
+	product := api.Product{Code: "facials", Name: "Facials", Price: 1_000_000_00, ValidDays: 380, Items: []api.Item{item}}
+	if err := post(b, api.Products, product); err != nil {
+		return err
+	}
+	return b.progress.Set(0) // the bar does not count the catalogue
 }
 
+// together calls nth for each number below n, 512 at a time.
 func together(n int, nth func(int) error) error {
 	var all errgroup.Group
 	var next atomic.Int64
 	for range 512 {
 		all.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			for {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return nil
+				}
 				if err := nth(i); err != nil {
 					return err
 				}
 			}
-			return nil
 		})
 	}
 	return all.Wait()
 }
 
 // live is one day: its share of the members join, and those who have joined come.
-// One in ten tops up, and one visit in ten is at another branch.
 func (b *builder) live(day int) error {
 	joined := b.members * day / b.days
 	members := b.members * (day + 1) / b.days
-	if err := together(members-joined, func(i int) error {
-		who := api.Who{Card: cardOf(joined + i)}
-		where := api.Where{Branch: b.branchOf(joined + i)}
-		if err := post(b, api.Members, personOf(joined+i)); err != nil {
-			return err
-		}
-		return post(b, api.Sales, api.Sell{Who: who, Where: where, Lines: []api.SaleLine{{Product: "facials"}}})
-	}); err != nil {
+	err := together(members-joined, func(i int) error { return b.join(joined + i) })
+	if err != nil {
 		return err
 	}
-	return together(max(b.entries-b.members, 0)/b.days, func(int) error {
-		member := rand.IntN(members)
-		who := api.Who{Card: cardOf(member)}
-		where := api.Where{Branch: b.branchOf(member + rand.IntN(10)/9)}
-		if rand.IntN(10) == 0 {
-			return post(b, api.TopUps, api.TopUp{Who: who, Where: where, Cash: 500_00})
-		}
-		at := api.When{At: new(api.Instant(b.now.Load()).Add(-rand.N(9 * time.Minute)))}
-		return post(b, api.Redemptions, api.Redeem{Who: who, Where: where, When: at, Service: "facial", Order: api.Order(timeOrderedKey())})
-	})
+	visits := max(b.entries-b.members, 0) / b.days
+	return together(visits, func(int) error { return b.visit(rand.IntN(members)) })
 }
 
+// join adds a member, and sells them a pack.
+func (b *builder) join(member int) error {
+	if err := post(b, api.Members, personOf(member)); err != nil {
+		return err
+	}
+	who := api.Who{Card: cardOf(member)}
+	where := api.Where{Branch: b.branchOf(member)}
+	return post(b, api.Sales, api.Sell{Who: who, Where: where, Lines: []api.SaleLine{{Product: "facials"}}})
+}
+
+// visit has a member come. One time in ten it is to another branch, and one in ten to top up.
+func (b *builder) visit(member int) error {
+	who := api.Who{Card: cardOf(member)}
+	where := api.Where{Branch: b.branchOf(member)}
+	if rand.IntN(10) == 0 {
+		where.Branch = b.branchOf(member + 1)
+	}
+	if rand.IntN(10) == 0 {
+		return post(b, api.TopUps, api.TopUp{Who: who, Where: where, Cash: 500_00})
+	}
+	at := api.When{At: new(api.Instant(b.now.Load()).Add(-rand.N(9 * time.Minute)))}
+	return post(b, api.Redemptions, api.Redeem{Who: who, Where: where, When: at, Service: "facial", Order: api.Order(timeOrderedKey())})
+}
+
+// personOf makes up a member, the same one for the same number.
 func personOf(member int) api.NewMember {
 	surnames := []rune("王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗")
 	given := []rune("伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉兰")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -18,12 +17,12 @@ type size struct {
 
 var (
 	sizes = map[string]size{
-		"small": {"small", 6, 1200, 36_000, 360},
-		"large": {"large", 200, 100_000, 1_000_000, 360},
-		"huge":  {"huge", 2000, 1_000_000, 10_000_000, 360},
+		"small": {name: "small", branches: 6, members: 1200, entries: 36_000, days: 360},
+		"large": {name: "large", branches: 200, members: 100_000, entries: 1_000_000, days: 360},
+		"huge":  {name: "huge", branches: 2000, members: 1_000_000, entries: 10_000_000, days: 360},
 	}
 	// empty has members with a pack each, and no history.
-	empty = size{"empty", 1, 20_000, 0, 1}
+	empty = size{name: "empty", branches: 1, members: 20_000, days: 1}
 )
 
 const (
@@ -60,24 +59,11 @@ func (b *bench) emptyChain() (*chain, error) {
 }
 
 // chainOf builds a chain unless it is there already, and serves it.
-func (b *bench) chainOf(s size) (c *chain, err error) {
-	dir := map[bool]string{true: b.scratch, false: b.Dir}[s == empty]
-	tokenFile := filepath.Join(dir, s.name+".token")
-	token, missing := os.ReadFile(tokenFile)
-	c = &chain{bench: b, size: s}
-	c.database, err = b.database(dir, s.name, missing != nil)
+func (b *bench) chainOf(s size) (*chain, error) {
+	c := &chain{bench: b, size: s}
+	token, err := c.findOrBuild()
 	if err != nil {
-		return nil, err
-	}
-	if missing != nil {
-		secret, err := c.build()
-		token = []byte(secret)
-		if err != nil {
-			return nil, err
-		}
-		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(tokenFile, token, 0o600)); err != nil {
-			return nil, err
-		}
+		return nil, fmt.Errorf("building the %s chain: %w", s.name, err)
 	}
 	c.server, err = b.start(func(address string) []string {
 		return []string{b.program, "serve", "--db", c.database, "--listen", address, "--log-level", "warn", "--backup-every", "0"}
@@ -86,15 +72,44 @@ func (b *bench) chainOf(s size) (c *chain, err error) {
 		return nil, err
 	}
 	c.token = string(token)
-	c.owner = client.New(api.Credentials{Address: api.Address{URL: "http://" + c.address}, Token: api.Secret(token)})
+	c.owner = client.New(api.Credentials{Address: api.Address{URL: "http://" + c.address}, Token: token})
 	c.redeemed, err = c.redeemedToday()
 	if err != nil {
 		c.stop()
+		return nil, err
 	}
-	return c, err
+	return c, nil
 }
 
-// redeemedToday counts two days, in case a run crosses the cutoff.
+// findOrBuild sets c.database, and returns the owner's token. The token's file is
+// written last, so a chain that has one is whole.
+func (c *chain) findOrBuild() (api.Secret, error) {
+	dir := c.Dir
+	if c.size == empty {
+		dir = c.scratch
+	}
+	tokenFile := filepath.Join(dir, c.name+".token")
+	kept, err := os.ReadFile(tokenFile)
+	isBuilt := err == nil
+	c.database, err = c.bench.database(dir, c.name, !isBuilt)
+	if err != nil {
+		return "", err
+	}
+	if isBuilt {
+		return api.Secret(kept), nil
+	}
+	token, err := c.build()
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	return token, os.WriteFile(tokenFile, []byte(token), 0o600)
+}
+
+// redeemedToday is the books' count of today's redemptions. If the day has changed since
+// the last call, it adds yesterday's.
 func (c *chain) redeemedToday() (int, error) {
 	report, err := client.Ask(c.ctx, c.owner, api.GetReport, api.ReportQuery{Name: "closes"})
 	if err != nil {
@@ -112,12 +127,15 @@ func (c *chain) redeemedToday() (int, error) {
 	return int(count), nil
 }
 
-// checkBooks makes sure that speed was not bought with the count.
+// checkBooks fails unless the books agree, and have every redemption that HQ acknowledged.
 func (c *chain) checkBooks() error {
-	stored, noCount := c.redeemedToday()
-	books, noBooks := client.Ask(c.ctx, c.owner, api.GetReconciliation, api.Nothing{})
-	if err := errors.Join(noCount, noBooks); err != nil {
-		return err
+	stored, err := c.redeemedToday()
+	if err != nil {
+		return fmt.Errorf("counting today's redemptions: %w", err)
+	}
+	books, err := client.Ask(c.ctx, c.owner, api.GetReconciliation, api.Nothing{})
+	if err != nil {
+		return fmt.Errorf("reconciling: %w", err)
 	}
 	if stored != c.redeemed || len(books.Differences) > 0 {
 		return fmt.Errorf("%d redemptions were acknowledged; the books have %d, and differences: %v", c.redeemed, stored, books.Differences)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -61,21 +60,24 @@ func (b *bench) features(c *chain) error {
 		)
 		for i, step := range tour {
 			one, err := timed(1, func() error { return c.call(fill.Replace(step.path), run+"-"+step.name, fill.Replace(step.body)) })
-			took[i] = append(took[i], one)
 			if err != nil {
 				return fmt.Errorf("%s: %w", step.name, err)
 			}
+			took[i] = append(took[i], one)
 		}
 	}
 	for i, step := range tour {
-		report("API: "+step.name, ms(percentile(took[i], 50)), "", false)
+		note("API: "+step.name, ms(percentile(took[i], 50)))
 	}
 	return nil
 }
 
 // call is a GET if it has no body.
 func (c *chain) call(path, key, body string) error {
-	method := map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""]
+	method := http.MethodPost
+	if body == "" {
+		method = http.MethodGet
+	}
 	request, err := http.NewRequestWithContext(c.ctx, method, "http://"+c.address+"/v1/"+path, strings.NewReader(body))
 	if err != nil {
 		return err
@@ -88,10 +90,13 @@ func (c *chain) call(path, key, body string) error {
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
+	if err != nil {
+		return err
+	}
 	if response.StatusCode >= http.StatusBadRequest {
 		return fmt.Errorf("%s: %s", response.Status, answer)
 	}
-	return err
+	return nil
 }
 
 // commands times each as a whole process, which opens the database while HQ serves it.
@@ -99,8 +104,10 @@ func (b *bench) commands(c *chain) error {
 	dir := filepath.Join(c.scratch, "commands")
 	fill := strings.NewReplacer("$dir", dir, "$db", c.database, "$day", string(c.today.Plus(-1)), "$month", string(c.today.Plus(-30)))
 	defer os.RemoveAll(dir)
-	err := os.Mkdir(dir, 0o700)
-	for _, line := range []string{
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	lines := []string{
 		"branch list --db $db",
 		"desks enrol b0 --db $db",
 		"report liability --db $db",
@@ -109,17 +116,18 @@ func (b *bench) commands(c *chain) error {
 		"export $dir/export --db $db",
 		"backup $dir/backup.db --db $db",
 		"restore $dir/backup.db --db $dir/restored.db",
-	} {
+	}
+	for _, line := range lines {
 		args := strings.Fields(line)
 		for i := range args {
 			args[i] = fill.Replace(args[i])
 		}
-		took, failed := timed(1, func() error { return c.punchcard(c.ctx, args...) })
-		if err = errors.Join(err, failed); err != nil {
-			return err
+		took, err := timed(1, func() error { return c.punchcard(c.ctx, args...) })
+		if err != nil {
+			return fmt.Errorf("%s: %w", line, err)
 		}
 		name, _, _ := strings.Cut(line, " --db")
-		report("punchcard "+name, ms(took), "", false)
+		note("punchcard "+name, ms(took))
 	}
 	return nil
 }

@@ -25,10 +25,13 @@ func (b *bench) importing() error {
 	path := filepath.Join(b.scratch, "members.csv")
 	for i := range rows {
 		m := personOf(c.members + i)
-		fmt.Fprintf(
-			file, "%s,%s,%s,面部护理%d次卡,%d,%d,1500.00,2035-06-%02d,%d,%d\n", m.Card, m.Name, m.Phone, 10+i%3*10, 10+i%3*10,
-			i%10, 1+i%30, i%4*100, i%2*50,
-		)
+		visits := 10 + i%3*10
+		left := i % 10
+		lastDay := 1 + i%30
+		wallet := i % 4 * 100
+		points := i % 2 * 50
+		fmt.Fprintf(file, "%s,%s,%s,面部护理%d次卡,%d,%d,1500.00,2035-06-%02d,%d,%d\n",
+			m.Card, m.Name, m.Phone, visits, visits, left, lastDay, wallet, points)
 	}
 	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
 		return err

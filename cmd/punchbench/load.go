@@ -38,6 +38,7 @@ type load struct {
 	next        func() request
 }
 
+// A run is a load on one server.
 type run struct {
 	*server
 	load
@@ -66,12 +67,13 @@ func (b *bench) inTurn(runs ...run) ([]figures, error) {
 			}
 			rates[i] = append(rates[i], round.rate)
 			p99s[i] = append(p99s[i], round.p99)
-			medians[i] = figures{medians[i].done + round.done, percentile(rates[i], 50), percentile(p99s[i], 50)}
+			medians[i] = figures{done: medians[i].done + round.done, rate: percentile(rates[i], 50), p99: percentile(p99s[i], 50)}
 		}
 	}
 	return medians, b.ctx.Err()
 }
 
+// until keeps the load going until ctx ends.
 func (r run) until(ctx context.Context) (figures, error) {
 	var all errgroup.Group
 	waits := make([][]time.Duration, cmp.Or(r.connections, 64))
@@ -86,7 +88,7 @@ func (r run) until(ctx context.Context) (figures, error) {
 		return figures{}, err
 	}
 	every := slices.Concat(waits...)
-	return figures{len(every), float64(len(every)) / time.Since(began).Seconds(), percentile(every, 99)}, nil
+	return figures{done: len(every), rate: float64(len(every)) / time.Since(began).Seconds(), p99: percentile(every, 99)}, nil
 }
 
 // oneConnection writes to the socket itself. net/http's client would take as much
@@ -98,7 +100,8 @@ func (r run) oneConnection(ctx context.Context) (waits []time.Duration, err erro
 	}
 	defer conn.Close()
 	const head = "POST %s HTTP/1.1\r\nHost: hq\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %s\r\nContent-Length: %d\r\n\r\n%s"
-	for answers := bufio.NewReader(conn); ctx.Err() == nil || len(waits) == 0; {
+	answers := bufio.NewReader(conn)
+	for ctx.Err() == nil || len(waits) == 0 { // at least once, so that there is a figure
 		next := r.next()
 		sent := time.Now()
 		_ = conn.SetDeadline(sent.Add(time.Minute)) // the write reports a closed connection

@@ -12,7 +12,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -54,56 +53,52 @@ func (b *bench) run() (err error) {
 	defer os.RemoveAll(b.scratch)
 	b.program = filepath.Join(b.scratch, "punchcard.exe")
 	b.Dir = cmp.Or(b.Dir, b.scratch)
-	if output, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.program, "./cmd/punchcard").CombinedOutput(); err != nil {
+	output, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.program, "./cmd/punchcard").CombinedOutput()
+	if err != nil {
 		return fmt.Errorf("building punchcard: %w\n%s", err, output)
 	}
 	fmt.Println("| what | measured | target | |\n| --- | --- | --- | --- |")
-	for _, part := range []struct {
-		names []string
-		run   func() error
-	}{{[]string{"baseline"}, b.againstBaseline}, {[]string{"import"}, b.importing}, {[]string{"writes", "reads", "features", "commands", "desk"}, b.onChain}} {
-		if err == nil && slices.ContainsFunc(part.names, b.wants) {
-			err = part.run()
+	if b.wants("baseline") {
+		if err := b.againstBaseline(); err != nil {
+			return fmt.Errorf("timing the baseline: %w", err)
 		}
 	}
-	return err
+	if b.wants("import") {
+		if err := b.importing(); err != nil {
+			return fmt.Errorf("timing the import: %w", err)
+		}
+	}
+	return b.onChain()
 }
 
 func (b *bench) wants(part string) bool { return slices.Contains(b.Only, part) }
 
+// A part is a group of timings that needs a chain with a history.
+type part struct {
+	name string
+	run  func(*chain) error
+}
+
+// onChain runs the wanted parts on one chain, and then checks its books.
 func (b *bench) onChain() error {
+	parts := []part{{"reads", b.reads}, {"features", b.features}, {"commands", b.commands}, {"desk", b.desk}, {"writes", b.writes}}
+	parts = slices.DeleteFunc(parts, func(p part) bool { return !b.wants(p.name) })
+	if len(parts) == 0 {
+		return nil
+	}
 	c, err := b.chainOf(sizes[b.Size])
 	if err != nil {
 		return err
 	}
 	defer c.stop()
-	for _, part := range []struct {
-		name string
-		run  func(*chain) error
-	}{{"reads", b.reads}, {"features", b.features}, {"commands", b.commands}, {"desk", b.desk}, {"writes", b.writes}} {
-		if b.wants(part.name) {
-			if err := part.run(c); err != nil {
-				return err
-			}
+	for _, p := range parts {
+		if err := p.run(c); err != nil {
+			return fmt.Errorf("timing %s: %w", p.name, err)
 		}
 	}
-	if peak, known := megabytes(c.pid, "VmHWM"); known {
+	peak, known := megabytes(c.pid, "VmHWM")
+	if known {
 		report("HQ's peak memory", fmt.Sprintf("%.0f MB", peak), "under 300 MB", peak < 300)
 	}
 	return c.checkBooks()
-}
-
-// report prints a row of the table. A row without a target is neither met nor missed.
-func report(what, measured, target string, met bool) {
-	verdict := map[bool]string{true: "met", false: "MISSED"}[met]
-	if target == "" {
-		verdict = ""
-	}
-	fmt.Println("|", strings.Join([]string{what, measured, target, verdict}, " | "), "|")
-}
-
-func ms(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
-
-func percentile[T cmp.Ordered](all []T, percent int) T {
-	return slices.Sorted(slices.Values(all))[len(all)*percent/100]
 }

@@ -22,7 +22,7 @@ type server struct {
 	stop           func()
 }
 
-// start gives the command its address through the function, and waits until it is ready.
+// start runs the command line that a function makes for a free address, and waits until it serves there.
 func (b *bench) start(command func(address string) []string) (*server, error) {
 	listener, err := new(net.ListenConfig).Listen(b.ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -32,7 +32,10 @@ func (b *bench) start(command func(address string) []string) (*server, error) {
 	args := command(s.address)
 	child := exec.CommandContext(b.ctx, args[0], args[1:]...)
 	child.Stderr = os.Stderr
-	if err := errors.Join(listener.Close(), child.Start()); err != nil {
+	if err := listener.Close(); err != nil {
+		return nil, err
+	}
+	if err := child.Start(); err != nil {
 		return nil, err
 	}
 	s.pid = child.Process.Pid
@@ -40,7 +43,7 @@ func (b *bench) start(command func(address string) []string) (*server, error) {
 		_ = child.Process.Kill()
 		_ = child.Wait()
 	}
-	if err := until(b.ctx, time.Minute, s.ready); err != nil {
+	if err := waitUntil(b.ctx, time.Minute, s.ready); err != nil {
 		s.stop()
 		return nil, fmt.Errorf("%s: %w", args[0], err)
 	}
@@ -51,22 +54,29 @@ func (s *server) ready() bool {
 	// The address parses, since it was bound once.
 	request, _ := http.NewRequestWithContext(context.Background(), http.MethodGet, "http://"+s.address+"/readyz", nil)
 	response, err := http.DefaultClient.Do(request)
-	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode == http.StatusOK
 }
 
 // punchcard runs a command to its end. Being stopped is no failure.
 func (b *bench) punchcard(ctx context.Context, args ...string) error {
-	if output, err := exec.CommandContext(ctx, b.program, args...).CombinedOutput(); err != nil && ctx.Err() == nil {
+	output, err := exec.CommandContext(ctx, b.program, args...).CombinedOutput()
+	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
 	return b.ctx.Err()
 }
 
-func until(ctx context.Context, limit time.Duration, happened func() bool) error {
-	for giveUp := time.Now().Add(limit); !happened(); time.Sleep(time.Millisecond) {
+func waitUntil(ctx context.Context, limit time.Duration, happened func() bool) error {
+	giveUp := time.Now().Add(limit)
+	for !happened() {
 		if time.Now().After(giveUp) || ctx.Err() != nil {
 			return errors.New("gave up waiting")
 		}
+		time.Sleep(time.Millisecond)
 	}
 	return nil
 }
@@ -89,11 +99,13 @@ func (b *bench) database(dir, name string, fresh bool) (string, error) {
 		return "", err
 	}
 	defer admin.Close()
-	_, err = admin.ExecContext(b.ctx, "DROP DATABASE IF EXISTS punchbench_"+name)
-	if err == nil {
-		_, err = admin.ExecContext(b.ctx, "CREATE DATABASE punchbench_"+name)
+	if _, err := admin.ExecContext(b.ctx, "DROP DATABASE IF EXISTS punchbench_"+name); err != nil {
+		return "", fmt.Errorf("dropping the database punchbench_%s: %w", name, err)
 	}
-	return target.String(), err
+	if _, err := admin.ExecContext(b.ctx, "CREATE DATABASE punchbench_"+name); err != nil {
+		return "", fmt.Errorf("making the database punchbench_%s: %w", name, err)
+	}
+	return target.String(), nil
 }
 
 // megabytes reads a figure of a process's memory, where Linux gives one.

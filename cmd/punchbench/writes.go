@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -35,7 +34,7 @@ func (b *bench) writes(c *chain) error {
 		return err
 	}
 	c.redeemed += all[0].done
-	report("Redemptions on the "+c.name+" chain", all[0].String(), "", false)
+	note("Redemptions on the "+c.name+" chain", all[0].String())
 	for i, other := range loads {
 		ratio := all[i+1].rate / all[0].rate
 		report(other.name, fmt.Sprintf("%s; %.2fx", all[i+1], ratio), fmt.Sprint(other.target, "x redemptions"), ratio >= other.target)
@@ -64,33 +63,51 @@ func (b *bench) randomKeys(c *chain) error {
 
 type otherLoad struct {
 	name   string
-	target float64
+	target float64 // the least rate, as a multiple of that of redemptions
 	load
 }
 
-// otherLoads spend only what a few members have been given plenty of.
+// stockUp adds goods that are sold out, goods that never will be, and a batch of coupons.
+func (c *chain) stockUp(code string) error {
+	soldOut := api.Goods{Code: api.GoodsCode("gone" + code), Name: "Sold out", Price: 9_90, PerMember: 1}
+	if err := do(c, api.GoodsAdditions, soldOut); err != nil {
+		return err
+	}
+	flash := api.Goods{Code: api.GoodsCode(code), Name: "Flash", Price: 9_90, PerMember: plenty}
+	if err := do(c, api.GoodsAdditions, flash); err != nil {
+		return err
+	}
+	if err := do(c, api.StockReceipts, api.ReceiveStock{Where: api.Where{Branch: "b0"}, Goods: flash.Code, Count: api.MaxCount}); err != nil {
+		return err
+	}
+	return do(c, api.Batches, api.Batch{
+		Code: api.BatchCode(code), Name: "Off", Amount: 5_00, Total: api.MaxCount, PerMember: plenty,
+		StartsOn: c.today, EndsOn: c.today.Plus(9),
+	})
+}
+
+// otherLoads are on the second half of the members. Those that spend points are on the
+// first few thousand of them, who are given plenty here.
 func (c *chain) otherLoads() ([]otherLoad, error) {
 	code := string(timeOrderedKey())
+	if err := c.stockUp(code); err != nil {
+		return nil, err
+	}
 	half := c.members / 2
-	b0 := api.Where{Branch: "b0"}
 	rich := min(half, 5000)
 	swipe := c.swipes(half, timeOrderedKey)
-	sent := make([]request, rich)
+	sent := make([]request, rich) // for the storm of retries
+	err := together(rich, func(i int) error {
+		sent[i] = swipe()
+		if _, err := c.owner.Send(c.ctx, client.Operation{Key: sent[i].key, Kind: sent[i].kind, Body: sent[i].body}); err != nil {
+			return err
+		}
+		return do(c, api.Earnings, api.Earn{Who: api.Who{Card: cardOf(half + i)}, Where: api.Where{Branch: "b0"}, Points: plenty})
+	})
+	if err != nil {
+		return nil, err
+	}
 	c.redeemed += rich
-	err := errors.Join(
-		do(c, api.GoodsAdditions, api.Goods{Code: api.GoodsCode("gone" + code), Name: "Sold out", Price: 9_90, PerMember: 1}),
-		do(c, api.GoodsAdditions, api.Goods{Code: api.GoodsCode(code), Name: "Flash", Price: 9_90, PerMember: plenty}),
-		do(c, api.StockReceipts, api.ReceiveStock{Where: b0, Goods: api.GoodsCode(code), Count: api.MaxCount}),
-		do(c, api.Batches, api.Batch{
-			Code: api.BatchCode(code), Name: "Off", Amount: 5_00, Total: api.MaxCount, PerMember: plenty,
-			StartsOn: c.today, EndsOn: c.today.Plus(9),
-		}),
-		together(rich, func(i int) error {
-			sent[i] = swipe()
-			_, err := c.owner.Send(c.ctx, client.Operation{Key: sent[i].key, Kind: sent[i].kind, Body: sent[i].body})
-			return errors.Join(err, do(c, api.Earnings, api.Earn{Who: api.Who{Card: cardOf(half + i)}, Where: b0, Points: plenty}))
-		}),
-	)
 	with := func(kind api.Kind, members int, fields string) load {
 		return load{next: c.operations(kind, half, members, timeOrderedKey, func(api.Key) string { return fields })}
 	}
@@ -110,5 +127,5 @@ func (c *chain) otherLoads() ([]otherLoad, error) {
 		{"Top-ups", 0.5, with(api.TopUps.Kind, half, `"cash":10000`)},
 		{"Coupon claims", 0.5, anyone(api.Coupons.Kind, 0, `"batch":"`+code+`"`)},
 		{"Sales of a pack", 0.5, with(api.Sales.Kind, half, `"lines":[{"product":"facials"}]`)},
-	}, err
+	}, nil
 }
