@@ -22,15 +22,15 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 		Do(c, api.Redemptions, Swipe(card, "1"))
 		copies, err := cache.Open(d.dir, d.Outbox, 10)
 		Check(c, err)
-		held := func(numbers ...api.CardNumber) (found []bool) {
-			for _, number := range numbers {
-				_, has := copies.Card(number)
-				found = append(found, has)
-			}
+		holds := func(number api.CardNumber) bool {
+			_, found := copies.Card(number)
 			return found
 		}
 		Check(c, copies.Refresh(c.Context()))
-		Equal(c, held(card, "19", "11", "10"), []bool{true, true, true, false})
+		Equal(c, holds(card), true)
+		Equal(c, holds("19"), true)
+		Equal(c, holds("11"), true)
+		Equal(c, holds("10"), false)
 
 		c.Sell("0", "ten")
 		Do(c, api.Redemptions, Swipe(card, "2"))
@@ -38,12 +38,11 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 		Check(c, copies.Close())
 		copies, err = cache.Open(d.dir, d.Outbox, 10)
 		Check(c, err)
-		Equal(c, held("0"), []bool{true})
+		Equal(c, holds("0"), true)
 		found := copies.Find("13800138000")[0]
-		Equal(
-			c, []any{found.Name, found.Phone, *found.Packs[0].Items[0].Remaining},
-			[]any{api.Name("张*"), api.Phone("****8000"), api.Visits(8)},
-		)
+		Equal(c, found.Name, "张*")
+		Equal(c, found.Phone, "****8000")
+		Equal(c, *found.Packs[0].Items[0].Remaining, 8)
 
 		Check(c, copies.Close())
 		Check(c, os.Truncate(filepath.Join(d.dir, "cache.db"), 5000))
@@ -51,7 +50,7 @@ func TestTheCacheKeepsTheMostRecentlyActiveMembersMasked(t *testing.T) {
 		Check(c, err)
 		defer copies.Close()
 		Check(c, copies.Refresh(c.Context()))
-		Equal(c, held(card), []bool{true})
+		Equal(c, holds(card), true)
 	})
 }
 
@@ -85,7 +84,8 @@ func TestTheFirstCopyWalksBackToEveryMemberOnce(t *testing.T) {
 		Check(c, copies.Refresh(c.Context()))
 		for i := range members {
 			copied, found := copies.Card(api.CardNumber(fmt.Sprint(i)))
-			Equal(c, []any{found, copied.Wallet.Cash}, []any{true, api.Money(i % 3)})
+			Equal(c, found, true)
+			Equal(c, copied.Wallet.Cash, api.Money(i%3))
 		}
 	})
 }

@@ -55,7 +55,9 @@ func TestAnOutboxIsBoundToItsChain(t *testing.T) {
 				Problem(c, d.Enrol(c.Context(), code), api.WrongChain)
 				Check(c, d.Enrol(c.Context(), c.Code("east")))
 				d.drain()
-				Equal(c, []any{c.Left(card), other.Left(card), d.Entries()[0].Seal != ""}, []any{api.Visits(9), api.Visits(10), true})
+				Equal(c, c.Left(card), 9)
+				Equal(c, other.Left(card), 10)
+				Equal(c, d.Entries()[0].Seal != "", true)
 
 				empty := newDesk(c, 0)
 				Check(c, empty.Enrol(c.Context(), code)) // the code is still good, and an empty outbox may go anywhere
@@ -76,7 +78,8 @@ func TestAnotherChainsEnrolmentInTheFolderIsNotUsed(t *testing.T) {
 		Check(c, os.WriteFile(filepath.Join(d.dir, "enrolment.json"), theirs, 0o600))
 		d.start()
 		d.await(outbox.NotEnrolled)
-		Equal(c, []any{d.fate(key), other.Left(card)}, []any{[]string{"queued"}, api.Visits(10)})
+		Equal(c, d.fate(key), []string{"queued"})
+		Equal(c, other.Left(card), 10)
 	})
 }
 
@@ -92,7 +95,8 @@ func TestNothingIsQueuedThatARestartWouldNotFind(t *testing.T) {
 		after := d.swipe("other")
 		d.stop()
 		d.start()
-		Equal(c, []any{d.fate(before, after), d.Status().Damaged}, []any{[]string{"queued", "queued"}, ""})
+		Equal(c, d.fate(before, after), []string{"queued", "queued"})
+		Equal(c, d.Status().Damaged, "")
 
 		for _, replace := range []func(older []byte) error{
 			func(older []byte) error { return os.WriteFile(path, older, 0o600) },

@@ -58,7 +58,8 @@ func TestSettingTheClockOfflineChangesNoTime(t *testing.T) {
 				putRight.drain()
 				Equal(c, postedAt(c, keys...), []api.Instant{served, served, served})
 				entry, _ := putRight.Entry(keys[0])
-				Equal(c, []any{toTheMinute(entry.At), entry.NotBefore}, []any{served, api.Instant(0)})
+				Equal(c, toTheMinute(entry.At), served)
+				Equal(c, entry.NotBefore, 0)
 			})
 		})
 	}
@@ -70,7 +71,8 @@ func TestADeskThatIsCutOffOvernightKnowsTheNewDay(t *testing.T) {
 		c.Set("2027-01-16T03:59:00+08:00")
 		before := d.Status().Today
 		c.Set("2027-01-17T04:00:00+08:00")
-		Equal(c, []api.Day{before, d.Status().Today}, []api.Day{today, "2027-01-17"})
+		Equal(c, before, today)
+		Equal(c, d.Status().Today, "2027-01-17")
 	})
 }
 
@@ -91,7 +93,8 @@ func TestAClockThatJumpsBackOfflineDoesNotChargeTwice(t *testing.T) {
 				second := d.swipe(card)
 				decide(newDesk(c, 0), api.Redemptions, Swipe(card, ""))
 				d.drain()
-				Equal(c, []any{d.fate(second), c.Left(card)}, []any{[]string{"refused possible_repeat"}, api.Visits(9)})
+				Equal(c, d.fate(second), []string{"refused possible_repeat"})
+				Equal(c, c.Left(card), 9)
 			})
 		})
 	}
@@ -115,11 +118,9 @@ func TestATimeThatTheDeskCannotKnowIsDoubtfulAndItsRepeatIsSeen(t *testing.T) {
 
 				Equal(c, Ask(c, api.GetReconciliation, api.Nothing{}).Reviews, 1)
 				review := Ask(c, api.GetReviews, api.ReviewQuery{}).Items[0]
-				Equal(
-					c,
-					[]any{review.Problem.Code, review.Operation, review.Problem.Earlier[0].ID},
-					[]any{api.ChargedTwice, doubtful, sure},
-				)
+				Equal(c, review.Problem.Code, api.ChargedTwice)
+				Equal(c, review.Operation, doubtful)
+				Equal(c, review.Problem.Earlier[0].ID, sure)
 				marked := map[api.Key]bool{}
 				for _, row := range append(c.Redemptions(today), c.Redemptions(today.Plus(1))...) {
 					marked[row.ID] = row.Doubtful
@@ -142,7 +143,8 @@ func TestADoubtfulSwipeIsHeldAgainstItsOwnDesksLastSureOnes(t *testing.T) {
 		d.reboot(24 * time.Hour)
 		d.swipe("regular")
 		d.drain()
-		Equal(c, []any{Ask(c, api.GetReconciliation, api.Nothing{}).Reviews, underReview(c)}, []any{api.Count(1), []api.Key{repeat}})
+		Equal(c, Ask(c, api.GetReconciliation, api.Nothing{}).Reviews, 1)
+		Equal(c, underReview(c), []api.Key{repeat})
 	})
 }
 

@@ -41,7 +41,8 @@ func TestAutomaticAndManualSendingMakeOneEntry(t *testing.T) {
 		d.swipe(card)
 		pressing.Wait()
 		d.drain()
-		Equal(c, []int64{int64(c.Left(card)), d.Operations.Load()}, []int64{9, 1})
+		Equal(c, c.Left(card), 9)
+		Equal(c, d.Operations.Load(), 1)
 	})
 }
 
@@ -89,7 +90,8 @@ func TestOnlyAVerdictThatEchoesTheKeyDecidesAnEntry(t *testing.T) {
 			Equal(c, d.fate(key), []string{"queued"})
 		}
 		d.drain()
-		Equal(c, []any{d.fate(key)[0], c.Left(card)}, []any{"confirmed", api.Visits(9)})
+		Equal(c, d.fate(key)[0], "confirmed")
+		Equal(c, c.Left(card), 9)
 	})
 }
 
@@ -169,7 +171,8 @@ func TestTwoCutOffDesksServeTheLastVisit(t *testing.T) {
 		late := second.swipe("last")
 		first.drain()
 		second.drain()
-		Equal(c, []any{c.Left("last"), underReview(c)}, []any{api.Visits(0), []api.Key{late}})
+		Equal(c, c.Left("last"), 0)
+		Equal(c, underReview(c), []api.Key{late})
 	})
 }
 
@@ -204,7 +207,8 @@ func TestASwipeAndItsUndoAreDeliveredTheNextMorning(t *testing.T) {
 		undo := add(d, api.Reversals, api.Reverse{When: api.When{At: new(d.Now())}, Operation: swipe, Reason: "r"}, api.Who{Card: card})
 		c.Pass(22 * time.Hour)
 		d.drain()
-		Equal(c, []any{d.fate(swipe, undo), c.Left(card)}, []any{[]string{"confirmed", "confirmed"}, api.Visits(10)})
+		Equal(c, d.fate(swipe, undo), []string{"confirmed", "confirmed"})
+		Equal(c, c.Left(card), 10)
 	})
 }
 
@@ -216,7 +220,8 @@ func TestWhatFollowsARefusedNewMemberCannotLandOnAStranger(t *testing.T) {
 		sale := add(d, api.Sales, api.Sell{Who: who, Where: api.Where{Branch: "east"}, Lines: []api.SaleLine{{Product: "ten"}}}, who)
 		d.drain()
 		Equal(c, d.fate(member, sale), []string{"refused card_taken", "refused unknown_member"})
-		Equal(c, []any{len(underReview(c)), c.Left(card)}, []any{2, api.Visits(10)})
+		Equal(c, len(underReview(c)), 2)
+		Equal(c, c.Left(card), 10)
 		for _, review := range Ask(c, api.GetReviews, api.ReviewQuery{}).Items {
 			Equal(c, review.Name, "李四")
 		}
@@ -251,7 +256,8 @@ func TestABacklogOfManyCardsArrivesWholeAndInOrder(t *testing.T) {
 			d.swipe(who.Card)
 		}
 		d.drain()
-		Equal(c, []int{len(c.Redemptions(today)), len(underReview(c))}, []int{100, 0})
+		Equal(c, len(c.Redemptions(today)), 100)
+		Equal(c, len(underReview(c)), 0)
 	})
 }
 
@@ -272,11 +278,12 @@ func TestOneServiceHasOneReviewAsTheCashierLastMeantIt(t *testing.T) {
 		d.drain()
 		add(d, api.ReviewCharges, api.ChargeReview{Review: api.ReviewKey(changed), Redeem: Swipe("nobody", "")}, api.Who{})
 		d.drain()
-		got := map[api.Key][2]bool{}
+		type reported struct{ AsMassage, Undone bool }
+		got := map[api.Key]reported{}
 		for _, review := range Ask(c, api.GetReviews, api.ReviewQuery{}).Items {
-			got[review.Operation] = [2]bool{strings.Contains(review.Request, "massage"), review.Undone}
+			got[review.Operation] = reported{AsMassage: strings.Contains(review.Request, "massage"), Undone: review.Undone}
 		}
-		Equal(c, got, map[api.Key][2]bool{changed: {true, false}, undone: {false, true}})
+		Equal(c, got, map[api.Key]reported{changed: {AsMassage: true}, undone: {Undone: true}})
 	})
 }
 
@@ -298,6 +305,8 @@ func TestASaleThatWasPaidAnotherWayHasOneReviewAtMost(t *testing.T) {
 		posted := payAnotherWay("empty") // whose wallet is refused, and who has their first visit in between
 		refused := payAnotherWay("unknown")
 		d.drain()
-		Equal(c, []any{d.fate(posted), c.Left("empty"), underReview(c)}, []any{[]string{"confirmed"}, api.Visits(9), []api.Key{refused}})
+		Equal(c, d.fate(posted), []string{"confirmed"})
+		Equal(c, c.Left("empty"), 9)
+		Equal(c, underReview(c), []api.Key{refused})
 	})
 }

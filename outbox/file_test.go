@@ -60,7 +60,12 @@ func TestAnOutboxFromANewerVersionIsRefusedUntouched(t *testing.T) {
 		_, refusal := outbox.Open(dir, outbox.Options{})
 		after, err := os.ReadFile(path)
 		Check(t, err)
-		Equal(t, []bool{strings.Contains(fmt.Sprint(refusal), "newer Punchcard"), bytes.Equal(after, data)}, []bool{true, true})
+		if !strings.Contains(fmt.Sprint(refusal), "newer Punchcard") {
+			t.Fatalf("got %v, want a refusal of a newer Punchcard's file", refusal)
+		}
+		if !bytes.Equal(after, data) {
+			t.Fatal("the file was changed")
+		}
 	}
 }
 
@@ -98,7 +103,9 @@ func TestNoDamageGoesUnnoticed(t *testing.T) {
 		data[at] ^= 1 << random.IntN(8)
 		return data
 	}
-	Equal(t, []int{reopen(nil), reopen(flipped(16 + 50)), reopen(flipped(page + 16 + 50))}, []int{0, 40, 40})
+	Equal(t, reopen(nil), 0)
+	Equal(t, reopen(flipped(16+50)), 40)
+	Equal(t, reopen(flipped(page+16+50)), 40)
 	for range 100 {
 		reopen(whole[:random.IntN(used)])
 		Equal(t, reopen(flipped(random.IntN(used))) >= 39, true)

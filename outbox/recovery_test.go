@@ -31,7 +31,8 @@ func (m *mishap) awaitReview(code api.Code) api.OpenReview {
 	m.Helper()
 	Eventually(m, "a review is opened", func() bool { return len(m.reviews()) > 0 })
 	reviews := m.reviews()
-	Equal(m, []any{len(reviews), reviews[0].Problem.Code}, []any{1, code})
+	Equal(m, len(reviews), 1)
+	Equal(m, reviews[0].Problem.Code, code)
 	return reviews[0]
 }
 
@@ -70,7 +71,8 @@ func TestARestoredHQListensToEveryDeskBeforeItDecides(t *testing.T) {
 				verdict, err := m.Owner.Send(m.Context(), callback)
 				Check(m, err)
 				Equal(m, verdict.Refusal().Code, api.PossibleRepeat)
-				Equal(m, []any{m.b.fate(anew), m.Left(card)}, []any{[]string{"refused possible_repeat"}, api.Visits(9)})
+				Equal(m, m.b.fate(anew), []string{"refused possible_repeat"})
+				Equal(m, m.Left(card), 9)
 			})
 		})
 	}
@@ -97,7 +99,8 @@ func TestOneClosedShopCannotStopTheChainAndItsDoubleChargeIsSeen(t *testing.T) {
 				m.awaitRefill(m.b)
 				m.reconnect(m.a)
 				review := m.awaitReview(api.ChargedTwice)
-				Equal(m, []api.Key{review.Operation, review.Problem.Earlier[0].ID}, []api.Key{first, second})
+				Equal(m, review.Operation, first)
+				Equal(m, review.Problem.Earlier[0].ID, second)
 				Eventually(m, "no desk is awaited", func() bool { return len(m.recovery().Awaited) == 0 })
 				Equal(m, m.recovery().Recovering, false) // a late desk does not stop the chain again
 			})
@@ -129,7 +132,8 @@ func TestACallbackThatIsSentAgainLongAfterARestoreIsSeen(t *testing.T) {
 		m.awaitRecovered()
 		charged, err := m.Owner.Send(m.Context(), callback)
 		Check(m, err)
-		Equal(m, []int{refused.Status, charged.Status}, []int{409, 201})
+		Equal(m, refused.Status, 409)
+		Equal(m, charged.Status, 201)
 		Equal(m, m.awaitReview(api.ChargedTwice).Operation, callback.Key)
 	})
 }
@@ -151,7 +155,8 @@ func TestAReviewThatWasEndedStaysEnded(t *testing.T) {
 		charge, _ := m.endAReviewInCash()
 		m.restore()
 		second := m.bThenA(func() api.Key { return queue(m.b, api.ReviewCharges, charge, m.signIn(m.b)) })
-		Equal(m, []any{m.b.fate(second), m.Left("empty")}, []any{[]string{"refused review_ended"}, api.Visits(10)})
+		Equal(m, m.b.fate(second), []string{"refused review_ended"})
+		Equal(m, m.Left("empty"), 10)
 		Equal(m, Ask(m.Chain, api.GetSummary, api.SummaryQuery{Day: today}).Cash(), 2150_00)
 	})
 }
@@ -186,7 +191,8 @@ func TestABlockedCardDoesNotPayAfterARestore(t *testing.T) {
 		payment := m.blockAfterBackup()
 		m.restore()
 		stolen := m.bThenA(func() api.Key { return queue(m.b, api.Sales, payment, api.Session{}) })
-		Equal(m, []any{m.b.fate(stolen), m.cards(card)[0].Wallet.Cash}, []any{[]string{"refused card_blocked"}, api.Money(300_00)})
+		Equal(m, m.b.fate(stolen), []string{"refused card_blocked"})
+		Equal(m, m.cards(card)[0].Wallet.Cash, 300_00)
 	})
 }
 
@@ -198,7 +204,8 @@ func TestAPaymentFromBeforeABlockIsRefilledAfterIt(t *testing.T) {
 		m.awaitRefill(m.a)
 		m.reconnect(m.b)
 		m.awaitRefill(m.b)
-		Equal(m, []any{m.cards(card)[0].Wallet.Cash, len(m.reviews())}, []any{api.Money(300_00), 0})
+		Equal(m, m.cards(card)[0].Wallet.Cash, 300_00)
+		Equal(m, len(m.reviews()), 0)
 	})
 }
 
@@ -212,7 +219,9 @@ func TestWhatABlockedCardPaidBeforeItsDeskCameBackIsSeen(t *testing.T) {
 		decide(m.b, api.Blocks, api.OnCard{Card: card, Reason: "still lost"})
 		m.reconnect(m.a)
 		review := m.awaitReview(api.UsedWhenBlocked)
-		Equal(m, []any{review.Operation, review.Card, review.Problem.Amount}, []any{stolen, card, api.Money(200_00)})
+		Equal(m, review.Operation, stolen)
+		Equal(m, review.Card, card)
+		Equal(m, review.Problem.Amount, 200_00)
 	})
 }
 
@@ -248,7 +257,9 @@ func TestAMemberWhomOnlyAnotherDeskKnowsIsServedAfterARestore(t *testing.T) {
 		decide(m.a, api.Sales, sale("new", api.SaleLine{Product: "ten"}))
 		m.restore()
 		visit := m.bThenA(func() api.Key { return m.b.swipe("new") })
-		Equal(m, []any{m.b.fate(visit), m.Left("new"), len(m.reviews())}, []any{[]string{"confirmed"}, api.Visits(9), 0})
+		Equal(m, m.b.fate(visit), []string{"confirmed"})
+		Equal(m, m.Left("new"), 9)
+		Equal(m, len(m.reviews()), 0)
 	})
 }
 
@@ -267,7 +278,9 @@ func TestARefillWaitsForAnIntegrationToSendAgainAfterHQHasGoneOn(t *testing.T) {
 		_, err = m.Owner.Send(m.Context(), sold)
 		Check(m, err)
 		m.awaitRefill(m.a)
-		Equal(m, []any{m.a.fate(visit), m.Left("empty"), len(m.reviews())}, []any{[]string{"confirmed"}, api.Visits(9), 0})
+		Equal(m, m.a.fate(visit), []string{"confirmed"})
+		Equal(m, m.Left("empty"), 9)
+		Equal(m, len(m.reviews()), 0)
 	})
 }
 
@@ -316,7 +329,9 @@ func TestAChargeInSpiteOfACallbackDoesNotStopItsBeingSentAgain(t *testing.T) {
 		resent, err := m.Owner.Send(m.Context(), callback)
 		Check(m, err)
 		Ask(m.Chain, api.GetReconciliation, api.Nothing{})
-		Equal(m, []any{resent.Status, m.Left(card), len(m.reviews())}, []any{201, api.Visits(8), 0})
+		Equal(m, resent.Status, 201)
+		Equal(m, m.Left(card), 8)
+		Equal(m, len(m.reviews()), 0)
 	})
 }
 
@@ -342,7 +357,9 @@ func TestARefundWaitsForTheVisitThatItsQuoteAllowedFor(t *testing.T) {
 		_, err = m.Owner.Send(m.Context(), callback)
 		Check(m, err)
 		m.awaitRefill(m.a)
-		Equal(m, []any{m.a.fate(refunded), m.Left(card), len(m.reviews())}, []any{[]string{"confirmed"}, api.Visits(0), 0})
+		Equal(m, m.a.fate(refunded), []string{"confirmed"})
+		Equal(m, m.Left(card), 0)
+		Equal(m, len(m.reviews()), 0)
 	})
 }
 
@@ -376,6 +393,8 @@ func TestWhatWasUndoneAndThenSpentElsewhereComesBackWithNoReview(t *testing.T) {
 		m.reconnect(m.a)
 		m.awaitRefill(m.a)
 		Equal(m, m.a.fate(wrong, undo), []string{"refused cancelled", "confirmed"})
-		Equal(m, []any{m.cards(card)[0].Wallet.Cash, len(m.reviews()), m.recovery().Waiting}, []any{api.Money(0), 0, api.Count(0)})
+		Equal(m, m.cards(card)[0].Wallet.Cash, 0)
+		Equal(m, len(m.reviews()), 0)
+		Equal(m, m.recovery().Waiting, 0)
 	})
 }

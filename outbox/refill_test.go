@@ -47,11 +47,10 @@ func TestADaysWorkAtTwoDesksComesBackWhicheverReconnectsFirst(t *testing.T) {
 			withBackup(t, func(m *mishap) {
 				issued, first, repeat := m.workADay()
 				cards, history := m.cards(card, "empty", issued), m.history()
-				Equal(
-					m,
-					[]any{m.Left(card), m.Left("empty"), m.Left(issued), len(history)},
-					[]any{api.Visits(8), api.Visits(0), api.Visits(9), 13},
-				)
+				Equal(m, m.Left(card), 8)
+				Equal(m, m.Left("empty"), 0)
+				Equal(m, m.Left(issued), 9)
+				Equal(m, len(history), 13)
 
 				m.restore()
 				Equal(m, len(m.history()), 0)
@@ -94,7 +93,8 @@ func TestWhatCannotBeRefilledGoesToAManagerOnceNothingMoreCanCome(t *testing.T) 
 		m.awaitWaiting(2)
 		queued := m.a.swipe("empty")
 		time.Sleep(2 * time.Second) // several of the desk's passes
-		Equal(m, []any{m.a.fate(orphan, dearer, queued), m.a.Status().Refilling}, []any{[]string{"confirmed", "confirmed", "queued"}, 2})
+		Equal(m, m.a.fate(orphan, dearer, queued), []string{"confirmed", "confirmed", "queued"})
+		Equal(m, m.a.Status().Refilling, 2)
 
 		_, err := client.Do(m.Context(), m.Owner, api.RecoverySteps, api.RecoveryStep{GiveUp: true})
 		Problem(m, err, api.Invalid)
@@ -103,7 +103,8 @@ func TestWhatCannotBeRefilledGoesToAManagerOnceNothingMoreCanCome(t *testing.T) 
 		Do(m.Chain, api.RecoverySteps, api.RecoveryStep{GiveUp: true})
 		m.awaitRefill(m.a)
 		Equal(m, m.a.fate(orphan, dearer, queued), []string{"refused no_visits_left", "refused not_refilled", "refused no_visits_left"})
-		Equal(m, []int{len(underReview(m.Chain)), m.a.Status().NotRefilled}, []int{3, 2})
+		Equal(m, len(underReview(m.Chain)), 3)
+		Equal(m, m.a.Status().NotRefilled, 2)
 		m.awaitWaiting(0)
 	})
 }
@@ -196,14 +197,16 @@ func TestARestoreIsNoticedThoughTheLineNeverDropsAndTheDeskWorksOn(t *testing.T)
 			decide(m.a, api.Members, api.NewMember{Name: "B"})
 		}
 		m.awaitRefill(m.a, m.b)
-		Equal(m, []any{m.Left(card), m.a.Status().Restored != 0}, []any{api.Visits(9), true})
+		Equal(m, m.Left(card), 9)
+		Equal(m, m.a.Status().Restored != 0, true)
 
 		m.awaitRecovered()
 		Eventually(m, "the desk goes on", func() bool { return m.b.Status().Reachable() })
 		_, had := copied.Card("lost")
 		Check(m, copied.Refresh(context.Background()))
 		_, has := copied.Card("lost")
-		Equal(m, []bool{had, has}, []bool{true, false})
+		Equal(m, had, true)
+		Equal(m, has, false)
 	})
 }
 

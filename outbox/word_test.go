@@ -109,11 +109,9 @@ func TestADeskThatWasEnrolledAfterTheBackupIsAwaitedUntilItHasReported(t *testin
 		credentials.Address = c.Enrolment().Address
 		Check(m, c.Enrol(m.Context(), string(credentials.Code())))
 		m.awaitRecovered()
-		Equal(
-			m,
-			[]any{m.Left(card), m.recovery().Awaited, c.Enrolment().Desk},
-			[]any{api.Visits(9), []api.AwaitedDesk{}, api.TokenName("east-4")},
-		)
+		Equal(m, m.Left(card), 9)
+		Equal(m, m.recovery().Awaited, []api.AwaitedDesk{})
+		Equal(m, c.Enrolment().Desk, "east-4")
 	})
 }
 

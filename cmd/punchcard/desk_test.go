@@ -38,7 +38,8 @@ func (t terminal) confirm() {
 // followTheManual ends with a member who has 10 facials, at a desk on a second machine.
 func followTheManual(t *testing.T, office, branch machine, port int) (desk terminal, killHQ func()) {
 	commands := manual(t)
-	Equal(t, []string{commands[2][0], commands[4][0]}, []string{"serve", "desk"})
+	Equal(t, commands[2][0], "serve")
+	Equal(t, commands[4][0], "desk")
 	office.run(commands[0]...)
 	office.run(commands[1]...)
 	killHQ = office.serve(port) // as the manual has it, but on loopback
@@ -135,8 +136,7 @@ func TestTheDemoInATerminal(t *testing.T) {
 func TestTheDemoWithoutATerminalPlaysTheFoundingIncident(t *testing.T) {
 	t.Parallel()
 	output := newMachine(t).run("demo")
-	Equal(
-		t, []int{strings.Count(output, "queued"), strings.Count(output, "charged, 9 left"), strings.Count(output, "9 left")},
-		[]int{1, 1, 5},
-	)
+	Equal(t, strings.Count(output, "queued"), 1)
+	Equal(t, strings.Count(output, "charged, 9 left"), 1)
+	Equal(t, strings.Count(output, "9 left"), 5)
 }

@@ -37,7 +37,9 @@ func TestAFullDiskGivesNoVerdictUntilThereIsRoom(t *testing.T) {
 	leaveRoom(t, s.Process.Pid, unix.RLIM_INFINITY)
 	verdict, err := owner.Send(t.Context(), swipe)
 	Check(t, err)
-	Equal(t, []any{verdict.Status, verdict.Replayed, c.Left("1")}, []any{http.StatusCreated, false, api.Visits(9)})
+	Equal(t, verdict.Status, http.StatusCreated)
+	Equal(t, verdict.Replayed, false)
+	Equal(t, c.Left("1"), 9)
 	Eventually(t, "HQ is ready", func() bool { return s.status(t, "/readyz") == http.StatusOK })
 }
 

@@ -132,11 +132,13 @@ func openWhole(t *testing.T, database, dir string) {
 
 	again, err := c.Owner.Send(t.Context(), k.Swipe)
 	Check(t, err)
-	Equal(t, []any{again.Replayed, string(again.Body)}, []any{true, k.Verdict})
+	Equal(t, again.Replayed, true)
+	Equal(t, string(again.Body), k.Verdict)
 	card := Ask(c, api.GetMembers, api.MemberQuery{Text: "zs"}).Items[0]
-	Equal(t, []any{card.Wallet, card.Points, card.Coupons[0].State, c.Left("007")}, []any{
-		api.Wallet{Cash: 200_00, Bonus: 50_00}, api.PointsBalance{Total: 120, Available: 100}, api.Unused, api.Visits(9),
-	})
+	Equal(t, card.Wallet, api.Wallet{Cash: 200_00, Bonus: 50_00})
+	Equal(t, card.Points, api.PointsBalance{Total: 120, Available: 100})
+	Equal(t, card.Coupons[0].State, api.Unused)
+	Equal(t, c.Left("007"), 9)
 	Equal(t, Ask(c, api.GetGoods, api.GoodsQuery{Code: "oil"}).Stock, map[api.BranchCode]api.Count{"east": 5})
 
 	moved := func(api.Address) http.RoundTripper { return movedTo(c.Credentials.URL) }
@@ -147,8 +149,11 @@ func openWhole(t *testing.T, database, dir string) {
 	defer background(t.Context(), box.Run)()
 	Eventually(t, "the queue is sent", func() bool { return box.Status().Queued == 0 })
 	rows, day := c.Redemptions("2027-01-15"), Ask(c, api.GetSummary, api.SummaryQuery{Day: "2027-01-15", Branch: "east"})
-	Equal(t, []any{c.Left("007"), rows[1].Staff, rows[1].Unverified}, []any{api.Visits(8), api.StaffCode("amy"), false})
-	Equal(t, []api.Money{day.Close.Cash(), day.Additions.Redemptions.Value}, []api.Money{1200_00, 100_00})
+	Equal(t, c.Left("007"), 8)
+	Equal(t, rows[1].Staff, "amy")
+	Equal(t, rows[1].Unverified, false)
+	Equal(t, day.Close.Cash(), 1200_00)
+	Equal(t, day.Additions.Redemptions.Value, 100_00)
 	Equal(t, Ask(c, api.GetReconciliation, api.Nothing{}).Differences, []api.Difference{})
 }
 
