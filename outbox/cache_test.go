@@ -74,7 +74,8 @@ func TestTheFirstCopyWalksBackToEveryMemberOnce(t *testing.T) {
 		for after := api.Cursor(""); sent == 0 || after != ""; {
 			page, err := client.Ask(c.Context(), d.Client(), api.GetRecentMembers, api.After{After: after})
 			Check(c, err)
-			sent, after = sent+len(page.Items), page.Next
+			sent += len(page.Items)
+			after = page.Next
 		}
 		Equal(c, sent, members+1)
 

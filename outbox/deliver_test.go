@@ -20,7 +20,9 @@ func TestARefusalInTheQueueHoldsNothingUpAndIsKeptForAManager(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
 		c.Member("other", "ten")
 		d.cut()
-		a, b, third := d.swipe(card), d.swipe("nobody"), d.swipe("other")
+		a := d.swipe(card)
+		b := d.swipe("nobody")
+		third := d.swipe("other")
 		d.drain()
 		Equal(c, d.fate(a, b, third), []string{"confirmed", "refused unknown_card", "confirmed"})
 		Equal(c, len(c.Redemptions(today)), 2)
@@ -59,7 +61,8 @@ func answering(status int, contentType, body string) Fault {
 func onOperations(matching string, fault Fault) Fault {
 	return func(w http.ResponseWriter, r *http.Request, hq http.Handler) {
 		body, _ := io.ReadAll(r.Body)
-		if r.Body = io.NopCloser(bytes.NewReader(body)); r.Header.Get(api.KeyHeader) != "" && bytes.Contains(body, []byte(matching)) {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if r.Header.Get(api.KeyHeader) != "" && bytes.Contains(body, []byte(matching)) {
 			fault(w, r, hq)
 		} else {
 			hq.ServeHTTP(w, r)
@@ -138,7 +141,8 @@ func TestWhatHQWillNeverTakeIsParkedForAManager(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
 		elsewhere := Swipe(card, "")
 		elsewhere.Branch = "west"
-		parked, next := add(d, api.Redemptions, elsewhere, elsewhere.Who), d.swipe(card)
+		parked := add(d, api.Redemptions, elsewhere, elsewhere.Who)
+		next := d.swipe(card)
 		d.drain()
 		Equal(c, d.fate(parked, next), []string{"parked forbidden", "confirmed"})
 		Equal(c, underReview(c), []api.Key{parked})
@@ -272,7 +276,8 @@ func TestAProxysJSONDoesNotSetTheClock(t *testing.T) {
 func TestOneServiceHasOneReviewAsTheCashierLastMeantIt(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
 		d.cut()
-		changed, undone := d.swipe("nobody"), d.swipe("..")
+		changed := d.swipe("nobody")
+		undone := d.swipe("..")
 		add(d, api.ServiceChanges, api.ChangeService{Operation: changed, Service: "massage"}, api.Who{Card: "nobody"})
 		add(d, api.Reversals, api.Reverse{Operation: undone, Reason: "r"}, api.Who{Card: ".."})
 		d.drain()

@@ -67,7 +67,8 @@ func (d *desk) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { box.Run(ctx) })
-	d.Outbox, d.stop = box, sync.OnceFunc(func() {
+	d.Outbox = box
+	d.stop = sync.OnceFunc(func() {
 		cancel()
 		running.Wait()
 		Check(d.chain, box.Close())

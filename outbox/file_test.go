@@ -36,7 +36,8 @@ func (d *desk) restartWith(data []byte) {
 func TestAnAlteredOutboxIsKeptAsideRecoveredAndReported(t *testing.T) {
 	withDesk(t, func(c *Chain, d *desk) {
 		d.cut()
-		whole, altered := d.swipe(card), d.swipe("7777777")
+		whole := d.swipe(card)
+		altered := d.swipe("7777777")
 		d.stop()
 		damaged := bytes.ReplaceAll(d.file(), []byte("7777777"), []byte("7777778"))
 		d.restartWith(damaged)
@@ -73,7 +74,8 @@ func TestAnOutboxFromANewerVersionIsRefusedUntouched(t *testing.T) {
 // it never makes an entry up.
 func TestNoDamageGoesUnnoticed(t *testing.T) {
 	t.Parallel()
-	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	dir := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 2))
 	box, err := outbox.Open(dir, outbox.Options{})
 	Check(t, err)
 	saved := map[api.Key]string{}
@@ -85,7 +87,8 @@ func TestNoDamageGoesUnnoticed(t *testing.T) {
 	Check(t, box.Close())
 	whole, err := os.ReadFile(filepath.Join(dir, outbox.File))
 	Check(t, err)
-	used, page := len(bytes.TrimRight(whole, "\x00")), os.Getpagesize()
+	used := len(bytes.TrimRight(whole, "\x00"))
+	page := os.Getpagesize()
 	reopen := func(data []byte) (entries int) {
 		dir := t.TempDir()
 		Check(t, os.WriteFile(filepath.Join(dir, outbox.File), data, 0o600))

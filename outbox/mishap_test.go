@@ -200,7 +200,9 @@ func (m *mishap) history() map[api.Key]api.Event {
 	for page := (api.Page[api.Event]{Next: "0"}); page.Next != ""; {
 		page = Ask(m.Chain, api.GetEvents, api.After{After: page.Next})
 		for _, event := range page.Items {
-			if event.Position, event.ReceivedAt = "", 0; event.Source == api.FromDesk {
+			event.Position = ""
+			event.ReceivedAt = 0
+			if event.Source == api.FromDesk {
 				events[event.ID] = event
 			}
 		}

@@ -17,7 +17,8 @@ import (
 func (m *mishap) workADay() (issued api.CardNumber, first, repeat api.Key) {
 	mei := m.signIn(m.b)
 	_, joined := decide(m.a, api.Members, api.NewMember{Name: "Li Si"})
-	who, east := api.Who{Card: joined.Card}, api.Where{Branch: "east"}
+	who := api.Who{Card: joined.Card}
+	east := api.Where{Branch: "east"}
 	decide(m.a, api.Sales, sale(joined.Card, api.SaleLine{Product: "ten"}))
 	decide(m.a, api.TopUps, api.TopUp{Who: who, Where: east, Cash: 500_00})
 	first, _ = decide(m.b, api.Redemptions, Swipe(joined.Card, "T1"))
@@ -46,7 +47,8 @@ func TestADaysWorkAtTwoDesksComesBackWhicheverReconnectsFirst(t *testing.T) {
 		t.Run(fmt.Sprint("seller first: ", sellerFirst), func(t *testing.T) {
 			withBackup(t, func(m *mishap) {
 				issued, first, repeat := m.workADay()
-				cards, history := m.cards(card, "empty", issued), m.history()
+				cards := m.cards(card, "empty", issued)
+				history := m.history()
 				Equal(m, m.Left(card), 8)
 				Equal(m, m.Left("empty"), 0)
 				Equal(m, m.Left(issued), 9)

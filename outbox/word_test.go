@@ -124,7 +124,8 @@ func TestRestoringTheWrongBackupFirstForgetsNoRevocation(t *testing.T) {
 		eve := api.Staff{Code: "eve", Name: "Eve", Role: api.Manager, Branches: []api.BranchCode{"east"}, Left: true}
 		Do(m.Chain, api.StaffEdits, api.StaffForm{Staff: eve})
 		m.awaitWord(m.a)
-		for _, m.backup = range []string{tooOld, right} {
+		for _, backup := range []string{tooOld, right} {
+			m.backup = backup
 			m.restore()
 			m.reconnect(m.a)
 			Eventually(m, "only B is awaited", func() bool { return len(m.recovery().Awaited) == 1 })

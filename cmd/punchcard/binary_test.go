@@ -56,7 +56,8 @@ func (m machine) command(args ...string) *exec.Cmd {
 	self, err := os.Executable()
 	Check(m, err)
 	command := exec.CommandContext(context.Background(), self, args...)
-	command.Dir, command.Env = m.dir, append(append(os.Environ(), "XDG_DATA_HOME="+filepath.Join(m.dir, "data")), m.env...)
+	command.Dir = m.dir
+	command.Env = append(append(os.Environ(), "XDG_DATA_HOME="+filepath.Join(m.dir, "data")), m.env...)
 	return command
 }
 
@@ -117,7 +118,8 @@ func (m machine) startHQ(port int, flags ...string) server {
 }
 
 func (m machine) launchHQ(port int, flags ...string) server {
-	listen, log := fmt.Sprint("127.0.0.1:", port), &transcript{}
+	listen := fmt.Sprint("127.0.0.1:", port)
+	log := &transcript{}
 	command := m.command(append([]string{"serve", "--listen", listen}, flags...)...)
 	command.Stderr = log
 	Check(m, command.Start())
@@ -161,7 +163,8 @@ func (m machine) terminal(args ...string) terminal {
 	pty, err := xpty.NewPty(80, 24)
 	Check(m, err)
 	m.Cleanup(func() { _ = pty.Close() })
-	command, screen := m.command(args...), vt.NewSafeEmulator(80, 24)
+	command := m.command(args...)
+	screen := vt.NewSafeEmulator(80, 24)
 	Check(m, pty.Start(command))
 	go func() { _, _ = io.Copy(screen, pty) }()
 	go func() { _, _ = io.Copy(pty, screen) }() // its answers to the program's questions

@@ -20,7 +20,8 @@ const hostile = `=HYPERLINK("x","张")`
 
 // trading has some of everything that a balances file can hold.
 func trading(t *testing.T) *Chain {
-	c, east := New(t, SQLite(t), Shanghai), api.Where{Branch: "east"}
+	c := New(t, SQLite(t), Shanghai)
+	east := api.Where{Branch: "east"}
 	both := []api.ServiceCode{"facial", "massage"}
 	c.Member("007", "ten", "ten", c.Product(api.Product{Name: "Month", ValidMonths: 1, Items: []api.Item{{Services: both}}}))
 	Do(c, api.Members, api.NewMember{Card: "6200000000000000018", Name: hostile})

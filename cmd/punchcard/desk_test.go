@@ -69,7 +69,8 @@ func followTheManual(t *testing.T, office, branch machine, port int) (desk termi
 
 func TestAQueuedSwipeSurvivesKillingTheDeskAndHQ(t *testing.T) {
 	OnBothEngines(t, func(t *testing.T, database string) {
-		office, branch := newMachine(t, "PUNCHCARD_DB="+database), newMachine(t)
+		office := newMachine(t, "PUNCHCARD_DB="+database)
+		branch := newMachine(t)
 		port, err := FreePort()
 		Check(t, err)
 		desk, killHQ := followTheManual(t, office, branch, port)

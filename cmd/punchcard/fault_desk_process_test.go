@@ -61,7 +61,7 @@ func runDesk(computer string) error {
 		}
 		fmt.Println()
 	}
-	return d.until(d.settled)
+	return d.until(d.finished)
 }
 
 func openScreenlessDesk(computer string) (d *screenlessDesk, err error) {
@@ -113,9 +113,9 @@ func (d *screenlessDesk) take(j job) error {
 	})
 }
 
-func (d *screenlessDesk) settled() bool {
-	unsettled := func(e *outbox.Entry) bool { return e.State == outbox.Queued || e.Review == outbox.ReviewPending }
-	return d.Status().Refilling == 0 && !slices.ContainsFunc(d.Entries(), unsettled)
+func (d *screenlessDesk) finished() bool {
+	unfinished := func(e *outbox.Entry) bool { return e.State == outbox.Queued || e.Review == outbox.ReviewPending }
+	return d.Status().Refilling == 0 && !slices.ContainsFunc(d.Entries(), unfinished)
 }
 
 func (d *screenlessDesk) until(done func() bool) error {

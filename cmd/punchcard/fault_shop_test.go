@@ -21,7 +21,7 @@ const (
 	faultManager api.StaffCode   = "manager"
 )
 
-// Its terms. Everything is scarce, so that members keep running into its end.
+// The shop's prices and limits. Everything is scarce, so that members keep running out.
 const (
 	faultServices     = 24
 	servicePrice      = 150_00

@@ -73,7 +73,8 @@ func insist(ctx context.Context, op client.Operation, through func() *client.Cli
 	for giveUp := time.Now().Add(2 * time.Minute); ctx.Err() == nil && time.Now().Before(giveUp); {
 		attempt, stop := context.WithTimeout(ctx, 10*time.Second)
 		verdict, err = through().Send(attempt, op)
-		if stop(); err == nil {
+		stop()
+		if err == nil {
 			return verdict, nil
 		}
 		time.Sleep(rand.N(100 * time.Millisecond))

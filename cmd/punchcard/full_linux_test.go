@@ -24,7 +24,8 @@ func TestAFullDiskGivesNoVerdictUntilThereIsRoom(t *testing.T) {
 	c := New(t, SQLite(t), Shanghai)
 	c.Member("1", "ten")
 	s := newMachine(t).startHQ(freePort(t), "--db", c.Database, "--backup-every", "0")
-	owner, swipe := s.client(c), client.Prepare(api.Redemptions, Swipe("1", ""))
+	owner := s.client(c)
+	swipe := client.Prepare(api.Redemptions, Swipe("1", ""))
 	log, err := os.Stat(c.Database + "-wal")
 	Check(t, err)
 	leaveRoom(t, s.Process.Pid, uint64(log.Size())+6000) // the commit is torn part of the way through

@@ -42,9 +42,11 @@ func TestTheIntegratorsGuideRunsAsWritten(t *testing.T) {
 	for _, step := range steps {
 		fmt.Fprintf(&script, "%sprintf %%b %q\n", step[1], between)
 	}
-	program, onLoopback := office.command(), strings.ReplaceAll(script.String(), "sms.example.com", "127.0.0.1")
+	program := office.command()
+	onLoopback := strings.ReplaceAll(script.String(), "sms.example.com", "127.0.0.1")
 	shell := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", onLoopback)
-	shell.Dir, shell.Env = office.dir, append(program.Env, "PROGRAM="+program.Path, "HQ="+server.URL, "no_proxy=*")
+	shell.Dir = office.dir
+	shell.Env = append(program.Env, "PROGRAM="+program.Path, "HQ="+server.URL, "no_proxy=*")
 	shell.Stderr = t.Output()
 	output, err := shell.Output()
 	if err != nil {
@@ -73,7 +75,8 @@ func onlyFieldsOf(shown, answer any) any {
 	case map[string]any:
 		fields, _ := shown.(map[string]any)
 		for name, value := range answer {
-			if answer[name] = onlyFieldsOf(fields[name], value); fields[name] == nil {
+			answer[name] = onlyFieldsOf(fields[name], value)
+			if fields[name] == nil {
 				delete(answer, name)
 			}
 		}

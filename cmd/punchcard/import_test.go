@@ -28,7 +28,7 @@ func importingInto(t *testing.T, content string) (*Chain, machine) {
 
 func TestImportFromPreviewToReversal(t *testing.T) {
 	c, office := importingInto(t, "卡号,姓名,套餐,次,到期日\n007,\x1b[2JAnn,ten,4,03/04/2034\n008,Bo,ten,many,\n")
-	const command, settled = "import old.csv --map left=次", " --date-order dmy --skip-bad fix.csv"
+	const command, answered = "import old.csv --map left=次", " --date-order dmy --skip-bad fix.csv"
 	for _, step := range []struct {
 		flags, says string
 		exit        int
@@ -36,10 +36,10 @@ func TestImportFromPreviewToReversal(t *testing.T) {
 		{" --commit", "row 2, column 到期日: “03/04/2034” is ambiguous", 1},
 		{" --lang zh", "第 3 行，次 列：“many”不是数字。", 1},
 		{" --encoding nonsense --lang zh", "无法读取这种文字编码", 1},
-		{settled, "007   Ann", 0},
-		{settled, "New members: 1\nNew packs and balances: 1\nThis is a preview", 0},
-		{settled + " --commit", "saved to fix.csv: 1.\nImported.", 0},
-		{settled, "nothing to change", 0},
+		{answered, "007   Ann", 0},
+		{answered, "New members: 1\nNew packs and balances: 1\nThis is a preview", 0},
+		{answered + " --commit", "saved to fix.csv: 1.\nImported.", 0},
+		{answered, "nothing to change", 0},
 		{" --date-order mdy --skip-bad other.csv --commit", "Add --replace", 1},
 	} {
 		output, exit := office.try(strings.Fields(command + step.flags)...)

@@ -43,7 +43,8 @@ func (s cardState) after(m move) (cardState, moveResult) {
 	switch state := s.orders[m.order]; {
 	case m.kind == "":
 	case m.kind == api.Reversals.Kind && state == api.Charged:
-		s.left, s.orders[m.order] = s.left+1, api.Reversed
+		s.left++
+		s.orders[m.order] = api.Reversed
 	case m.kind == api.Reversals.Kind:
 		return s, moveResult{outcome: string(api.AlreadyReversed)}
 	case state == api.Charged:
@@ -53,7 +54,8 @@ func (s cardState) after(m move) (cardState, moveResult) {
 	case s.left == 0:
 		return s, moveResult{outcome: string(api.NoVisitsLeft)}
 	default:
-		s.left, s.orders[m.order] = s.left-1, api.Charged
+		s.left--
+		s.orders[m.order] = api.Charged
 	}
 	return s, moveResult{"accepted", s.left}
 }
@@ -70,7 +72,8 @@ func TestTwoHQProcessesAreLinearizable(t *testing.T) {
 	OnBothEngines(t, func(t *testing.T, database string) {
 		d := deploy(t, database, 2)
 		Do(d.Chain, api.Services, api.Service{Code: "facial", Name: "Facial", Price: 150_00})
-		product, processes := d.Product(api.Product{Items: []api.Item{Facials(visitsPerCard)}}), []*client.Client{}
+		product := d.Product(api.Product{Items: []api.Item{Facials(visitsPerCard)}})
+		processes := []*client.Client{}
 		for _, s := range d.servers {
 			processes = append(processes, s.client(d.Chain))
 		}
@@ -117,17 +120,21 @@ func playCard(t *testing.T, card api.CardNumber, processes []*client.Client) (hi
 	either := func() *client.Client { return processes[rand.IntN(len(processes))] }
 	holders := map[int]api.Key{}
 	for range 20 {
-		m, began := move{api.Redemptions.Kind, rand.IntN(ordersPerCard)}, time.Since(testsBegan)
-		op, result := client.Prepare(api.Redemptions, Swipe(card, api.Order(fmt.Sprint(m.order)))), moveResult{}
+		m := move{api.Redemptions.Kind, rand.IntN(ordersPerCard)}
+		began := time.Since(testsBegan)
+		op := client.Prepare(api.Redemptions, Swipe(card, api.Order(fmt.Sprint(m.order))))
+		result := moveResult{}
 		if holders[m.order] != "" {
-			m.kind, op = api.Reversals.Kind, client.Prepare(api.Reversals, api.Reverse{Operation: holders[m.order], Reason: "mistake"})
+			m.kind = api.Reversals.Kind
+			op = client.Prepare(api.Reversals, api.Reverse{Operation: holders[m.order], Reason: "mistake"})
 		}
 		if rand.IntN(3) == 0 {
 			found, err := client.Ask(t.Context(), either(), api.GetCard, api.CardQuery{Number: card})
 			if err != nil {
 				continue // it changed nothing, and showed nothing
 			}
-			m.kind, result = "", moveResult{"accepted", *found.Packs[0].Items[0].Remaining}
+			m.kind = ""
+			result = moveResult{"accepted", *found.Packs[0].Items[0].Remaining}
 		} else {
 			verdict, err := insist(t.Context(), op, either)
 			if err != nil {
@@ -135,7 +142,8 @@ func playCard(t *testing.T, card api.CardNumber, processes []*client.Client) (hi
 			}
 			var body api.Redemption
 			_ = json.Unmarshal(verdict.Body, &body) // Send has parsed it once already
-			if result.outcome = outcomeOf(verdict); result.outcome == "accepted" {
+			result.outcome = outcomeOf(verdict)
+			if result.outcome == "accepted" {
 				result.left = *body.Remaining
 			} else if body.Duplicate {
 				holders[m.order] = body.Original

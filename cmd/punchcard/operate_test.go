@@ -32,7 +32,8 @@ func (s server) status(t testing.TB, path string) int {
 
 func TestTheOperatorsCommands(t *testing.T) {
 	t.Parallel()
-	office, postgres := newMachine(t), Postgres(t)
+	office := newMachine(t)
+	postgres := Postgres(t)
 	office.says("run `punchcard init` first", "backup", "first.db")
 	office.run(manual(t)[0]...)
 	s := office.startHQ(freePort(t))

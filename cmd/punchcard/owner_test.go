@@ -58,7 +58,8 @@ func TestTheOwnersCommands(t *testing.T) {
 func TestALostOwnersTokenIsResetFromTheDatabase(t *testing.T) {
 	t.Parallel()
 	c := New(t, SQLite(t), Shanghai)
-	office, elsewhere := newMachine(t, "PUNCHCARD_DB="+c.Database), newMachine(t, "PUNCHCARD_HQ="+c.Credentials.URL)
+	office := newMachine(t, "PUNCHCARD_DB="+c.Database)
+	elsewhere := newMachine(t, "PUNCHCARD_HQ="+c.Credentials.URL)
 	var rotated api.Issued
 	Check(t, json.Unmarshal([]byte(office.run("token", "rotate", "owner", "--json")), &rotated))
 	elsewhere.says("East", "branch", "list", "--token", string(rotated.Secret))

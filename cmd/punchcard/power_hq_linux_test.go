@@ -155,7 +155,7 @@ func (r *powerRun) checkVerdicts() {
 
 func (r *powerRun) checkBalances() {
 	for _, caller := range r.callers {
-		// The operation that the cut interrupted may or may not have been saved. Sending it again settles that.
+		// The operation that the cut interrupted may or may not have been saved. Sending it again removes the doubt.
 		Check(r, caller.send(r.Context()))
 		Check(r, caller.checkRefusals())
 		card := Ask(r.Chain, api.GetCard, api.CardQuery{Number: caller.card})

@@ -35,9 +35,11 @@ func TestStoreThisReleasesFiles(t *testing.T) {
 	if *releasing == "" {
 		t.Skip("it only runs with -release")
 	}
-	dir, east := filepath.Join("testdata", *releasing), api.Where{Branch: "east"}
+	dir := filepath.Join("testdata", *releasing)
+	east := api.Where{Branch: "east"}
 	Check(t, os.MkdirAll(dir, 0o755))
-	c, who := New(t, SQLite(t), Shanghai), api.Who{Card: "007"}
+	c := New(t, SQLite(t), Shanghai)
+	who := api.Who{Card: "007"}
 	c.Hire("amy", api.Cashier, "east")
 	c.Member(who.Card, "ten")
 	Do(c, api.TopUps, api.TopUp{Who: who, Where: east, Cash: 200_00, Bonus: new(api.Money(50_00))})
@@ -83,7 +85,8 @@ func storeDesk(c *Chain, dir string, earlier api.Key) {
 	session, err := client.Ask(c.Context(), box.Client(), api.SignIns, api.SignIn{Staff: "amy", PIN: PIN})
 	Check(c, err)
 	swipe := Swipe("007", "")
-	swipe.At, swipe.Again = new(c.Instant()), []api.Key{earlier}
+	swipe.At = new(c.Instant())
+	swipe.Again = []api.Key{earlier}
 	entry := outbox.Entry{Operation: client.Prepare(api.Redemptions, swipe), Who: swipe.Who, At: c.Instant()}
 	entry.Staff = session.Sign(entry.Digest())
 	Check(c, box.Add(entry))
@@ -148,7 +151,8 @@ func openWhole(t *testing.T, database, dir string) {
 	Equal(t, box.Status().Queued, 1)
 	defer background(t.Context(), box.Run)()
 	Eventually(t, "the queue is sent", func() bool { return box.Status().Queued == 0 })
-	rows, day := c.Redemptions("2027-01-15"), Ask(c, api.GetSummary, api.SummaryQuery{Day: "2027-01-15", Branch: "east"})
+	rows := c.Redemptions("2027-01-15")
+	day := Ask(c, api.GetSummary, api.SummaryQuery{Day: "2027-01-15", Branch: "east"})
 	Equal(t, c.Left("007"), 8)
 	Equal(t, rows[1].Staff, "amy")
 	Equal(t, rows[1].Unverified, false)

@@ -38,7 +38,8 @@ func TestAWebhookWaitsThroughAKillUntilServeAllowsItsAddress(t *testing.T) {
 		return office.killer(command)
 	}
 	secret := regexp.MustCompile(`whsec_\S+`).FindString(office.run("webhook", "add", "sms", receiver.URL, "--kind", "redemptions"))
-	visit, kill := Do(c, api.Redemptions, Swipe("1", "")), serve()
+	visit := Do(c, api.Redemptions, Swipe("1", ""))
+	kill := serve()
 	Eventually(t, "the address is refused", func() bool { return Ask(c, api.GetWebhooks, api.Nothing{}).Items[0].Failures > 0 })
 	kill()
 	office.says("--private-webhooks", "webhook", "list")
