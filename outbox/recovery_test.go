@@ -174,12 +174,18 @@ func TestAReviewThatEndedTwiceBecomesOneThatShowsBoth(t *testing.T) {
 	})
 }
 
-// blockAfterBackup has A block a card whose wallet the backup has, and returns a payment from that wallet.
-func (m *mishap) blockAfterBackup() api.Sell {
-	Do(m.Chain, api.TopUps, api.TopUp{Who: api.Who{Card: card}, Where: east, Cash: 500_00})
+// backUpWallet has the backup hold a wallet, and returns a sale that takes 200.00 from it.
+func (m *mishap) backUpWallet(cash api.Money) api.Sell {
+	Do(m.Chain, api.TopUps, api.TopUp{Who: api.Who{Card: card}, Where: east, Cash: cash})
 	m.backUp()
 	payment := sale(card, api.SaleLine{Service: "massage"})
 	payment.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
+	return payment
+}
+
+// blockAfterBackup has A block a card whose wallet the backup has, and returns a payment from that wallet.
+func (m *mishap) blockAfterBackup() api.Sell {
+	payment := m.backUpWallet(500_00)
 	decide(m.b, api.Sales, payment) // by the member, before the card was lost
 	m.Pass(time.Minute)
 	decide(m.a, api.Blocks, api.OnCard{Card: card, Reason: "lost"})
@@ -286,10 +292,7 @@ func TestARefillWaitsForAnIntegrationToSendAgainAfterHQHasGoneOn(t *testing.T) {
 
 func TestARefillDoesNotWaitForWhatHasBeenSpentSince(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		Do(m.Chain, api.TopUps, api.TopUp{Who: api.Who{Card: card}, Where: east, Cash: 200_00})
-		m.backUp()
-		payment := sale(card, api.SaleLine{Service: "massage"})
-		payment.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
+		payment := m.backUpWallet(200_00)
 		first, _ := decide(m.a, api.Sales, payment)
 		m.restore()
 		m.goOnWithout(m.a, m.b)
@@ -313,13 +316,19 @@ func TestAMergeThatARestoreUndidDoesNotExplainADoubleCharge(t *testing.T) {
 	})
 }
 
+// sendCallback has an integration charge a visit, which no desk can refill, and returns it for sending again.
+func (m *mishap) sendCallback() client.Operation {
+	visit := Swipe(card, "1001")
+	visit.At = new(m.Instant())
+	callback := client.Prepare(api.Redemptions, visit)
+	_, err := m.Owner.Send(m.Context(), callback)
+	Check(m, err)
+	return callback
+}
+
 func TestAChargeInSpiteOfACallbackDoesNotStopItsBeingSentAgain(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		first := Swipe(card, "1001")
-		first.At = new(m.Instant())
-		callback := client.Prepare(api.Redemptions, first)
-		_, err := m.Owner.Send(m.Context(), callback)
-		Check(m, err)
+		callback := m.sendCallback()
 		second := Swipe(card, "")
 		second.Again = []api.Key{callback.Key}
 		decide(m.a, api.Redemptions, second)
@@ -337,11 +346,7 @@ func TestAChargeInSpiteOfACallbackDoesNotStopItsBeingSentAgain(t *testing.T) {
 
 func TestARefundWaitsForTheVisitThatItsQuoteAllowedFor(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		visit := Swipe(card, "1001")
-		visit.At = new(m.Instant())
-		callback := client.Prepare(api.Redemptions, visit)
-		_, err := m.Owner.Send(m.Context(), callback)
-		Check(m, err)
+		callback := m.sendCallback()
 		refund := api.Refund{
 			Where:  east,
 			Pack:   m.cards(card)[0].Packs[0].ID,
@@ -354,7 +359,7 @@ func TestARefundWaitsForTheVisitThatItsQuoteAllowedFor(t *testing.T) {
 		m.reconnect(m.a, m.b)
 		m.awaitRecovered()
 		m.awaitOffers(m.a)
-		_, err = m.Owner.Send(m.Context(), callback)
+		_, err := m.Owner.Send(m.Context(), callback)
 		Check(m, err)
 		m.awaitRefill(m.a)
 		Equal(m, m.a.fate(refunded), []string{"confirmed"})
@@ -380,10 +385,7 @@ func TestPuttingTheSameFileBackTwiceBeginsTheRecoveryAgain(t *testing.T) {
 
 func TestWhatWasUndoneAndThenSpentElsewhereComesBackWithNoReview(t *testing.T) {
 	withBackup(t, func(m *mishap) {
-		Do(m.Chain, api.TopUps, api.TopUp{Who: api.Who{Card: card}, Where: east, Cash: 200_00})
-		m.backUp()
-		payment := sale(card, api.SaleLine{Service: "massage"})
-		payment.Pay = []api.Payment{{With: api.WithWallet, Amount: 200_00}}
+		payment := m.backUpWallet(200_00)
 		wrong, _ := decide(m.a, api.Sales, payment)
 		undo, _ := decide(m.a, api.Reversals, api.Reverse{Operation: wrong, Reason: "mistake"})
 		decide(m.b, api.Sales, payment)
