@@ -123,7 +123,10 @@ func (d *counter) timeCopying(box *outbox.Outbox) error {
 		copies.Find("8000")
 		return nil
 	})
-	note("The desk's copy of the members", fmt.Sprintf("the first %s; 1,000 changes %s; a search of it %s", ms(first), ms(next), ms(search)))
+	note(
+		"The desk's copy of the members",
+		fmt.Sprintf("the first %s; 1,000 changes %s; a search of it %s", ms(first), ms(next), ms(search)),
+	)
 	return nil
 }
 

@@ -34,8 +34,14 @@ func (b *bench) reads(c *chain) error {
 		{"Search by a phone's last 4", search(func(m api.NewMember) string { return string(m.Phone[7:]) })},
 		{"Search by name", search(func(m api.NewMember) string { return string(m.Name) })},
 		{"A statement", asking(c, api.GetStatement, func(m int) api.StatementQuery { return api.StatementQuery{Number: cardOf(m)} })},
-		{"The day's list, one branch", asking(c, api.GetDay, func(m int) api.DayQuery { return api.DayQuery{Day: yesterday, Branch: c.branchOf(m)} })},
-		{"The day's list, all branches", asking(c, api.GetDay, func(int) api.DayQuery { return api.DayQuery{Day: yesterday, First: "newest"} })},
+		{
+			"The day's list, one branch",
+			asking(c, api.GetDay, func(m int) api.DayQuery { return api.DayQuery{Day: yesterday, Branch: c.branchOf(m)} }),
+		},
+		{
+			"The day's list, all branches",
+			asking(c, api.GetDay, func(int) api.DayQuery { return api.DayQuery{Day: yesterday, First: "newest"} }),
+		},
 	}
 	for _, read := range reads {
 		took, err := timed(200, read.work)

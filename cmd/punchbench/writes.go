@@ -77,7 +77,11 @@ func (c *chain) stockUp(code string) error {
 	if err := do(c, api.GoodsAdditions, flash); err != nil {
 		return err
 	}
-	if err := do(c, api.StockReceipts, api.ReceiveStock{Where: api.Where{Branch: "b0"}, Goods: flash.Code, Count: api.MaxCount}); err != nil {
+	if err := do(
+		c,
+		api.StockReceipts,
+		api.ReceiveStock{Where: api.Where{Branch: "b0"}, Goods: flash.Code, Count: api.MaxCount},
+	); err != nil {
 		return err
 	}
 	return do(c, api.Batches, api.Batch{

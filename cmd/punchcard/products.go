@@ -87,17 +87,20 @@ func (c addProduct) item() (api.Item, error) {
 
 // parseService reads CODE or CODE=PRICE. With a price, an unknown code is a new service.
 func (o *owner) parseService(text string) (service api.Service, isNew bool, err error) {
-	code, listPrice, priced := strings.Cut(text, "=")
-	known, notFound := o.service(api.ServiceCode(code))
-	if notFound != nil && !priced {
-		return api.Service{}, false, notFound
+	name, listPrice, priced := strings.Cut(text, "=")
+	code := api.ServiceCode(name)
+	exists := slices.ContainsFunc(o.catalogue.Services, func(s api.Service) bool { return s.Code == code })
+	if priced && !exists {
+		price, err := o.price(listPrice, 0)
+		return api.Service{Code: code, Name: api.Name(name), Price: price}, true, err
+	}
+	known, err := o.service(code)
+	if err != nil {
+		return known, false, err
 	}
 	price, err := o.price(listPrice, known.Price)
 	if err != nil {
-		return api.Service{}, false, err
-	}
-	if notFound != nil {
-		return api.Service{Code: api.ServiceCode(code), Name: api.Name(code), Price: price}, true, nil
+		return known, false, err
 	}
 	if price != known.Price {
 		return known, false, fmt.Errorf("%s already has the list price %s; `service edit` changes it", code, o.words().Money(known.Price))
