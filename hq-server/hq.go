@@ -52,6 +52,8 @@ type Options struct {
 	Log *slog.Logger
 	// PrivateWebhooks lets webhooks go to loopback and private addresses.
 	PrivateWebhooks bool
+	// NoCache keeps no member's rows in memory between batches. It is slower, and changes no answer.
+	NoCache bool
 }
 
 // HQ is an open ledger. It is an [http.Handler].
@@ -98,7 +100,7 @@ func Open(ctx context.Context, database string, options Options) (*HQ, error) {
 		collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	)
-	h.journal = journal.Start(opened, cache, now, log, h.metrics)
+	h.journal = journal.Start(opened, cache, journal.Options{Now: now, Log: log, Metrics: h.metrics, NoCache: options.NoCache})
 	h.guard = &access.Guard{DB: opened, Cache: cache, Now: now}
 	h.auditor = &audit.Auditor{DB: opened, Cache: cache, Journal: h.journal, Now: now}
 	h.Server = httpapi.New(h.guard, h.journal, h.auditor, log)

@@ -33,7 +33,7 @@ var guards = []struct {
 	cuts          []cut
 }{
 	{"key", decidedTwice, []cut{
-		{"hq-server/internal/journal/batch.go", "first, decided := b.view.FirstAnswer(r.Key)", "first, decided := ledger.Record{}, false"},
+		{"hq-server/internal/journal/verdict.go", "first, decided := b.view.FirstAnswer(r.Key)", "first, decided := ledger.Record{}, false"},
 		{schemaFile, "key         TEXT NOT NULL UNIQUE,\n    kind ", "key TEXT NOT NULL,\n    kind "},
 		{schemaFile, "CREATE TABLE lots", "CREATE INDEX keys ON operations (key);\nCREATE TABLE lots"},
 	}},
@@ -43,7 +43,7 @@ var guards = []struct {
 	{"conditional update", overdrawn, []cut{
 		{drawFile, "min(wanted, api.Visits(ledger.Sum(i.lots))/i.Cost(service))", "wanted"},
 		{"hq-server/internal/ledger/draft.go", "taken = min(wanted, lot.Remaining)", "taken = wanted"},
-		{"hq-server/internal/journal/write.go", " AND (remaining + $3 >= 0 OR kind IN ('pass', 'shortfall'))", ""},
+		{"hq-server/internal/journal/write.go", " AND (remaining + $3 >= 0 OR kind IN `+belowZero+`)", ""},
 		{schemaFile, " CHECK (remaining >= 0 OR kind IN ('pass', 'shortfall'))", ""},
 		{schemaFile, " CHECK (value >= 0)", ""},
 	}},

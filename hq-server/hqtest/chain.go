@@ -3,6 +3,7 @@ package hqtest
 
 import (
 	"context"
+	"flag"
 	"log/slog"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,8 @@ import (
 )
 
 func init() { access.PINCost = bcrypt.MinCost }
+
+var noCache = flag.Bool("nocache", false, "have HQ load every row anew for each batch, and guess nothing")
 
 // Shanghai is the usual chain.
 var Shanghai = api.Chain{Name: "Lotus", Timezone: "Asia/Shanghai", Cutoff: "04:00", Currency: "CNY"}
@@ -97,7 +100,7 @@ func New(t testing.TB, database string, chain api.Chain) *Chain {
 // Serve starts one more HQ on the chain's database, sharing nothing else.
 func (c *Chain) Serve(network hq.Network) api.Address {
 	c.Helper()
-	ledger, err := hq.Open(c.Context(), c.Database, hq.Options{Now: c.Now, Log: c.Logger})
+	ledger, err := hq.Open(c.Context(), c.Database, hq.Options{Now: c.Now, Log: c.Logger, NoCache: *noCache})
 	Check(c, err)
 	network.Listen = "127.0.0.1:0"
 	listener, err := ledger.Listen(c.Context(), network)

@@ -1,11 +1,8 @@
 package journal
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
-	"net/http"
+	"fmt"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
@@ -23,8 +20,8 @@ type batch struct {
 	head  head
 }
 
-// A head is where the ledger ends. The key tells two histories of one length
-// apart, as after a restore.
+// A head is where the ledger ends. After a restore the ledger may grow to the same
+// length again with other operations, so the last one's key is part of it.
 type head struct {
 	last    ledger.OperationID
 	lastKey api.Key
@@ -33,33 +30,38 @@ type head struct {
 
 const theHead = `(
 	SELECT edition, last, COALESCE((SELECT key FROM operations WHERE id = last), '') AS last_key
-	FROM chain, (SELECT COALESCE(MAX(id), 0) AS last FROM operations) AS highest WHERE id = 1) AS head`
+	FROM chain, (SELECT ` + store.LastOperationID + ` AS last) AS highest WHERE id = 1) AS head`
 
-// begin takes up the view that the last batch left. If the journal is not
-// guessing, it asks whether another process has written since, and drops the view if so.
+// begin takes up the view that the last batch left. That is right only if no other
+// process has written since. A batch that guesses has its commit prove that, and
+// any other asks now.
 func (j *Journal) begin(tx *db.Tx, requests []*request, guessing bool) (*batch, error) {
-	b := &batch{tx: tx, cache: j.catalogue, view: j.view, head: j.head, now: api.InstantOf(j.now())}
+	b := &batch{tx: tx, cache: j.catalogue, view: j.view, head: j.head, now: api.InstantOf(j.options.Now())}
 	b.view.Guessing = guessing
 	if guessing {
 		tx.Finally(movedHead.None([]head{b.head}))
 		return b, nil
 	}
+	// Asking for each request's key now lets them be loaded in the same round trip as the head.
 	for _, r := range requests {
 		b.view.FirstAnswer(r.Key)
 	}
-	b.view.Missed()
-	err := tx.Run(append(loads(b.view), db.Query(func(row db.Row) error {
-		return row.Scan(&b.head.edition, &b.head.last, &b.head.lastKey, &b.view.LastLot, &b.view.LastMember)
-	}, `SELECT head.*, (SELECT COALESCE(MAX(id), 0) FROM lots), (SELECT COALESCE(MAX(id), 0) FROM members) FROM `+theHead))...)
-	if err != nil {
-		return nil, err
+	if err := tx.Run(append(loads(b.view), b.readHead())...); err != nil {
+		return nil, fmt.Errorf("reading where the ledger ends: %w", err)
 	}
 	if b.head != j.head {
 		b.view.Kept = ledger.Kept{}
-		j.caution.raise()
+		j.guesses.wentWrong()
 	}
+	var err error
 	b.view.Catalogue, err = b.cache.At(tx, b.head.edition)
 	return b, err
+}
+
+func (b *batch) readHead() db.Step {
+	return db.Query(func(row db.Row) error {
+		return row.Scan(&b.head.edition, &b.head.last, &b.head.lastKey, &b.view.LastLot, &b.view.LastMember)
+	}, `SELECT head.*, (SELECT COALESCE(MAX(id), 0) FROM lots), (SELECT COALESCE(MAX(id), 0) FROM members) FROM `+theHead)
 }
 
 // run does the edits before the rules. Nobody has had an answer yet, so any
@@ -69,59 +71,71 @@ func (b *batch) run(requests []*request) error {
 	for _, r := range requests {
 		if r.Rule != nil {
 			rules = append(rules, r)
-		} else if err := b.edit(r); err != nil {
-			return err
+			continue
+		}
+		if err := b.edit(r); err != nil {
+			return fmt.Errorf("running %s: %w", r.Kind, err)
 		}
 	}
 	if err := b.decide(rules); err != nil {
 		return err
 	}
 	b.tx.Finally(proofs(b.view)...)
-	b.tx.Finally(stores(b.view)...)
+	b.tx.Finally(writes(b.view)...)
 	b.tx.Finally(suspects(b.view.Pending.Records)...)
 	return nil
+}
+
+// A decision is what a command came to, before it is recorded.
+type decision struct {
+	op      ledger.Operation
+	result  Result
+	effects ledger.Effects
+	err     error // an [api.Problem], or else a failure that ends the batch
 }
 
 func (b *batch) edit(r *request) error {
 	if b.replay(r) {
 		return nil
 	}
-	op, err := b.operation(r)
-	var result Result
-	if err == nil {
-		result, err = r.Edit(store.Edit{Catalogue: b.view.Catalogue, Tx: b.tx, Op: op})
+	var d decision
+	d.op, d.err = b.operation(r)
+	if d.err == nil {
+		d.result, d.err = r.Edit(store.Edit{Catalogue: b.view.Catalogue, Tx: b.tx, Op: d.op})
 	}
-	if err := b.record(r, op, result, ledger.Effects{}, err); err != nil {
+	if err := b.record(r, d); err != nil {
 		return err
 	}
-	b.view.Kept = ledger.Kept{} // the edit may have changed those rows
-	b.view.Catalogue, err = b.cache.Current(b.tx)
-	if err == nil {
-		b.head.edition = b.view.Edition
+	// The edit may have changed the catalogue, or any of the rows that were kept.
+	b.view.Kept = ledger.Kept{}
+	catalogue, err := b.cache.Current(b.tx)
+	if err != nil {
+		return err
 	}
-	return err
+	b.view.Catalogue = catalogue
+	b.head.edition = catalogue.Edition
+	return nil
 }
 
 // decide runs each rule in turn. When one asks for rows that are not loaded,
 // the rules after it are rehearsed to learn what they will ask for too, so a
 // whole batch is loaded in two or three round trips.
 func (b *batch) decide(requests []*request) error {
-	for len(requests) > 0 {
-		r := requests[0]
-		if b.replay(r) {
-			requests = requests[1:]
-			continue
+	for i, r := range requests {
+		if err := b.decideOne(r, requests[i+1:]); err != nil {
+			return fmt.Errorf("deciding %s: %w", r.Kind, err)
 		}
-		op, result, effects, err := b.try(r)
-		if !b.view.Missed() {
-			if err := b.record(r, op, result, effects, err); err != nil {
-				return err
-			}
-			requests = requests[1:]
-			continue
+	}
+	return nil
+}
+
+func (b *batch) decideOne(r *request, later []*request) error {
+	for !b.replay(r) {
+		d := b.try(r)
+		if !b.view.Missed {
+			return b.record(r, d)
 		}
-		b.rehearse(requests[1:])
-		b.view.Missed()
+		b.rehearse(later)
 		if err := b.tx.Run(loads(b.view)...); err != nil {
 			return err
 		}
@@ -129,34 +143,41 @@ func (b *batch) decide(requests []*request) error {
 	return nil
 }
 
+// rehearse runs rules only so that the view notes what they ask for.
 func (b *batch) rehearse(requests []*request) {
 	for _, r := range requests {
-		if _, decided := b.view.FirstAnswer(r.Key); !decided {
-			_, _, _, _ = b.try(r)
+		_, decided := b.view.FirstAnswer(r.Key)
+		if !decided {
+			b.try(r)
 		}
 	}
 }
 
-func (b *batch) try(r *request) (op ledger.Operation, result Result, effects ledger.Effects, err error) {
-	op, err = b.operation(r)
-	if err == nil {
-		draft := &ledger.Draft{View: b.view, Op: op}
-		result, err = r.Rule(draft)
-		effects = draft.Outcome(err)
-		r.member = draft.Effects.Member
+// try runs a rule on a new draft. What it returns means nothing if the view missed a row.
+func (b *batch) try(r *request) decision {
+	op, err := b.operation(r)
+	if err != nil {
+		return decision{op: op, err: err}
 	}
-	return op, result, effects, err
+	draft := &ledger.Draft{View: b.view, Op: op}
+	result, err := runRule(draft, r.Rule)
+	r.member = draft.Effects.Member
+	return decision{op: op, result: result, effects: draft.Outcome(err), err: err}
 }
 
+// operation dates a request and numbers it, and checks the caller's right to make it.
 func (b *batch) operation(r *request) (ledger.Operation, error) {
-	op := ledger.Operation{ID: b.head.last + 1, Key: r.Key, Kind: r.Kind, At: *cmp.Or(r.At, &b.now), Received: b.now, Actor: r.Actor}
-	if r.NotBefore != 0 {
+	op := ledger.Operation{ID: b.head.last + 1, Key: r.Key, Kind: r.Kind, At: b.now, Received: b.now, Actor: r.Actor}
+	if r.At != nil {
+		op.At = *r.At
+	}
+	if r.NotBefore != 0 { // the desk guessed the time, so keep it within what is possible
 		op.NotBefore = min(r.NotBefore, b.now)
 		op.At = min(max(op.At, op.NotBefore), b.now)
 	}
 	op.Day = b.view.Calendar.Day(op.At)
 	if r.Lost != nil {
-		r.Lost.asItWas(&op)
+		r.Lost.backdate(&op)
 	} else if !r.Anytime && b.view.Recovering(b.now) {
 		return op, api.NewProblem(api.Recovering, "HQ was restored, and is listening to its desks first; send the same request again")
 	}
@@ -166,68 +187,4 @@ func (b *batch) operation(r *request) (ledger.Operation, error) {
 		return op, api.NewProblem(api.NeedsManager, "nobody at this desk has the right to do this")
 	}
 	return op, err
-}
-
-// replay answers a key that has a verdict. A key sent twice at once finds it
-// too, since the view holds the batch's own verdicts.
-func (b *batch) replay(r *request) bool {
-	first, decided := b.view.FirstAnswer(r.Key)
-	r.answer = Answer{}
-	r.fault = nil
-	sameCaller := first.Token == r.Actor.Token && first.Staff == r.Actor.Staff // who may have lost a right since
-	switch {
-	case !decided:
-	case len(first.Fingerprint) > 0 && !bytes.Equal(first.Fingerprint, r.Fingerprint):
-		r.fault = api.NewProblem(api.KeyReused, "this key belongs to a different request")
-	case !sameCaller && (!r.Actor.May(r.Needs) || !r.Actor.Reaches(first.Branch)):
-		r.fault = api.NewProblem(api.Forbidden, "this caller could not have made that request")
-	default:
-		r.answer = Answer{first.Status, first.Body, true, first.At}
-	}
-	return decided
-}
-
-// record turns what a command decided into its verdict.
-func (b *batch) record(r *request, op ledger.Operation, result Result, effects ledger.Effects, outcome error) (err error) {
-	if problem, isProblem := errors.AsType[*api.Problem](outcome); isProblem && !problem.IsRefusal() {
-		r.fault = problem
-		return nil
-	}
-	r.answer, err = verdictOf(op.Key, result, outcome)
-	if err == nil && r.Lost != nil {
-		err = b.refill(r, op, &effects)
-	}
-	if err != nil || r.fault != nil {
-		return err
-	}
-	r.answer.At = op.At
-	op.Received = b.now
-	stored := ledger.Record{Operation: op, Fingerprint: r.Fingerprint, Status: r.answer.Status, Body: r.answer.Body}
-	if secret, hasSecret := result.(interface{ Forget() }); hasSecret && outcome == nil {
-		secret.Forget()
-		var body []byte
-		body, err = json.Marshal(secret)
-		stored.Body = string(body)
-	}
-	last := b.view.Apply(stored, effects)
-	b.head.last = last.ID
-	b.head.lastKey = last.Key
-	return err
-}
-
-func verdictOf(key api.Key, result Result, outcome error) (Answer, error) {
-	if refusal, refused := errors.AsType[*api.Problem](outcome); refused {
-		refusal.ID = key
-		body, err := json.Marshal(refusal)
-		return Answer{Status: http.StatusConflict, Body: string(body)}, err
-	}
-	if outcome != nil {
-		return Answer{}, outcome
-	}
-	status := http.StatusCreated
-	if result.IsDuplicate() {
-		status = http.StatusOK
-	}
-	body, err := json.Marshal(result)
-	return Answer{Status: status, Body: string(body)}, err
 }

@@ -12,29 +12,34 @@ import (
 // run of each rule and most look-ups. A batch that guessed wrong is rolled back,
 // and runs again asking first.
 
-// caution counts the batches that will ask first. Each wrong guess doubles it, so
-// that a storm of retries, or another process's writing, wastes few batches.
-type caution struct{ left, penalty int }
-
-const mostCaution = 64
-
-func (c *caution) raise() {
-	c.penalty = min(2*c.penalty+1, mostCaution)
-	c.left = c.penalty
+// guessPause stops the guessing for a while after a wrong guess. Each wrong guess
+// doubles the pause, so that a storm of retries, or another process's writing,
+// wastes few batches. Each right guess halves it again.
+type guessPause struct {
+	length int // in batches
+	left   int
 }
 
-func (c *caution) relax() {
-	if c.left > 0 {
-		c.left--
+const longestPause = 64
+
+func (p *guessPause) wentWrong() {
+	p.length = min(2*p.length+1, longestPause)
+	p.left = p.length
+}
+
+func (p *guessPause) committed() {
+	if p.left > 0 {
+		p.left--
 	} else {
-		c.penalty /= 2
+		p.length /= 2
 	}
 }
 
-// mayGuess is never so for an edit or a refill, whose SQL reads what the view does not.
+// mayGuess is false for a batch with an edit or a refill, since their SQL reads rows
+// that the view does not hold, and for the first batch, which has no head to go by.
 func (j *Journal) mayGuess(requests []*request) bool {
-	return j.caution.left == 0 && j.head != head{} &&
-		!slices.ContainsFunc(requests, func(r *request) bool { return r.Edit != nil || r.Lost != nil })
+	hasSQL := slices.ContainsFunc(requests, func(r *request) bool { return r.Edit != nil || r.Lost != nil })
+	return !j.options.NoCache && j.guesses.left == 0 && j.head != head{} && !hasSQL
 }
 
 var movedHead = db.NewLookup(`SELECT 1 FROM `+theHead+` WHERE edition <> $1 OR last <> $2 OR last_key <> $3`,

@@ -43,7 +43,7 @@ type Command struct {
 
 	// Rule moves value. It is pure, and may be run many times.
 	Rule func(*ledger.Draft) (Result, error)
-	// Edit is plain SQL. It must refuse before it writes.
+	// Edit is plain SQL. It must refuse before it writes, since a refusal rolls nothing back.
 	Edit func(store.Edit) (Result, error)
 }
 
@@ -55,18 +55,27 @@ type Answer struct {
 	At       api.Instant // the operation's
 }
 
+// Options are what a journal needs beside its database.
+type Options struct {
+	Now     func() time.Time
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+	// NoCache has each batch load all that it needs, and guess nothing. Every answer
+	// must be the same that way, and tests use it to check that.
+	NoCache bool
+}
+
 // A Journal runs commands, one batch at a time.
 type Journal struct {
 	db        *db.DB
 	catalogue *store.Cache
-	now       func() time.Time
-	log       *slog.Logger
+	options   Options
 	metrics   metrics
 
 	// What one batch leaves to the next.
 	view    *ledger.View
 	head    head
-	caution caution
+	guesses guessPause
 
 	mu      sync.RWMutex // keeps Submit from sending on a closed queue
 	closed  bool
@@ -83,12 +92,12 @@ type request struct {
 }
 
 // Start begins taking commands.
-func Start(database *db.DB, cache *store.Cache, now func() time.Time, log *slog.Logger, registry prometheus.Registerer) *Journal {
+func Start(database *db.DB, cache *store.Cache, options Options) *Journal {
 	j := &Journal{
-		db: database, catalogue: cache, now: now, log: log, view: &ledger.View{},
+		db: database, catalogue: cache, options: options, view: &ledger.View{},
 		queue: make(chan *request, maxQueue), stopped: make(chan struct{}),
 	}
-	j.measure(registry)
+	j.measure(options.Metrics)
 	go j.run()
 	return j
 }

@@ -1,51 +1,32 @@
 package journal
 
 import (
-	"math"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// Look runs a pure function on a draft that is thrown away, loading what it asks for.
-func Look[T any](r store.Reading, look func(*ledger.Draft) (T, error)) (T, error) {
-	view := &ledger.View{Catalogue: r.Catalogue, LastMember: math.MaxInt64 / 2, LastLot: math.MaxInt64 / 2}
-	for {
-		found, err := look(&ledger.Draft{View: view, Op: ledger.Operation{At: r.Now, Received: r.Now, Day: r.Today(), Actor: r.Actor}})
-		if !view.Missed() {
-			return found, err
-		}
-		if err := r.Tx.Run(loads(view)...); err != nil {
-			return found, err
-		}
-	}
-}
-
-// loads is the steps that fetch every row that the view was missing. A card
-// brings its lots with it, since nearly every rule wants them next.
+// loads is the steps that fetch every row that the view has missed, after which
+// it misses nothing. A card brings its lots with it, since nearly every rule wants them next.
 func loads(view *ledger.View) []db.Step {
+	view.Missed = false
 	kept := &view.Kept
 	loaded := &view.Loaded
-	hold := func(member ledger.MemberID, lot ledger.Lot) { ledger.List(view, &kept.Holdings, member, lot) }
 	cards := kept.Cards.Missing()
 	return []db.Step{
 		records.Of(loaded.Records.Missing(), func(key api.Key, record ledger.Record) {
 			record.Key = key
 			loaded.Records.Put(key, record)
 		}),
-		cardHolders.Of(cards, func(card api.CardNumber, member ledger.Member) {
-			kept.Cards.Put(card, member)
-			hold(member.ID, ledger.Lot{})
-		}),
-		cardLots.Of(cards, func(_ api.CardNumber, lot ledger.Lot) { hold(lot.Member, lot) }),
+		cardHolders.Of(cards, view.LoadCard),
+		cardLots.Of(cards, func(_ api.CardNumber, lot ledger.Lot) { view.LoadHolding(lot.Member, lot) }),
 		membersByKey.Of(kept.Members.Missing(), kept.Members.Put),
 		membersByID.Of(loaded.Holders.Missing(), loaded.Holders.Put),
 		firstPurchases.Of(loaded.Firsts.Missing(), loaded.Firsts.Put),
 		lots.Of(kept.Lots.Missing(), kept.Lots.Put),
-		holdings.Of(kept.Holdings.Missing(), hold),
-		namedLots.Of(kept.Named.Missing(), func(ref ledger.Ref, lot ledger.Lot) { ledger.List(view, &kept.Named, ref, lot) }),
+		holdings.Of(kept.Holdings.Missing(), view.LoadHolding),
+		namedLots.Of(kept.Named.Missing(), view.LoadNamed),
 		entries.Of(loaded.Entries.Missing(), appendTo(&loaded.Entries)),
 		uses.Of(loaded.Uses.Missing(), appendTo(&loaded.Uses)),
 		takings.Of(loaded.Takings.Missing(), appendTo(&loaded.Takings)),
@@ -76,43 +57,39 @@ var records = db.NewLookup(`
 		}
 	})
 
-const (
-	aMember  = `SELECT id, number, blocked, pin_hash <> '', former FROM cards JOIN members ON id = member_id WHERE `
-	bestCard = ` ORDER BY blocked, folded LIMIT 1`
-)
-
-func memberFields(m *ledger.Member) []any {
-	return []any{&m.ID, &m.Card, &m.Blocked, &m.HasPIN, &db.JSON{Of: &m.Former}}
-}
+const aMember = `SELECT ` + store.MemberColumns + ` FROM ` + store.CardsAndMembers + ` WHERE `
 
 var (
-	cardHolders  = db.NewLookup(aMember+`folded = $1`, only[api.CardNumber], memberFields)
-	membersByID  = db.NewLookup(aMember+`id = $1`+bestCard, only[ledger.MemberID], memberFields)
-	membersByKey = db.NewLookup(
-		aMember+`id = (SELECT COALESCE(NULLIF(merged_into, 0), id) FROM members WHERE key = $1)`+bestCard, only[api.Key], memberFields,
-	)
+	cardHolders  = db.NewLookup(aMember+`folded = $1`, only[api.CardNumber], store.MemberFields)
+	membersByID  = db.NewLookup(aMember+`id = $1`+store.BestCardFirst, only[ledger.MemberID], store.MemberFields)
+	membersByKey = db.NewLookup(aMember+`id = `+store.MemberNow(`key = $1`)+store.BestCardFirst, only[api.Key], store.MemberFields)
 )
 
-const (
-	aLot = `SELECT ` + store.LotColumns + ` FROM lots WHERE `
-	live = ` AND NOT closed AND (remaining <> 0 OR kind IN ('visits', 'pass', 'coupon'))` // as [ledger.Lot.Live]
+const aLot = `SELECT ` + store.LotColumns + ` FROM lots WHERE `
+
+var (
+	liveWhenEmpty = ledger.LotKindsWhere(func(kind ledger.LotTraits) bool { return kind.LiveWhenEmpty })
+	// live is [ledger.Lot.Live] as SQL.
+	live = ` AND NOT closed AND (remaining <> 0 OR kind IN ` + store.List(liveWhenEmpty...) + `)`
 )
 
 var (
 	lots      = db.NewLookup(aLot+`id = $1`, only[ledger.LotID], store.LotFields)
 	namedLots = db.NewLookup(aLot+`ref = $1`, only[ledger.Ref], store.LotFields)
 	holdings  = db.NewLookup(aLot+`member_id = $1`+live, only[ledger.MemberID], store.LotFields)
-	cardLots  = db.NewLookup(aLot+`member_id = (SELECT member_id FROM cards WHERE folded = $1)`+live, only[api.CardNumber], store.LotFields)
+	cardLots  = db.NewLookup(aLot+`member_id = `+store.MemberOfCard(`$1`)+live, only[api.CardNumber], store.LotFields)
 )
 
-// What was a gift, or was reversed, is no purchase. A sale that was paid another
-// way is reversed too, but its lots are not emptied, and they still count.
+var purchases = ledger.LotKindsWhere(func(kind ledger.LotTraits) bool { return kind.Purchase })
+
+// A gift is no purchase, and nor is a sale that was reversed. A sale that was paid
+// another way is marked as reversed too, but its lots are not emptied, so it still counts.
 var firstPurchases = db.NewLookup(`
 	SELECT COALESCE(MIN(o.id), 0) FROM lots l CROSS JOIN entries e CROSS JOIN operations o
-	WHERE l.member_id = $1 AND l.kind IN ('visits', 'pass', 'money') AND o.id = l.operation_id
-		AND e.operation_id = l.operation_id AND e.lot_id = l.id AND e.cause IN ('sold', 'imported')
+	WHERE l.member_id = $1 AND l.kind IN `+store.List(purchases...)+` AND o.id = l.operation_id
+		AND e.operation_id = l.operation_id AND e.lot_id = l.id AND e.cause IN `+store.List(ledger.Sold, ledger.Imported)+`
 		AND NOT (l.closed AND l.issued = 0 AND l.paid = 0
-			AND EXISTS (SELECT 1 FROM claims c WHERE c.kind = 'reversal' AND c.ref = o.key AND c.member_id = 0 AND c.part = e.line))`,
+			AND EXISTS (SELECT 1 FROM `+store.ReversalClaims(`o.key`)+` AND claims.member_id = 0 AND claims.part = e.line))`,
 	only[ledger.MemberID], func(id *ledger.OperationID) []any { return []any{id} })
 
 var entries = db.NewLookup(`SELECT line, lot_id, cause, quantity, value, last_day FROM entries WHERE operation_id = $1 ORDER BY number`,

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"net/http"
 
@@ -43,36 +42,40 @@ func (j *Journal) measure(registry prometheus.Registerer) {
 	}
 }
 
-// observe counts and logs a verdict. It is not the writer's job, whose time is
-// the ledger's limit.
+// observe counts and logs a verdict. It runs in the caller's goroutine, because
+// the one that writes batches sets the ledger's speed.
 func (j *Journal) observe(r *request) {
 	if r.fault != nil {
 		return
 	}
-	outcome := "accepted"
-	guard := ""
-	switch {
-	case r.answer.Replayed:
-		outcome = "replayed"
-		guard = "key"
-	case r.answer.Status == http.StatusOK:
-		outcome = "duplicate"
-		guard = "order"
-	case r.answer.Status == http.StatusConflict:
-		var refusal struct{ Code api.Code }
-		_ = json.Unmarshal([]byte(r.answer.Body), &refusal) // HQ wrote it
-		outcome = string(refusal.Code)
-		if refusal.Code == api.PossibleRepeat {
-			guard = "repeat"
-		}
-	}
+	outcome, guard := outcomeOf(r.answer)
 	if !r.answer.Replayed {
 		j.metrics.verdicts.WithLabelValues(string(r.Kind), outcome).Inc()
 	}
 	if guard != "" {
 		j.metrics.duplicates.WithLabelValues(guard).Inc()
 	}
-	if j.log.Enabled(context.Background(), slog.LevelDebug) {
-		j.log.Debug("verdict", "id", r.Key, "kind", r.Kind, "outcome", outcome, "branch", r.Branch, "source", r.Actor.Source)
+	log := j.options.Log
+	if log.Enabled(context.Background(), slog.LevelDebug) {
+		log.Debug("verdict", "id", r.Key, "kind", r.Kind, "outcome", outcome, "branch", r.Branch, "source", r.Actor.Source)
+	}
+}
+
+// outcomeOf labels a verdict, and names the guard that stopped a second charge, if one did.
+func outcomeOf(answer Answer) (outcome, guard string) {
+	if answer.Replayed {
+		return "replayed", "key"
+	}
+	if answer.Status == http.StatusOK {
+		return "duplicate", "order"
+	}
+	code := refusalCode(answer.Status, answer.Body)
+	switch code {
+	case "":
+		return "accepted", ""
+	case api.PossibleRepeat:
+		return string(code), "repeat"
+	default:
+		return string(code), ""
 	}
 }

@@ -1,95 +1,71 @@
 package journal
 
 import (
-	"encoding/json"
 	"net/http"
-	"reflect"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/running/refill"
 )
 
-// A Lost verdict is one that HQ gave before it was restored.
+// A Lost verdict is one that HQ gave before it was restored. A desk that kept it
+// sends the operation again, which is called a refill.
 type Lost struct {
 	Status int
 	Body   string
 }
 
-// An outcome is the parts of any verdict that a refill should come to again.
-// Running balances are left out: they depend on the order of arrival.
-type outcome struct {
-	promise
-	Code      api.Code
-	Pack      json.RawMessage // an id, or a whole pack
-	Cancelled bool
-	Was       api.Count
-}
-
-// A promise is what the member paid and was given. A refill never records another.
-type promise struct {
-	Total, Amount, Cash, Bonus api.Money
-	Card                       api.CardNumber
-	Coupon                     api.CouponCode
-	Packs                      []api.Pack
-	Given                      api.Pack
-	GiveBack                   []api.Payment `json:"give_back"`
-}
-
-func outcomeOf(verdict string) (o outcome) {
-	_ = json.Unmarshal([]byte(verdict), &o) // a field that means something else in this kind of verdict stays zero
-	for i := range o.Packs {
-		o.Packs[i].Name = ""
-	}
-	return o
-}
-
-// asItWas has an operation decided as of its own time.
-func (l *Lost) asItWas(op *ledger.Operation) {
+// backdate has a refill decided as if it had arrived when it happened.
+func (l *Lost) backdate(op *ledger.Operation) {
 	op.Received = op.At
 	if l.Status == http.StatusCreated {
-		op.Refill = &ledger.Refill{}
-		_ = json.Unmarshal(outcomeOf(l.Body).Pack, &op.Refill.Pack) // only a redemption has an id there
+		op.Refill = &ledger.Refill{Verdict: l.Body}
 	}
 }
 
-// refill weighs what a command has just decided against its lost verdict. It
-// changes the answer and the effects to those to store, or gives the request a fault.
-func (b *batch) refill(r *request, op ledger.Operation, effects *ledger.Effects) error {
-	lost := r.Lost
-	now := r.answer
-	was := outcomeOf(lost.Body)
-	is := outcomeOf(now.Body)
-	asBefore := func() {
-		r.answer.Status = lost.Status
-		r.answer.Body = lost.Body
+var errAwaitingDesks = api.NewProblem(api.AwaitingDesks, "this depends on something that has not come back yet")
+
+// weighRefill compares what a refill has come to now with its lost verdict. It returns
+// the verdict to store, and drops the decision's effects if they do not go with that.
+// It returns errAwaitingDesks if another desk's refills may yet change the outcome.
+func (b *batch) weighRefill(r *request, d *decision, now Answer) (Answer, error) {
+	lost := Answer{Status: r.Lost.Status, Body: r.Lost.Body}
+	refusal := refusalCode(now.Status, now.Body)
+	// What was refused stays refused. If it is refused again for the same reason, it
+	// keeps that refusal's effects, such as the tie of its order.
+	if lost.Status == http.StatusConflict {
+		if refusal != refusalCode(lost.Status, lost.Body) {
+			d.effects = ledger.Effects{}
+		}
+		return lost, nil
+	}
+	accepted := now.Status == http.StatusCreated
+	duplicate := now.Status == http.StatusOK
+	var match api.Match
+	if accepted {
+		match = r.Kind.Match(now.Body, lost.Body)
 	}
 	switch {
-	case lost.Status == http.StatusConflict:
-		asBefore()
-		if is.Code != was.Code {
-			*effects = ledger.Effects{}
-		}
-		return nil
-	case now.Status == lost.Status && (now.Status == http.StatusOK || reflect.DeepEqual(is, was)):
-		asBefore()
-		return b.tx.Run(refill.Progress)
-	// Its order has been charged again since the restore. Or it is an edit, whose SQL has run.
-	case now.Status == http.StatusOK, now.Status == http.StatusCreated && r.Edit != nil:
-		return b.tx.Run(refill.Progress)
+	case now.Status == lost.Status && (duplicate || match == api.SameAsLost):
+		return lost, b.tx.Run(refill.Progress)
+	case duplicate: // its order has been charged again since the restore
+		return now, b.tx.Run(refill.Progress)
+	case accepted && r.Edit != nil: // its SQL has run, and cannot be dropped
+		return now, b.tx.Run(refill.Progress)
 	}
-	mismatch := refill.Mismatch{Key: r.Key, At: op.At, Member: r.member, Refusal: is.Code, WasDuplicate: lost.Status == http.StatusOK}
+
+	mismatch := refill.Mismatch{Key: r.Key, At: d.op.At, Member: r.member, Refusal: refusal, WasDuplicate: lost.Status == http.StatusOK}
 	wait, err := refill.MustWait(b.tx, b.view.Catalogue, mismatch, b.now)
 	switch {
-	case wait || err != nil:
-		r.answer = Answer{}
-		r.fault = api.NewProblem(api.AwaitingDesks, "this depends on something that has not come back yet")
-	// An undo whose operation cannot come back cancels it, which leaves the member as the two did.
-	case is.Cancelled:
-	case now.Status == http.StatusCreated && !reflect.DeepEqual(is.promise, was.promise):
-		refusal := api.NewProblem(api.NotRefilled, "this was accepted before HQ was restored, and would not come to the same now")
-		r.answer, err = verdictOf(r.Key, nil, refusal)
-		*effects = ledger.Effects{}
+	case err != nil:
+		return Answer{}, err
+	case wait:
+		return Answer{}, errAwaitingDesks
+	case accepted && match == api.BreaksPromise:
+		d.effects = ledger.Effects{}
+		d.err = api.NewProblem(api.NotRefilled, "this was accepted before HQ was restored, and would not come to the same now")
+		return verdictOf(*d)
+	default:
+		return now, nil
 	}
-	return err
 }

@@ -10,32 +10,30 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// stores is the steps that write a batch. Their unique keys prove its guesses. The
-// ledger's lock should make the other guards idle; they keep the books right if it ever does not.
-func stores(view *ledger.View) []db.Step {
+// writes is the steps that store a batch. The unique keys of its rows prove its guesses.
+// Under the ledger's lock the other guards should never fire. They are there to keep
+// the books right if the lock or the view ever fails.
+func writes(view *ledger.View) []db.Step {
 	pending := view.Pending
 	var opened []ledger.Lot
 	var moved, amended []change
 	for _, id := range slices.Sorted(maps.Keys(pending.Lots)) {
-		was := pending.Lots[id]
 		now, _ := view.Kept.Lots.Peek(id)
-		unamended := was
-		unamended.Balance = now.Balance
-		switch {
-		case was.ID == 0:
+		lot := change{was: pending.Lots[id], now: now}
+		if lot.was.ID == 0 {
 			opened = append(opened, now)
-		case now != unamended:
-			amended = append(amended, change{was, now})
-			fallthrough
-		default:
-			moved = append(moved, change{was, now})
+			continue
+		}
+		moved = append(moved, lot)
+		if lot.isAmended() {
+			amended = append(amended, lot)
 		}
 	}
 	return []db.Step{
 		addRecord.Of(pending.Records),
 		addMember.Of(pending.Members),
 		addCard.Of(pending.Members),
-		addTerm.Of(termsOf(pending.Members)),
+		addSearchKey.Of(searchKeysOf(pending.Members)),
 		addLot.Of(opened),
 		moveLot.Of(moved),
 		amendLot.Of(amended),
@@ -49,6 +47,12 @@ func stores(view *ledger.View) []db.Step {
 }
 
 type change struct{ was, now ledger.Lot }
+
+// isAmended reports whether more has changed than the lot's balance.
+func (c change) isAmended() bool {
+	c.was.Balance = c.now.Balance
+	return c.was != c.now
+}
 
 var addRecord = db.NewInsert(
 	"operations",
@@ -69,21 +73,21 @@ var addCard = db.NewInsert("cards", `folded, number, member_id`, func(m ledger.N
 	return []any{m.Card.Folded(), m.Card, m.ID}
 })
 
-type term struct {
+type searchKey struct {
 	text   string
 	member ledger.MemberID
 }
 
-func termsOf(members []ledger.NewMember) (terms []term) {
+func searchKeysOf(members []ledger.NewMember) (keys []searchKey) {
 	for _, member := range members {
 		for _, text := range member.SearchKeys {
-			terms = append(terms, term{text, member.ID})
+			keys = append(keys, searchKey{text, member.ID})
 		}
 	}
-	return terms
+	return keys
 }
 
-var addTerm = db.NewInsert("search_terms", `term, member_id`, func(t term) []any { return []any{t.text, t.member} })
+var addSearchKey = db.NewInsert("search_terms", `term, member_id`, func(key searchKey) []any { return []any{key.text, key.member} })
 
 var addLot = db.NewInsert("lots", store.LotColumns, func(l ledger.Lot) []any {
 	return []any{
@@ -92,9 +96,12 @@ var addLot = db.NewInsert("lots", store.LotColumns, func(l ledger.Lot) []any {
 	}
 })
 
+var belowZero = store.List(ledger.LotKindsWhere(func(kind ledger.LotTraits) bool { return kind.BelowZero })...)
+
+// moveLot is the conditional update: it fails unless the lot is as the batch read it.
 var moveLot = db.NewUpdate("lots",
 	`remaining = remaining + $3, value = value + $4, version = $6`,
-	`id = $1 AND version = $2 AND remaining = $5 AND (remaining + $3 >= 0 OR kind IN ('pass', 'shortfall'))`,
+	`id = $1 AND version = $2 AND remaining = $5 AND (remaining + $3 >= 0 OR kind IN `+belowZero+`)`,
 	func(l change) []any {
 		return []any{l.was.ID, l.was.Version, l.now.Remaining - l.was.Remaining, l.now.Value - l.was.Value, l.was.Remaining, l.now.Version}
 	})

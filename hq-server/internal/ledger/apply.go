@@ -21,7 +21,8 @@ type Pending struct {
 	Reviews     []Review
 	Lots        map[LotID]Lot // those that changed, as they were stored; zero for a new one
 
-	// Lots that the database cannot list yet.
+	redeemed map[served][]int // places in Redemptions
+	// These are new lots of lists that were not loaded. The database cannot list them yet.
 	held  map[MemberID][]LotID
 	named map[Ref][]LotID
 }
@@ -31,7 +32,7 @@ func (v *View) Apply(record Record, effects Effects) Record {
 	record.Member = effects.Member
 	record.Reverses = effects.Reverses
 	record.Branch = cmp.Or(effects.Branch, record.Branch)
-	v.add(record)
+	v.addRecord(record)
 	for _, member := range effects.Members {
 		member.Version = record.ID
 		v.LastMember = member.ID
@@ -44,25 +45,27 @@ func (v *View) Apply(record Record, effects Effects) Record {
 	}
 	for _, lot := range effects.lots {
 		lot.Version = record.ID
-		v.store(lot)
+		v.putLot(lot)
 	}
-	v.move(effects)
-	v.note(record, effects)
+	v.addMovements(effects)
+	v.addFacts(record, effects)
 	for _, key := range effects.Cancels {
 		record = cancellation(record.Operation, key)
-		v.add(record)
+		v.addRecord(record)
 	}
 	return record
 }
 
-func (v *View) add(record Record) {
+func (v *View) addRecord(record Record) {
 	v.Loaded.Records.Put(record.Key, record)
 	v.Pending.Records = append(v.Pending.Records, record)
 }
 
-func (v *View) store(lot Lot) {
+// putLot keeps a lot as it now is, and brings the lists that it is in up to date.
+func (v *View) putLot(lot Lot) {
 	was := v.Kept.Lots.rows[lot.ID]
-	if _, changed := v.Pending.Lots[lot.ID]; !changed {
+	_, changedBefore := v.Pending.Lots[lot.ID]
+	if !changedBefore {
 		put(&v.Pending.Lots, lot.ID, was)
 	}
 	v.Kept.Lots.Put(lot.ID, lot)
@@ -70,18 +73,20 @@ func (v *View) store(lot Lot) {
 		v.LastLot = max(v.LastLot, lot.ID)
 		enlist(&v.Kept.Named, &v.Pending.named, lot.Ref, lot.ID)
 	}
-	switch {
-	case lot.Member == 0 || was.Live() == lot.Live():
-	case lot.Live():
+	if lot.Member == 0 || was.Live() == lot.Live() {
+		return
+	}
+	if lot.Live() {
 		enlist(&v.Kept.Holdings, &v.Pending.held, lot.Member, lot.ID)
-	case v.Kept.Holdings.rows[lot.Member] != nil:
-		others := slices.DeleteFunc(v.Kept.Holdings.rows[lot.Member], func(id LotID) bool { return id == lot.ID })
-		v.Kept.Holdings.Put(lot.Member, others)
+		return
+	}
+	held, loaded := v.Kept.Holdings.Peek(lot.Member)
+	if loaded {
+		v.Kept.Holdings.Put(lot.Member, slices.DeleteFunc(held, func(id LotID) bool { return id == lot.ID }))
 	}
 }
 
-// enlist adds a lot to a list if that is loaded. If it is not, it may be before
-// the batch is stored, and must then gain the lot when the batch ends.
+// enlist adds a lot to a list if that is loaded, and otherwise to the pending ones.
 func enlist[Key comparable](lists *Table[Key, []LotID], pending *map[Key][]LotID, key Key, id LotID) {
 	if listed, loaded := lists.Peek(key); loaded {
 		lists.Put(key, append(listed, id))
@@ -90,6 +95,8 @@ func enlist[Key comparable](lists *Table[Key, []LotID], pending *map[Key][]LotID
 	}
 }
 
+// catchUp adds the pending lots to the lists that were loaded later in the batch.
+// The database did not have those lots yet, so the next batch would not know of them.
 func catchUp[Key comparable](lists *Table[Key, []LotID], pending map[Key][]LotID) {
 	for key, ids := range pending {
 		if listed, loaded := lists.Peek(key); loaded {
@@ -98,7 +105,7 @@ func catchUp[Key comparable](lists *Table[Key, []LotID], pending map[Key][]LotID
 	}
 }
 
-func (v *View) move(effects Effects) {
+func (v *View) addMovements(effects Effects) {
 	for _, use := range effects.Uses {
 		v.Kept.Counters.Put(use.Window, use.Counter)
 	}
@@ -107,14 +114,15 @@ func (v *View) move(effects Effects) {
 	v.Pending.Takings = append(v.Pending.Takings, effects.Takings...)
 }
 
-func (v *View) note(record Record, effects Effects) {
+func (v *View) addFacts(record Record, effects Effects) {
 	for _, claim := range effects.Claims {
 		v.Loaded.Claims.Put(claim.ClaimKey, claim)
 		v.Pending.Claims = append(v.Pending.Claims, claim)
 	}
 	for _, r := range effects.Redemptions {
 		of := served{r.Member, r.Service}
-		put(&v.fresh, of, append(v.fresh[of], len(v.Pending.Redemptions)))
+		place := len(v.Pending.Redemptions)
+		put(&v.Pending.redeemed, of, append(v.Pending.redeemed[of], place))
 		v.Pending.Redemptions = append(v.Pending.Redemptions, r)
 	}
 	if effects.Review != nil {
@@ -124,7 +132,8 @@ func (v *View) note(record Record, effects Effects) {
 	}
 }
 
-// cancellation is the verdict that waits for a key whose reversal or stand-in came first.
+// cancellation is a refusal stored under a key that has not arrived yet, because the
+// operation that undoes or replaces it came first. The key will find it as its verdict.
 func cancellation(reversal Operation, key api.Key) Record {
 	refusal := api.NewProblem(api.Cancelled, "this operation was cancelled before it arrived")
 	refusal.ID = key

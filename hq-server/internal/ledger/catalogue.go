@@ -90,7 +90,7 @@ func (x *Index[ID, Code, Thing]) All() []Thing {
 // ID is what binds an outbox to this chain.
 func (c *Catalogue) ID() api.ChainID { return api.ChainID(c.Seed.Derive("chain")) }
 
-// ConsentTo is what a member's PIN is traded for.
+// ConsentTo is the proof that a member gave their PIN for one operation.
 func (c *Catalogue) ConsentTo(operation api.Key, card api.CardNumber) api.Consent {
 	return api.Consent(c.Seed.Derive("consent " + string(operation) + " " + string(card.Folded())))
 }

@@ -21,6 +21,7 @@ const (
 	OnReview   ClaimKind = "review"
 	OnLate     ClaimKind = "late"
 	OnClose    ClaimKind = "close"
+	OnImport   ClaimKind = "import"
 )
 
 // A ClaimKey is something that only one operation can have at a time.
@@ -31,39 +32,40 @@ type ClaimKey struct {
 	Part   int64
 }
 
-// OrderClaim is had by whatever paid for one service of one order.
+// OrderClaim is held by whatever paid for one service of one order.
 func OrderClaim(order api.Order, service ServiceID) ClaimKey {
 	return ClaimKey{Kind: OnOrder, Ref: string(order), Part: int64(service)}
 }
 
-// SaleClaim is had by the sale of an order. Walk-ins' orders are told apart by their branch.
+// SaleClaim is held by the sale of an order. Walk-ins' orders are told apart by their branch.
 func SaleClaim(order api.Order, walkInAt BranchID) ClaimKey {
 	return ClaimKey{Kind: OnSale, Ref: string(order), Part: int64(walkInAt)}
 }
 
-// ReversalClaim is had by the reversal of one line of an operation.
+// ReversalClaim is held by the reversal of one line of an operation.
 func ReversalClaim(operation api.Key, line int) ClaimKey {
 	return ClaimKey{Kind: OnReversal, Ref: string(operation), Part: int64(line)}
 }
 
-// StandInClaim is had by whatever took an operation's place: the sale that
+// StandInClaim is held by whatever took an operation's place: the sale that
 // replaced it, or the operation that completed its review.
 func StandInClaim(operation api.Key) ClaimKey {
 	return ClaimKey{Kind: OnStandIn, Ref: string(operation)}
 }
 
-// InSpiteClaim is had by a refilled redemption that a person chose to charge in spite of an earlier one.
+// InSpiteClaim says that a person saw the earlier redemption and chose to charge the later
+// one too. A refill takes it, since the earlier one may come back second after a restore.
 func InSpiteClaim(earlier, later api.Key) ClaimKey {
 	return ClaimKey{Kind: OnInSpite, Ref: string(earlier) + " " + string(later)}
 }
 
-// ReviewClaim is had by whatever ended a review.
+// ReviewClaim is held by whatever ended a review.
 func ReviewClaim(review api.Key) ClaimKey { return ClaimKey{Kind: OnReview, Ref: string(review)} }
 
-// LateClaim is had by the first capture that came after a hold's time-out.
+// LateClaim is held by the first capture that came after a hold's time-out.
 func LateClaim(hold api.Key) ClaimKey { return ClaimKey{Kind: OnLate, Ref: string(hold)} }
 
-// CloseClaim is had by the close of a branch's day.
+// CloseClaim is held by the close of a branch's day.
 func CloseClaim(day api.Day, branch BranchID) ClaimKey {
 	return ClaimKey{Kind: OnClose, Ref: string(day), Part: int64(branch)}
 }
@@ -74,7 +76,7 @@ type Claim struct {
 	Turn      int // 0 while nobody has it
 	Operation OperationID
 	Holder    api.Key
-	Tied      bool // the holder did not name it, and is only suspected of being the same
+	Tied      bool // see [Claim.Sure]
 }
 
 // PassTo is the claim's next turn. Two operations cannot both write it.
@@ -94,21 +96,27 @@ func (d *Draft) Claim(key ClaimKey) Claim {
 	return claim
 }
 
-// ClaimOf reads a member's claim. Of those that their merged records have, the
-// latest counts, but a tie never hides a charge.
+// ClaimOf reads a member's claim. A member who was merged from several records may
+// have it under each. A sure claim then beats a tie, and otherwise the latest counts.
 func (d *Draft) ClaimOf(member Member, key ClaimKey) Claim {
 	key.Member = member.ID
 	claim := d.Claim(key)
-	for _, key.Member = range member.Former {
+	for _, id := range member.Former {
+		key.Member = id
 		former := d.Claim(key)
-		if former.sure() == claim.sure() && former.Operation > claim.Operation || former.sure() && !claim.sure() {
+		surer := former.Sure() && !claim.Sure()
+		later := former.Sure() == claim.Sure() && former.Operation > claim.Operation
+		if surer || later {
 			claim = former
 		}
 	}
 	return claim
 }
 
-func (c Claim) sure() bool { return c.Turn > 0 && !c.Tied }
+// Sure reports whether the claim is held by an operation that named it. The other way
+// to hold it is a tie: a callback for order 1001 is refused as a possible repeat of a
+// swipe that had no order, and order 1001 is tied to that swipe as a suspicion.
+func (c Claim) Sure() bool { return c.Turn > 0 && !c.Tied }
 
 // Take gives the operation a claim's next turn.
 func (d *Draft) Take(claim Claim) {
@@ -137,11 +145,12 @@ type Charge struct {
 	Same     bool // it was for just what is asked for now
 }
 
-// Duplicates decides a request whose order was charged before. It is neither a
-// duplicate nor refused only if that was reversed, and a person has chosen to
-// charge it again.
+// Duplicates decides a request whose order was charged before. If it asks for the same
+// again, it is a duplicate. If the first charge was reversed, and a person has seen that
+// and named it in again, it may go ahead. Anything else is refused.
 func (d *Draft) Duplicates(first Charge, again []api.Key) (bool, error) {
-	switch earlier := []api.Earlier{first.Earlier}; {
+	earlier := []api.Earlier{first.Earlier}
+	switch {
 	case first.Reversed && slices.Contains(again, first.ID):
 		return false, nil
 	case first.Reversed:

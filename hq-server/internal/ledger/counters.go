@@ -43,22 +43,25 @@ func (d *Draft) Counter(window Window) Counter {
 	return guess(d.View, &d.Kept.Counters, window)
 }
 
-// Count moves a counter. Giving back is never over a limit, though that may have been lowered.
+// Count moves a counter, whose limit is most.
 func (d *Draft) Count(window Window, quantity, most Quantity) {
 	last := d.Counter(window)
 	if quantity < 0 {
-		most = last.Used
+		most = last.Used // giving back must pass the database's check, even if the limit has been lowered since
 	}
-	d.Effects.Uses = append(d.Effects.Uses, Use{d.Op.ID, d.Line, window, quantity, Counter{last.Turn + 1, most, last.Used + quantity}})
+	d.Effects.Uses = append(d.Effects.Uses, Use{
+		Operation: d.Op.ID, Line: d.Line, Window: window, Quantity: quantity,
+		Counter: Counter{Turn: last.Turn + 1, Most: most, Used: last.Used + quantity},
+	})
 }
 
 // CountForMember moves a so-many-per-member counter, or refuses. What a member's
 // merged records have had counts too.
 func (d *Draft) CountForMember(member Member, subject int64, count, most api.Count) error {
-	window := Window{Per: api.PerMember, Subject: subject}
-	used := Quantity(count)
-	for _, window.Member = range append(slices.Clone(member.Former), member.ID) {
-		used += d.Counter(window).Used
+	window := Window{Per: api.PerMember, Subject: subject, Member: member.ID}
+	used := Quantity(count) + d.Counter(window).Used
+	for _, former := range member.Former {
+		used += d.Counter(Window{Per: api.PerMember, Subject: subject, Member: former}).Used
 	}
 	if used > Quantity(most) {
 		refusal := api.NewProblem(api.LimitReached, "a member may have %d of these", most)

@@ -33,7 +33,7 @@ type Operation struct {
 	Received api.Instant
 	Day      api.Day
 	Branch   BranchID
-	Refill   *Refill
+	Refill   *Refill // nil but for a refill
 	// NotBefore is set if At is doubtful. The operation happened between this and Received.
 	NotBefore api.Instant
 	Actor
@@ -41,7 +41,7 @@ type Operation struct {
 
 // A Refill is an operation that HQ accepted before it was restored.
 type Refill struct {
-	Pack api.PackID // that it redeemed from
+	Verdict string // the one that was lost
 }
 
 // Verdict starts the operation's result.
@@ -58,8 +58,8 @@ func (op Operation) CheckTime() error {
 	return nil
 }
 
-// MayGive reports whether the operation may give something away. At a desk that
-// also takes a reason; a program's token is its own explanation.
+// MayGive reports whether the operation may give something away. At a desk it must
+// also give a reason. A program need not, since its token says which one it was.
 func (op Operation) MayGive(reason api.Name) bool {
 	return op.May(MayGive) && (reason != "" || op.Source != api.FromDesk)
 }
@@ -112,7 +112,7 @@ type Redemption struct {
 	Card      api.CardNumber
 	Order     api.Order
 	SureOrder bool       // a program gave the order, not a typist
-	Repeated  bool       // a person chose to charge it in spite of an earlier one
+	Repeated  bool       // a person saw an earlier one, and chose to charge this too
 	Visits    api.Visits // taken
 	Value     api.Money
 	Performer StaffID

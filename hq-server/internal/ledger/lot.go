@@ -45,7 +45,7 @@ type Lot struct {
 	Due      api.Instant // when the sweeper has work here
 	Closed   bool
 
-	// What it would hold had none of it been used.
+	// Issued and Paid are the quantity and the value that it would hold had none of it been used.
 	Issued Quantity
 	Paid   api.Money
 	Balance
@@ -79,16 +79,16 @@ func (l Lot) Expiry() api.Day {
 // Expired reports whether the lot's last day is past.
 func (l Lot) Expired(day api.Day) bool { return l.Expiry() != "" && day > l.LastDay }
 
-// valueOf is the value that goes with some of the lot. What stays is its exact
-// share of the price paid, rounded once, so rounding never piles up and all add
-// up to what was paid. A pass's value goes with time, not with use.
+// valueOf is the value that goes with some of the lot. What stays behind is its exact
+// share of the price paid, rounded once, so rounding never piles up: three visits for
+// 100.00 go at 33.33, 33.34 and 33.33. A pass's value goes with time, not with use.
 func (l Lot) valueOf(quantity Quantity) api.Money {
 	if l.Kind == Pass {
 		return 0
 	}
 	value := max(0, l.Value-Portion(l.Paid, l.Remaining-quantity, l.Issued))
 	if l.Kind == Money {
-		return min(value, api.Money(quantity))
+		return min(value, api.Money(quantity)) // no more cash can go than is spent
 	}
 	return value
 }

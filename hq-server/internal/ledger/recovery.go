@@ -28,7 +28,7 @@ func (r Recovery) Until() api.Instant {
 	return r.Began.Add(api.RecoverFor)
 }
 
-// Listening reports whether a desk that is named now would hold new operations up.
+// Listening reports whether HQ is still within the time in which it waits for desks.
 func (r Recovery) Listening(now api.Instant) bool {
 	return r.Open && (r.Began == 0 || now < r.Until())
 }

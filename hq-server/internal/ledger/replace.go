@@ -10,7 +10,7 @@ import (
 // HQ has not seen the other, it will refuse it when it comes.
 func (d *Draft) StandIn(key api.Key) error {
 	claim := d.Claim(StandInClaim(key))
-	if claim.Holder == d.Op.Key {
+	if claim.Holder == d.Op.Key { // this sale both replaces the other and completes its review
 		return nil
 	}
 	if claim.Turn > 0 {
@@ -29,7 +29,8 @@ func (d *Draft) StandIn(key api.Key) error {
 func (op Operation) MayReplace(sale Record) error {
 	neverCame := sale.ID == 0 || sale.Kind == api.Kind(api.Cancelled)
 	switch {
-	case neverCame && op.Source == api.FromDesk: // nothing says whose it was, and the new payment is in the till
+	case neverCame && op.Source == api.FromDesk:
+		// HQ cannot tell whose sale it was, and the desk has taken the new payment already.
 		return nil
 	case neverCame, sale.Kind == api.Sales.Kind:
 		return mayReverse(op, sale)
@@ -44,7 +45,8 @@ func (op Operation) MayReplace(sale Record) error {
 // takes the entries that are returned.
 func (d *Draft) UndoPayments(sale Record, coupon Ref) (ofPacks []Entry, err error) {
 	var kept, undone []Entry
-	for _, entry := range d.reversibleEntries(sale) {
+	entries := d.reversibleEntries(sale)
+	for _, entry := range entries {
 		lot := d.Lot(entry.Lot)
 		switch {
 		case lot.InPack() && lot.Closed:
@@ -57,7 +59,11 @@ func (d *Draft) UndoPayments(sale Record, coupon Ref) (ofPacks []Entry, err erro
 			undone = append(undone, entry)
 		}
 	}
-	if err := d.undo(sale, undone, nil); err != nil {
+	lines, err := d.linesToUndo(sale, entries, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.undoLines(sale, lines, undone); err != nil {
 		return nil, err
 	}
 	for _, entry := range kept {
@@ -75,11 +81,6 @@ func (d *Draft) UndoPayments(sale Record, coupon Ref) (ofPacks []Entry, err erro
 	return ofPacks, nil
 }
 
-func (d *Draft) postOpposite(entry Entry) {
-	d.Line = opposite(entry.Line)
-	d.Post(entry.Lot, entry.Cause, -entry.Quantity, -entry.Value)
-}
-
 // Revalue takes a replaced sale's entries off one lot of a pack, and sells the
 // lot again for another amount. The visits that were used stay used, and take
 // their share of the difference. That share is on the sale's line, so the lot
@@ -87,14 +88,14 @@ func (d *Draft) postOpposite(entry Entry) {
 func (d *Draft) Revalue(ofPacks []Entry, sold Entry, paid api.Money) error {
 	before := d.Lot(sold.Lot)
 	value := before.Value
-	switch {
-	case paid == sold.Value:
-	case before.Issued != sold.Quantity || before.Paid != sold.Value:
-		return api.NewProblem(api.PackInUse, "visits of %s have been given or taken away at the old price; reverse that first", before.Ref)
-	case before.Kind == Pass:
-		value = paid
-	default:
+	if paid != sold.Value {
+		if before.Issued != sold.Quantity || before.Paid != sold.Value {
+			return api.NewProblem(api.PackInUse, "visits of %s have been given or taken away at the old price; reverse that first", before.Ref)
+		}
 		value = Portion(paid, before.Remaining, before.Issued)
+		if before.Kind == Pass {
+			value = paid
+		}
 	}
 	for _, entry := range ofPacks {
 		if entry.Lot == sold.Lot {

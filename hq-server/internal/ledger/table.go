@@ -4,8 +4,10 @@ import "slices"
 
 // A Table holds one copy of each row that was loaded.
 type Table[Key comparable, Row any] struct {
-	rows                      map[Key]Row
-	missing, guessed, touched []Key
+	rows    map[Key]Row
+	missing []Key // asked for, and not loaded yet
+	guessed []Key // taken to have no row, without asking
+	touched []Key // put during this batch
 }
 
 // Put stores a row.
@@ -34,23 +36,26 @@ func (t *Table[Key, Row]) Missing() (keys []Key) {
 	return keys
 }
 
-// Guessed lists the keys that were taken to have no row, but for those that the
-// batch has since given one: writing that will meet the table's unique key.
+// Guessed lists the keys that were taken to have no row, for the commit to prove.
+// It leaves out those that the batch has since written, since for them the table's
+// unique key is the proof.
 func (t *Table[Key, Row]) Guessed(written func(Row) bool) []Key {
 	return slices.DeleteFunc(slices.Clone(t.guessed), func(key Key) bool { return written(t.rows[key]) })
 }
 
+// get reads a row. If that is not loaded, it notes the key and returns the zero row.
 func get[Key comparable, Row any](v *View, t *Table[Key, Row], key Key) Row {
 	row, asked := t.rows[key]
 	if !asked {
 		t.Put(key, row)
 		t.missing = append(t.missing, key)
-		v.missed = true
+		v.Missed = true
 	}
 	return row
 }
 
-// guess is [get] for a row that seldom exists.
+// guess is [get] for a row that seldom exists. While the view is guessing, a row that
+// is not loaded is taken not to exist.
 func guess[Key comparable, Row any](v *View, t *Table[Key, Row], key Key) Row {
 	if !v.Guessing {
 		return get(v, t, key)

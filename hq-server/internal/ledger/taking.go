@@ -15,6 +15,14 @@ type Taking struct {
 	SoldAt    BranchID // for a refund, the branch that had sold what is paid back
 }
 
+// Collect notes money that changed hands for the current line.
+func (d *Draft) Collect(taking Taking) {
+	taking.Operation = d.Op.ID
+	taking.Number = len(d.Effects.Takings)
+	taking.Line = d.Line
+	d.Effects.Takings = append(d.Effects.Takings, taking)
+}
+
 // Purpose is what a taking was for.
 type Purpose string
 

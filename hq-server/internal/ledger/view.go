@@ -8,8 +8,8 @@ import (
 
 // A View is the part of the ledger that a batch has loaded, as changed by the
 // operations accepted so far. It is plain data. Asked for a row that it has
-// not loaded, it answers "none" and notes the key; the journal then drops what
-// the rule decided, loads the row and runs the rule again.
+// not loaded, it answers "none" and notes the key. The journal then drops whatever
+// the rule did, even a panic, loads the row and runs the rule again.
 type View struct {
 	*Catalogue
 	Kept       Kept
@@ -20,9 +20,8 @@ type View struct {
 	// Guessing takes it that a request's key is new, and that no claim, counter or
 	// nearby redemption exists but those that are loaded. The commit must prove it.
 	Guessing bool
-
-	fresh  map[served][]int // places in Pending.Redemptions
-	missed bool
+	// Missed says that the view has been asked for rows that it has not loaded.
+	Missed bool
 }
 
 // Kept is the rows that one batch hands to the next.
@@ -49,14 +48,26 @@ type Loaded struct {
 	Reviews Table[api.Key, Review]
 }
 
-// List loads one lot of a list, or with the zero lot notes that the list is
-// loaded. A lot that is loaded already is kept, since the batch may have changed it.
-func List[Key comparable](v *View, lists *Table[Key, []LotID], key Key, lot Lot) {
+// LoadCard loads a card's member. All of the member's live lots must be loaded
+// with it, so a member for whom none follow is known to hold nothing.
+func (v *View) LoadCard(card api.CardNumber, member Member) {
+	v.Kept.Cards.Put(card, member)
+	held, _ := v.Kept.Holdings.Peek(member.ID)
+	v.Kept.Holdings.Put(member.ID, held)
+}
+
+// LoadHolding loads one of a member's live lots.
+func (v *View) LoadHolding(member MemberID, lot Lot) { loadListed(v, &v.Kept.Holdings, member, lot) }
+
+// LoadNamed loads one of the lots that have a public name.
+func (v *View) LoadNamed(ref Ref, lot Lot) { loadListed(v, &v.Kept.Named, ref, lot) }
+
+func loadListed[Key comparable](v *View, lists *Table[Key, []LotID], key Key, lot Lot) {
 	listed := lists.rows[key]
-	if lot.ID != 0 && !slices.Contains(listed, lot.ID) {
-		listed = append(listed, lot.ID)
+	if !slices.Contains(listed, lot.ID) {
+		lists.Put(key, append(listed, lot.ID))
 	}
-	lists.Put(key, listed)
+	// A lot that is loaded already stays as it is, since the batch may have changed it.
 	if v.Kept.Lots.rows[lot.ID].ID == 0 {
 		v.Kept.Lots.Put(lot.ID, lot)
 	}
@@ -67,32 +78,38 @@ const keptRows = 200_000
 
 // End makes the view ready for the next batch, whether or not this one was stored.
 func (v *View) End(stored bool) {
-	k := &v.Kept
-	catchUp(&k.Holdings, v.Pending.held)
-	catchUp(&k.Named, v.Pending.named)
-	for _, end := range []func(bool){k.Cards.end, k.Members.end, k.Lots.end, k.Holdings.end, k.Named.end, k.Counters.end} {
-		end(stored)
+	catchUp(&v.Kept.Holdings, v.Pending.held)
+	catchUp(&v.Kept.Named, v.Pending.named)
+	v.Kept.end(stored)
+	v.Missed = false
+	// The maps and slices that every swipe fills are used again, since growing them took a tenth of the writer's time.
+	v.Loaded = Loaded{
+		Records: v.Loaded.Records.emptied(),
+		Claims:  v.Loaded.Claims.emptied(),
+		Probes:  v.Loaded.Probes.emptied(),
 	}
-	if len(k.Cards.rows)+len(k.Members.rows)+len(k.Lots.rows)+len(k.Named.rows)+len(k.Counters.rows) > keptRows {
-		*k = Kept{}
-	}
-	// What every swipe fills is used again, since growing it took a tenth of the writer's time.
-	l := v.Loaded
-	p := v.Pending
-	v.Loaded = Loaded{Records: l.Records.emptied(), Claims: l.Claims.emptied(), Probes: l.Probes.emptied()}
 	v.Pending = Pending{
-		Records: p.Records[:0], Entries: p.Entries[:0], Uses: p.Uses[:0], Claims: p.Claims[:0], Redemptions: p.Redemptions[:0],
-		Lots: emptied(p.Lots),
+		Records:     v.Pending.Records[:0],
+		Entries:     v.Pending.Entries[:0],
+		Uses:        v.Pending.Uses[:0],
+		Claims:      v.Pending.Claims[:0],
+		Redemptions: v.Pending.Redemptions[:0],
+		Lots:        emptied(v.Pending.Lots),
+		redeemed:    emptied(v.Pending.redeemed),
 	}
-	v.fresh = emptied(v.fresh)
-	v.missed = false
 }
 
-// Missed reports, once, that the view was asked for rows it has not loaded.
-func (v *View) Missed() (missed bool) {
-	missed = v.missed
-	v.missed = false
-	return missed
+func (k *Kept) end(stored bool) {
+	k.Cards.end(stored)
+	k.Members.end(stored)
+	k.Lots.end(stored)
+	k.Holdings.end(stored)
+	k.Named.end(stored)
+	k.Counters.end(stored)
+	rows := len(k.Cards.rows) + len(k.Members.rows) + len(k.Lots.rows) + len(k.Named.rows) + len(k.Counters.rows)
+	if rows > keptRows {
+		*k = Kept{}
+	}
 }
 
 // Record finds an operation by its key.
@@ -101,7 +118,7 @@ func (v *View) Record(key api.Key) (Record, bool) {
 	return record, record.ID != 0
 }
 
-// FirstAnswer is [View.Record] for a request's own key.
+// FirstAnswer is [View.Record] for a request's own key, which may be guessed to be new.
 func (v *View) FirstAnswer(key api.Key) (Record, bool) {
 	record := guess(v, &v.Loaded.Records, key)
 	return record, record.ID != 0
@@ -113,38 +130,15 @@ func (v *View) Holder(card api.CardNumber) Member { return get(v, &v.Kept.Cards,
 // MemberWithID finds a member whom a lot names.
 func (v *View) MemberWithID(id MemberID) Member { return get(v, &v.Loaded.Holders, id) }
 
-// Member finds a member, or refuses. A card that was blocked after the
-// operation happened is still good for it.
-func (d *Draft) Member(who api.Who) (member Member, err error) {
-	if who.Card != "" {
-		member = d.Holder(who.Card)
-	}
-	if who.Member != "" {
-		named := get(d.View, &d.Kept.Members, who.Member)
-		if named.ID == 0 {
-			return named, api.NewProblem(api.UnknownMember, "there is no such member")
-		}
-		if named.ID != member.ID {
-			member = named
-		}
-	}
-	switch {
-	case member.ID == 0:
-		return member, api.NewProblem(api.UnknownCard, "no member has this card")
-	case member.Blocked != 0 && (d.Op.At >= member.Blocked || d.Op.Source != api.FromDesk):
-		return member, api.NewProblem(api.CardBlocked, "this card is blocked")
-	default:
-		return member, nil
-	}
-}
-
 // FirstPurchase is the operation that first sold a member a pack or stored money.
 func (v *View) FirstPurchase(member MemberID) OperationID {
-	if stored := get(v, &v.Loaded.Firsts, member); stored != 0 {
+	stored := get(v, &v.Loaded.Firsts, member)
+	if stored != 0 {
 		return stored
 	}
 	for _, entry := range v.Pending.Entries {
-		if lot := v.Kept.Lots.rows[entry.Lot]; entry.Cause == Sold && lot.Member == member && !lot.Closed {
+		lot := v.Kept.Lots.rows[entry.Lot]
+		if entry.Cause == Sold && lot.Member == member && lot.Kind.Traits().Purchase && !lot.Closed {
 			return lot.Operation
 		}
 	}
@@ -174,8 +168,10 @@ func (v *View) takingsOf(id OperationID) []Taking {
 
 // Redemption is what an operation redeemed, if anything.
 func (v *View) Redemption(operation OperationID) Redemption {
-	if i := slices.IndexFunc(v.Pending.Redemptions, func(r Redemption) bool { return r.Operation == operation }); i >= 0 {
-		return v.Pending.Redemptions[i]
+	for _, redemption := range v.Pending.Redemptions {
+		if redemption.Operation == operation {
+			return redemption
+		}
 	}
 	return get(v, &v.Loaded.Visits, operation)
 }
@@ -183,6 +179,7 @@ func (v *View) Redemption(operation OperationID) Redemption {
 // Review is the review that an operation opened, if it opened one.
 func (v *View) Review(key api.Key) Review { return get(v, &v.Loaded.Reviews, key) }
 
+// served is a member and a service that they have had.
 type served struct {
 	member  MemberID
 	service ServiceID
@@ -202,8 +199,9 @@ type Probe struct {
 func (v *View) Redemptions(probe Probe) (found []Redemption, more bool) {
 	stored := guess(v, &v.Loaded.Probes, probe)
 	found = slices.Clone(stored)
-	for _, place := range v.fresh[served{probe.Member, probe.Service}] {
-		if r := v.Pending.Redemptions[place]; r.SureOrder == probe.SureOrder && probe.From <= r.At && r.At <= probe.To {
+	for _, place := range v.Pending.redeemed[served{probe.Member, probe.Service}] {
+		r := v.Pending.Redemptions[place]
+		if r.SureOrder == probe.SureOrder && probe.From <= r.At && r.At <= probe.To {
 			found = append(found, r)
 		}
 	}

@@ -4,7 +4,6 @@
 package checkout
 
 import (
-	"cmp"
 	"fmt"
 
 	"example.com/punchcard/hq-server/api"
@@ -54,13 +53,15 @@ func Sell(d *ledger.Draft, request api.Sell) (api.Sale, error) {
 		steps = []func() error{t.undoOriginal, t.claimOrder, t.CheckTime, t.priceAsBefore, t.pay, t.keepPacks, t.finish}
 	}
 	for _, step := range steps {
-		if err := step(); err != nil || t.sale.Duplicate {
+		err := step()
+		if err != nil || t.sale.Duplicate {
 			return t.sale, err
 		}
 	}
 	return t.sale, nil
 }
 
+// identify finds the seller and, unless this is a walk-in, the member.
 func (t *till) identify() (err error) {
 	t.seller, err = t.Seller(t.request.Seller)
 	if err != nil || t.request.Who == (api.Who{}) {
@@ -89,27 +90,36 @@ func (t *till) useCoupon() error {
 	if t.request.Coupon == "" {
 		return nil
 	}
-	if t.member.Blocked != 0 && t.Op.Refill == nil { // as in [ledger.Draft.Spendable]
-		return api.NewProblem(api.CardBlocked, "this card is blocked")
+	if err := t.RefuseBlocked(t.member); err != nil {
+		return err
 	}
 	t.Line = ledger.WholeSale
 	shares, err := coupons.Use(t.Draft, t.member.ID, t.request, t.totals())
+	if err != nil {
+		return err
+	}
 	for i, off := range shares {
 		t.lines[i].total -= off
 		t.sale.Total -= off
 		t.sale.CouponOff += off
 	}
-	return err
+	return nil
 }
 
-func (t *till) takeGoods() (err error) {
+// takeGoods goes on after a line that is refused. A shelf that is not loaded yet reads
+// as empty, and this way all of the sale's shelves are loaded at once.
+func (t *till) takeGoods() (firstRefusal error) {
 	for i, line := range t.lines {
+		if line.goods == 0 {
+			continue
+		}
 		t.Line = i
-		if line.goods != 0 {
-			err = cmp.Or(err, stock.Sell(t.Draft, t.member, line.goods, line.Units()))
+		err := stock.Sell(t.Draft, t.member, line.goods, line.Units())
+		if firstRefusal == nil {
+			firstRefusal = err
 		}
 	}
-	return err
+	return firstRefusal
 }
 
 // openPacks gives the member their packs, for the real money paid. So a refund

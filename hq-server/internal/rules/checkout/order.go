@@ -20,7 +20,8 @@ func (t *till) claimOrder() error {
 	}
 	claim := t.ClaimOf(t.member, key)
 	if claim.Turn > 0 {
-		if err := t.sameOrder(claim); err != nil || t.sale.Duplicate {
+		err := t.weighEarlierSale(claim)
+		if err != nil || t.sale.Duplicate {
 			return err
 		}
 	}
@@ -36,7 +37,9 @@ func (t *till) claimOrder() error {
 	return nil
 }
 
-func (t *till) sameOrder(claim ledger.Claim) error {
+// weighEarlierSale is for an order that has been sold before. If this sale is a
+// duplicate of that one, its result becomes that one's.
+func (t *till) weighEarlierSale(claim ledger.Claim) error {
 	record, _ := t.Record(claim.Holder)
 	first, err := ledger.Result[api.Sale](record)
 	if err != nil {
@@ -61,14 +64,14 @@ func sameThings(a api.SoldLine, b api.SaleLine) bool {
 	return a.Product == b.Product && a.Service == b.Service && a.Goods == b.Goods && a.Units() == b.Units()
 }
 
-// claimService refuses a service that a pack has paid for. A tie is only a
-// suspicion of that, and it is what made the cashier take other payment.
+// claimService refuses a service that a pack has paid for. An order that is only tied
+// to a swipe does not stop the sale: that refusal is why the cashier takes other payment.
 func (t *till) claimService(service ledger.ServiceID) error {
 	claim := packs.OrderOf(t.Draft, t.member, t.request.Order, service)
 	if claim.Holder == t.Op.Key {
 		return nil
 	}
-	if claim.Turn > 0 && !claim.Tied {
+	if claim.Sure() {
 		_, charge, err := packs.ChargeOf(t.Draft, claim)
 		if err != nil {
 			return err

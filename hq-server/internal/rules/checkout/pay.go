@@ -47,6 +47,7 @@ func (t *till) pay() error {
 	return nil
 }
 
+// collect notes a taking. Only a line's first one has its count, so that no unit is counted twice.
 func (t *till) collect(i int, method api.Method, amount api.Money, first bool) {
 	taking := ledger.Taking{For: t.lines[i].purpose, Method: method, Amount: amount, Seller: t.seller}
 	t.Line = i
@@ -56,33 +57,47 @@ func (t *till) collect(i int, method api.Method, amount api.Money, first bool) {
 	t.Collect(taking)
 }
 
-// spend takes a payment from the wallet or the points, a share for each line.
+// spend takes one payment, a share for each line, and notes how much of it is real money.
 func (t *till) spend(payment api.Payment, shares []api.Money) error {
-	kind := ledger.Money
-	quantity := ledger.Quantity(payment.Amount)
-	switch worth := t.Settings.PointWorth; {
-	case payment.With.Outside():
+	if payment.With.Outside() {
 		for i, share := range shares {
 			t.lines[i].paid += share
 		}
 		return nil
-	case t.member.ID == 0:
-		return t.needMember("paying with " + string(payment.With))
-	case !t.Op.May(ledger.MaySpend):
+	}
+	if err := t.needMember("paying with " + string(payment.With)); err != nil {
+		return err
+	}
+	if !t.Op.May(ledger.MaySpend) {
 		return api.NewProblem(api.Forbidden, "paying with %s takes the scope \"spend\"", payment.With)
-	case payment.With == api.WithWallet:
-	case worth == 0:
-		return api.NewProblem(api.WrongPayment, "points cannot pay at this chain")
-	case payment.Amount%worth != 0:
-		return api.NewProblem(api.WrongPayment, "points pay in steps of %d", worth)
-	default:
-		kind = ledger.Points
-		quantity = ledger.Quantity(payment.Amount / worth)
+	}
+	kind, quantity, err := t.costOf(payment)
+	if err != nil {
+		return err
 	}
 	lots, err := t.Spendable(t.member, kind, quantity, t.request.Consent)
+	if err != nil {
+		return err
+	}
 	for i, share := range ledger.Split(quantity, shares) {
 		t.Line = i
-		t.lines[i].paid += ledger.ValueOf(t.Draw(lots, ledger.Used, share))
+		drawn := t.Draw(lots, ledger.Used, share)
+		t.lines[i].paid += ledger.ValueOf(drawn)
 	}
-	return err
+	return nil
+}
+
+// costOf is what a payment from the wallet or with points takes from the member.
+func (t *till) costOf(payment api.Payment) (ledger.LotKind, ledger.Quantity, error) {
+	worth := t.Settings.PointWorth
+	switch {
+	case payment.With == api.WithWallet:
+		return ledger.Money, ledger.Quantity(payment.Amount), nil
+	case worth == 0:
+		return "", 0, api.NewProblem(api.WrongPayment, "points cannot pay at this chain")
+	case payment.Amount%worth != 0:
+		return "", 0, api.NewProblem(api.WrongPayment, "points pay in steps of %d", worth)
+	default:
+		return ledger.Points, ledger.Quantity(payment.Amount / worth), nil
+	}
 }

@@ -21,16 +21,17 @@ func (t *till) price() error {
 		t.lines = append(t.lines, line)
 		t.sale.Total += line.total
 	}
+	approved := t.Completing || (t.Op.May(ledger.MayDiscount) && t.request.Reason != "")
 	switch {
 	case t.sale.Total > api.MaxMoney || discount > api.MaxMoney:
 		return api.BadField("lines", "come to more than %d minor units", api.MaxMoney)
-	case discount == 0, t.Completing, t.Op.May(ledger.MayDiscount) && t.request.Reason != "":
+	case discount == 0, approved:
 		return nil
 	case t.request.Offline && t.Op.Source == api.FromDesk && !t.request.NeedsHQ(): // the money is in the till already
-		doubt := api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
-		doubt.Amount = discount
+		problem := api.NewProblem(api.UnapprovedDiscount, "sold below list price while HQ was out of reach")
+		problem.Amount = discount
 		t.sale.Unapproved = discount
-		t.Effects.Review = ledger.Flag(t.Draft, t.request, t.member.Card, doubt)
+		ledger.Flag(t.Draft, t.request, t.member.Card, problem)
 		return nil
 	default:
 		return api.NewProblem(api.NeedsManager, "a price below list needs a reason and a manager")
@@ -48,7 +49,10 @@ func (t *till) lookUp(sold api.SaleLine) (found line, price api.Money, err error
 		return found, t.Goods.Get(found.goods).Price, err
 	default:
 		found.terms, err = t.termsOf(sold)
-		return found, t.Products.Get(found.terms).Price, cmp.Or(err, t.needMember("a pack"))
+		if err != nil {
+			return found, 0, err
+		}
+		return found, t.Products.Get(found.terms).Price, t.needMember("a pack")
 	}
 }
 
@@ -74,7 +78,8 @@ func (t *till) termsOf(sold api.SaleLine) (ledger.TermsID, error) {
 	if t.Op.Refill != nil && t.Products.Get(terms).Code != sold.Product {
 		terms = latest // the restore lost that version; the journal sees whether these come to the same
 	}
-	switch product := t.Products.Get(terms); {
+	product := t.Products.Get(terms)
+	switch {
 	case t.Completing && product.Code == sold.Product:
 		return terms, nil
 	case t.Completing: // a restore lost that version
@@ -82,8 +87,8 @@ func (t *till) termsOf(sold api.SaleLine) (ledger.TermsID, error) {
 	case product.Code != sold.Product || product.Retired || (terms != latest && t.Op.Source != api.FromDesk):
 		return 0, api.NewProblem(api.ProductRetired, "%q is not on sale on these terms", sold.Product)
 	case terms != latest:
-		doubt := api.NewProblem(api.OldTerms, "sold on terms of %q that have been changed since", sold.Product)
-		t.Effects.Review = ledger.Flag(t.Draft, t.request, t.member.Card, doubt)
+		problem := api.NewProblem(api.OldTerms, "sold on terms of %q that have been changed since", sold.Product)
+		ledger.Flag(t.Draft, t.request, t.member.Card, problem)
 	}
 	return terms, nil
 }

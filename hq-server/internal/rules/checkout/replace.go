@@ -48,7 +48,7 @@ func (t *till) findOriginal() error {
 	return t.takeOver(record)
 }
 
-// takeOver weighs a replaced sale that HQ accepted, or answered as a duplicate.
+// takeOver checks a replaced sale that HQ accepted or answered as a duplicate, and sets t.original if it stands.
 func (t *till) takeOver(record ledger.Record) error {
 	sale, err := ledger.Result[api.Sale](record)
 	if err != nil {

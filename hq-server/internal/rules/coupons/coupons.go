@@ -2,7 +2,6 @@
 package coupons
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
 
@@ -13,9 +12,12 @@ import (
 // Claim issues a member one coupon of a batch.
 func Claim(d *ledger.Draft, request api.ClaimCoupon) (api.ClaimedCoupon, error) {
 	result := api.ClaimedCoupon{Verdict: d.Op.Verdict()}
-	member, noMember := d.Serve(request.Who)
-	id, noBatch := d.Batches.Find(request.Batch)
-	if err := cmp.Or(noMember, noBatch); err != nil {
+	member, err := d.Serve(request.Who)
+	if err != nil {
+		return result, err
+	}
+	id, err := d.Batches.Find(request.Batch)
+	if err != nil {
 		return result, err
 	}
 	batch := d.Batches.Get(id)
@@ -31,17 +33,19 @@ func Claim(d *ledger.Draft, request api.ClaimCoupon) (api.ClaimedCoupon, error) 
 	}
 	d.Count(issued, 1, ledger.Quantity(batch.Total))
 	coupon := ledger.Lot{Kind: ledger.Coupon, Member: member.ID, Ref: codeFor(d), Terms: id, SoldOn: d.Op.Day, LastDay: batch.EndsOn}
-	result.Coupon = describe(d, d.Open(coupon, ledger.Earned, 1, 0))
+	coupon = d.Open(coupon, ledger.Earned, 1, 0)
+	result.Coupon = describe(d, coupon)
 	return result, nil
 }
 
-// plain has no I, L, O or U, which people misread.
-var plain = base32.NewEncoding("0123456789ABCDEFGHJKMNPQRSTVWXYZ")
+// easyLetters has no I, L, O or U, which people misread.
+var easyLetters = base32.NewEncoding("0123456789ABCDEFGHJKMNPQRSTVWXYZ")
 
-// codeFor has 80 bits that only HQ can work out.
+// codeFor makes a coupon's code from the operation's key, so that a refill gets the same
+// one. It has 80 bits that only HQ can work out.
 func codeFor(d *ledger.Draft) ledger.Ref {
 	sum := sha256.Sum256([]byte(d.Seed.Derive("coupon " + string(d.Op.Key))))
-	return ledger.Ref((api.CouponPrefix + plain.EncodeToString(sum[:]))[:api.CouponLength])
+	return ledger.Ref((api.CouponPrefix + easyLetters.EncodeToString(sum[:]))[:api.CouponLength])
 }
 
 // Use spends a coupon on a sale, and returns what it takes off each line.
@@ -51,9 +55,9 @@ func Use(d *ledger.Draft, member ledger.MemberID, sale api.Sell, totals []api.Mo
 		return nil, api.NewProblem(api.UnknownCoupon, "there is no such coupon")
 	}
 	coupon := found[0]
-	batch := d.Batches.Get(found[0].Terms)
+	batch := d.Batches.Get(coupon.Terms)
 	covered := make([]api.Money, len(totals))
-	spend := api.Money(0)
+	var spend api.Money
 	for i, line := range sale.Lines {
 		if batch.Covers(line) {
 			covered[i] = totals[i]

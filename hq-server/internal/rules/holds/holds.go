@@ -29,6 +29,9 @@ func Hold(d *ledger.Draft, request api.NewHold) (api.Hold, error) {
 		quantity = ledger.Quantity(request.Amount)
 	}
 	lots, err := d.Spendable(member, kind, quantity, request.Consent)
+	if err != nil {
+		return result, err
+	}
 	for _, entry := range d.Draw(lots, ledger.Held, quantity) {
 		held := ledger.Lot{
 			Kind:   heldKind,
@@ -40,16 +43,17 @@ func Hold(d *ledger.Draft, request api.NewHold) (api.Hold, error) {
 		}
 		d.Open(held, ledger.Held, -entry.Quantity, -entry.Value)
 	}
-	return result, err
+	return result, nil
 }
 
 // Release gives all of a hold back.
 func Release(d *ledger.Draft, request api.Release) (api.Hold, error) {
 	result, held, err := end(d, request.Hold)
-	if err == nil {
-		d.BringUpToDate(held[0].Member)
+	if err != nil {
+		return result, err
 	}
-	return result, err
+	d.BringUpToDate(held[0].Member) // points that expired while they were held go now
+	return result, nil
 }
 
 // Capture spends a hold, or part of it. What it spends comes from the lots that
@@ -96,12 +100,13 @@ func end(d *ledger.Draft, key api.Key) (result api.Hold, held []ledger.Lot, err 
 	return result, held, err
 }
 
-// reviewIfLate tells a manager, once, of a capture that lost to the time-out:
-// the member may have had the goods.
+// reviewIfLate opens a review for the first capture that comes after its hold has
+// timed out, since the member may have had the goods without paying.
 func reviewIfLate(d *ledger.Draft, request api.Capture, held []ledger.Lot, refusal error) error {
 	if len(held) == 0 {
 		return refusal
 	}
+	// A hold that could not be ended and is still open is past its time, and not yet swept.
 	timedOut := !held[0].Closed || slices.ContainsFunc(d.EntriesOf(held[0].Version), func(entry ledger.Entry) bool {
 		return entry.Lot == held[0].ID && entry.Cause == ledger.TimedOut
 	})
@@ -116,7 +121,7 @@ func reviewIfLate(d *ledger.Draft, request api.Capture, held []ledger.Lot, refus
 	}
 	request.Stake = cmp.Or(request.Stake, hold.Stake)
 	d.Take(claim)
-	d.Effects.Review = ledger.Flag(d, request, d.MemberWithID(held[0].Member).Card,
+	ledger.Flag(d, request, d.MemberWithID(held[0].Member).Card,
 		api.NewProblem(api.LateCapture, "captured after the hold had timed out, so nothing was taken"))
 	return d.RefuseWith(api.NewProblem(api.HoldClosed, "the hold has timed out; a manager will review it"), d.Effects)
 }

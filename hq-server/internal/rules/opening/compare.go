@@ -1,7 +1,6 @@
 package opening
 
 import (
-	"cmp"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -26,6 +25,7 @@ func (s step) describe() api.OpeningChange {
 	change := api.OpeningChange{Outcome: s.outcome, Pack: s.now.pack}
 	switch {
 	case s.was == nil:
+		return change
 	case s.was.head().InPack():
 		change.WasPack = &s.was.pack
 	case s.was.head().Kind == ledger.Money:
@@ -54,7 +54,8 @@ func compare(d *ledger.Draft, request api.Import, member api.Opening) account {
 	}
 	var standing []*earlier
 	standing, a.last = earlierIn(d, a.series)
-	switch metBefore := a.person.Turn > 0; {
+	metBefore := a.person.Turn > 0
+	switch {
 	case a.holder != 0 && !metBefore && !a.Known:
 		a.refusal = api.CardTaken
 	case a.holder == 0 && metBefore && (a.last == 0 || len(standing) > 0): // unless that import was taken back
@@ -63,11 +64,13 @@ func compare(d *ledger.Draft, request api.Import, member api.Opening) account {
 	var packs []*earlier
 	balances := map[ledger.LotKind]*earlier{}
 	for _, e := range standing {
-		switch head := e.head(); {
-		case head.Member != a.holder:
-		case head.InPack():
+		head := e.head()
+		if head.Member != a.holder { // the series is shared with a card that differs in its leading zeros
+			continue
+		}
+		if head.InPack() {
 			packs = append(packs, e)
-		default:
+		} else {
 			balances[head.Kind] = e
 		}
 	}
@@ -77,8 +80,10 @@ func compare(d *ledger.Draft, request api.Import, member api.Opening) account {
 	if a.Cash != nil || a.Bonus != nil {
 		a.compareWallet(request, balances[ledger.Money])
 	}
-	if was := balances[ledger.Points]; a.Points != nil {
-		a.decide(request, was, holding{points: *a.Points}, sameIf(was != nil && api.Points(was.head().was.Remaining) == *a.Points))
+	if a.Points != nil {
+		was := balances[ledger.Points]
+		unchanged := was != nil && api.Points(was.head().was.Remaining) == *a.Points
+		a.decide(request, was, holding{points: *a.Points}, sameIf(unchanged))
 	}
 	return a
 }
@@ -123,7 +128,13 @@ func (a *account) compareWallet(request api.Import, was *earlier) {
 	if was != nil {
 		before = walletOf(was.head().was)
 	}
-	now := api.Wallet{Cash: *cmp.Or(a.Cash, &before.Cash), Bonus: *cmp.Or(a.Bonus, &before.Bonus)}
+	now := before
+	if a.Cash != nil {
+		now.Cash = *a.Cash
+	}
+	if a.Bonus != nil {
+		now.Bonus = *a.Bonus
+	}
 	like := sameIf(now == before)
 	if like == same && was != nil && was.head().Branch == 0 && a.Branch != "" {
 		like = fuller
@@ -155,7 +166,8 @@ func (a *account) comparePacks(request api.Import, earliers []*earlier) {
 		},
 	} {
 		for i := range packs {
-			if j := slices.IndexFunc(earliers, func(e *earlier) bool { return paired[i] == nil && pairs(e, i) }); j >= 0 {
+			j := slices.IndexFunc(earliers, func(e *earlier) bool { return paired[i] == nil && pairs(e, i) })
+			if j >= 0 {
 				paired[i] = earliers[j]
 				earliers = slices.Delete(earliers, j, j+1)
 			}
@@ -191,20 +203,20 @@ func figuresOf(was, now api.OpeningItem) likeness {
 	return max(sameIf(stated(was.Left) == stated(now.Left)), factOf(was.Total, now.Total), factOf(stated(was.Paid), stated(now.Paid)))
 }
 
-// A statement tells 0 from unknown.
-type statement[T any] struct {
+// An optional is a value that may be unknown, which is not the same as 0.
+type optional[T any] struct {
 	known bool
 	value T
 }
 
-func stated[T any](value *T) statement[T] {
+func stated[T any](value *T) optional[T] {
 	if value == nil {
-		return statement[T]{}
+		return optional[T]{}
 	}
-	return statement[T]{true, *value}
+	return optional[T]{true, *value}
 }
 
-// factOf takes the zero value for unknown.
+// factOf compares one fact, for which the zero value means unknown.
 func factOf[T comparable](was, now T) likeness {
 	var unknown T
 	if was == unknown && now != unknown {

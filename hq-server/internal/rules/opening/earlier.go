@@ -44,7 +44,8 @@ func (e *earlier) head() openedLot { return e.lots[0] }
 // earlierIn lists what stands of a series, and gives its last number. It asks
 // for more numbers each time, so that a long one takes few loads.
 func earlierIn(d *ledger.Draft, s series) (standing []*earlier, last int) {
-	for asked := 0; last == asked; {
+	asked := 0
+	for last == asked {
 		for range 3*asked + 1 {
 			asked++
 			lots := d.Named(s.ref(asked), ledger.Visits, ledger.Pass, ledger.Money, ledger.Points, ledger.Share)
@@ -85,7 +86,8 @@ func earlierOf(d *ledger.Draft, lots []ledger.Lot) *earlier {
 		e.used = e.used || lot.Closed || lot.Paused != 0 || lot.LastDay != was.LastDay ||
 			lot.Remaining != was.Remaining || lot.Issued != was.Issued
 	}
-	if head := e.head(); head.InPack() {
+	head := e.head()
+	if head.InPack() {
 		product := d.Products.Get(head.Terms)
 		e.folded = product.Name.Folded()
 		e.pack = api.OpeningPack{

@@ -48,7 +48,7 @@ func Import(d *ledger.Draft, request api.Import) (api.Imported, error) {
 		}
 		for _, step := range a.steps {
 			result.Outcomes[step.outcome]++
-			if err := w.take(a, step); err != nil {
+			if err := w.apply(a, step); err != nil {
 				return result, err
 			}
 		}
@@ -74,14 +74,15 @@ func Preview(d *ledger.Draft, request api.Import) (preview api.ImportPreview) {
 	return preview
 }
 
-// personClaim is had by the first import of a name under a number. It holds
-// neither, so that a member can be erased.
+// personClaim is held by the first import of a name under a card number. It stores only
+// a digest of the two, so that a member can be erased.
 func personClaim(d *ledger.Draft, member api.Opening) ledger.ClaimKey {
-	return ledger.ClaimKey{Kind: "import", Ref: digest(d, fmt.Sprintln("person", member.Card.Unpadded(), member.Name.Folded()))}
+	return ledger.ClaimKey{Kind: ledger.OnImport, Ref: digest(d, fmt.Sprintln("person", member.Card.Unpadded(), member.Name.Folded()))}
 }
 
 func digest(d *ledger.Draft, text string) string { return string(d.Seed.Derive(text))[:16] }
 
+// admit returns the card's holder, and adds a member if the card is new.
 func admit(d *ledger.Draft, a account) ledger.MemberID {
 	if a.person.Turn == 0 {
 		d.Take(d.Claim(a.person.ClaimKey))

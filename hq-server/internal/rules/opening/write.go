@@ -14,7 +14,7 @@ type writer struct {
 	last map[series]int
 }
 
-func (w writer) take(a account, s step) error {
+func (w writer) apply(a account, s step) error {
 	switch s.outcome {
 	case api.ImportAdded:
 		return w.open(a, s.now)
@@ -25,9 +25,10 @@ func (w writer) take(a account, s step) error {
 		return w.open(a, s.now)
 	case api.ImportRemoved:
 		w.takeBack(s.was)
-	default:
+		return nil
+	default: // the other outcomes are only reported
+		return nil
 	}
-	return nil
 }
 
 // open leaves the day of the sale empty: it is unknown, and gives no cooling-off.
@@ -49,43 +50,47 @@ func (w writer) open(a account, now holding) (err error) {
 }
 
 func (w writer) openPack(lot ledger.Lot, pack api.OpeningPack) error {
-	terms, noProduct := w.Products.Find(pack.Product)
-	branch, noBranch := w.Branches.Find(pack.Branch)
-	product := w.Products.Get(terms)
-	if err := cmp.Or(noProduct, noBranch); err != nil {
+	terms, err := w.Products.Find(pack.Product)
+	if err != nil {
 		return err
 	}
+	branch, err := w.Branches.Find(pack.Branch)
+	if err != nil {
+		return err
+	}
+	product := w.Products.Get(terms)
 	if !pack.Fits(product) {
 		return api.NewProblem(api.UnknownItem, "product %q has no item of those services", pack.Product)
 	}
 	lot.Terms = terms
 	lot.Branch = branch
 	lot.LastDay = pack.LastDay
-	for _, item := range slices.SortedFunc(slices.Values(pack.Items), func(a, b api.OpeningItem) int {
-		return cmp.Compare(a.PlaceIn(product), b.PlaceIn(product))
-	}) {
+	byPlace := func(a, b api.OpeningItem) int { return cmp.Compare(a.PlaceIn(product), b.PlaceIn(product)) }
+	for _, item := range slices.SortedFunc(slices.Values(pack.Items), byPlace) {
 		lot.Item = item.PlaceIn(product)
 		lot.Kind = ledger.Visits
-		lot.Unknowns = gapsOf(item, pack)
+		lot.Unknowns = unknownsOf(item, pack)
 		lot.ListPrice = packs.ListPrice(w.Catalogue, product.Items[lot.Item])
 		if item.Left == nil {
 			lot.Kind = ledger.Pass
 		}
 		left := ledger.Quantity(stated(item.Left).value)
-		w.leave(w.Open(lot, ledger.Imported, max(ledger.Quantity(item.Total), left), stated(item.Paid).value), left)
+		opened := w.Open(lot, ledger.Imported, max(ledger.Quantity(item.Total), left), stated(item.Paid).value)
+		w.leave(opened, left)
 	}
 	return nil
 }
 
-// gapsOf counts a pass that ends as sold for an unknown number of days.
-func gapsOf(item api.OpeningItem, pack api.OpeningPack) (gaps ledger.Unknowns) {
+// unknownsOf is what the old system did not say of an item. For a pass that has a last
+// day, nobody knows how many days were bought.
+func unknownsOf(item api.OpeningItem, pack api.OpeningPack) (unknowns ledger.Unknowns) {
 	if item.Paid == nil {
-		gaps |= ledger.PaidUnknown
+		unknowns |= ledger.PaidUnknown
 	}
 	if item.Total == 0 && (item.Left != nil || pack.LastDay != "") {
-		gaps |= ledger.IssuedUnknown
+		unknowns |= ledger.IssuedUnknown
 	}
-	return gaps
+	return unknowns
 }
 
 // leave books what the old system had used, so that so many visits are left with
@@ -112,8 +117,8 @@ func (w writer) takeBack(e *earlier) {
 	}
 }
 
-// completions is the line of all that an import completes. A reversal would
-// leave a price of 0 where it was unknown, so the import has that line's claim.
+// completions is the line of all that an import completes. Reversing it would leave a
+// price of 0 where the price was unknown, so the import marks that line as reversed already.
 const completions = api.MaxOpenings
 
 // complete gives lots what was unknown of them, and keeps all that has happened to them since.
@@ -128,27 +133,30 @@ func (w writer) complete(a account, s step) error {
 		pack = (*a.Packs)[*s.now.pack]
 	}
 	branch, err := w.Branches.Find(pack.Branch)
+	if err != nil {
+		return err
+	}
 	for i, lot := range s.was.lots {
 		issued := lot.Issued
 		paid := lot.Paid
-		gaps := lot.Unknowns
+		unknowns := lot.Unknowns
 		if lot.InPack() {
 			item := pack.Items[slices.IndexFunc(pack.Items, s.was.pack.Items[i].SameKind)]
 			issued = max(issued, ledger.Quantity(item.Total))
 			paid = max(paid, stated(item.Paid).value)
-			gaps = gaps & gapsOf(item, pack)
+			unknowns &= unknownsOf(item, pack)
 		}
 		w.Amend(lot.ID, func(lot *ledger.Lot) {
 			lot.Branch = cmp.Or(lot.Branch, branch)
-			lot.Unknowns = gaps
+			lot.Unknowns = unknowns
 		})
 		w.Post(lot.ID, ledger.Imported, 0, paid-lot.Paid) // the reports know a completion by this entry of no quantity
 		if issued > lot.Issued {
 			w.Post(lot.ID, ledger.Imported, issued-lot.Issued, 0)
 		}
-		if gaps != lot.Unknowns {
+		if unknowns != lot.Unknowns {
 			w.leave(w.Lot(lot.ID), lot.Remaining)
 		}
 	}
-	return err
+	return nil
 }

@@ -1,8 +1,6 @@
 package packs
 
 import (
-	"cmp"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/ledger"
 )
@@ -14,9 +12,15 @@ func ChangeService(d *ledger.Draft, change api.ChangeService) (api.Redemption, e
 	if err != nil {
 		return api.Redemption{}, err
 	}
-	first, unreadable := ledger.Result[api.Redemption](target)
-	service, unknown := d.Services.Find(change.Service)
-	if err := cmp.Or(unreadable, unknown, d.Undo(target)); err != nil {
+	first, err := ledger.Result[api.Redemption](target)
+	if err != nil {
+		return first, err
+	}
+	service, err := d.Services.Find(change.Service)
+	if err != nil {
+		return first, err
+	}
+	if err := d.Undo(target); err != nil {
 		return first, err
 	}
 	member := d.MemberWithID(wrong.Member)
@@ -24,18 +28,25 @@ func ChangeService(d *ledger.Draft, change api.ChangeService) (api.Redemption, e
 	d.Op.At = wrong.At
 	d.Op.Day = wrong.Day
 	d.Op.Branch = wrong.Branch
-	result, err := redeem(d, member, api.Redeem{
+	swipe := api.Redeem{
 		Where: api.Where{Branch: first.Branch}, Service: change.Service, Order: wrong.Order, Count: first.Count, Again: change.Again,
-	}, ledger.Redemption{Service: service, Performer: wrong.Performer})
-	if err == nil && result.Duplicate && !d.Op.May(ledger.MayReverse) {
-		err = api.NewProblem(api.NeedsManager, "that service is charged already, so this would only be a reversal")
 	}
-	return result, err
+	result, err := redeem(d, member, swipe, service, wrong.Performer)
+	if err != nil {
+		return result, err
+	}
+	if result.Duplicate && !d.Op.May(ledger.MayReverse) {
+		return result, api.NewProblem(api.NeedsManager, "that service is charged already, so this would only be a reversal")
+	}
+	return result, nil
 }
 
 // Correctable finds a redemption that stands. A cashier may correct one of their
 // branch until its day is closed, because a wrong pick is noticed after the treatment.
 func Correctable(d *ledger.Draft, key api.Key) (target ledger.Record, r ledger.Redemption, err error) {
+	if err := d.Op.CheckTime(); err != nil {
+		return target, r, err
+	}
 	target, _ = d.Record(key)
 	r = d.Redemption(target.ID)
 	switch {
@@ -46,5 +57,5 @@ func Correctable(d *ledger.Draft, key api.Key) (target ledger.Record, r ledger.R
 	case d.Reversed(key, 0):
 		err = api.NewProblem(api.AlreadyReversed, "that redemption was reversed")
 	}
-	return target, r, cmp.Or(d.Op.CheckTime(), err)
+	return target, r, err
 }

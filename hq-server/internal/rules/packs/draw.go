@@ -20,11 +20,8 @@ func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Rede
 		return result, err
 	}
 	wanted := swipe.Visits()
-	// A refill goes back to its own pack first, though one that was sold later may be here already.
-	if was := d.Op.Refill; was != nil && wanted == 1 {
-		if own := slices.IndexFunc(items, func(i item) bool { return i.head().Ref == ledger.Ref(was.Pack) }); own > 0 {
-			items[0], items[own] = items[own], items[0]
-		}
+	if d.Op.Refill != nil && wanted == 1 {
+		preferLostPack(d.Op.Refill, items)
 	}
 	var inTheWay *api.Limit
 	for _, item := range items {
@@ -59,6 +56,17 @@ func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Rede
 	return result, nil
 }
 
+// preferLostPack puts first the pack that a refill used before the restore. A pack that
+// was sold later, and expires sooner, may have come back from another desk already.
+func preferLostPack(refill *ledger.Refill, items []item) {
+	lost, _ := api.ResultAs[api.Redemption](api.Redemptions.Kind, refill.Verdict)
+	own := slices.IndexFunc(items, func(i item) bool { return i.head().Ref == ledger.Ref(lost.Pack) })
+	if own > 0 {
+		items[0], items[own] = items[own], items[0]
+	}
+}
+
+// covering lists the items that are good for the swipe's service, in the order in which they are spent.
 func covering(d *ledger.Draft, member ledger.MemberID, swipe api.Redeem) ([]item, error) {
 	lots := usableBy(d, member)
 	if swipe.Pack != "" {
@@ -80,13 +88,14 @@ func (i item) affords(service api.ServiceCode, wanted api.Visits) api.Visits {
 
 // obstacle is why a lot cannot be used at this time and place, if it cannot.
 func obstacle(d *ledger.Draft, lot ledger.Lot, branch api.BranchCode) (refusal *api.Problem) {
-	switch product := d.Products.Get(lot.Terms); {
+	product := d.Products.Get(lot.Terms)
+	switch {
 	case lot.Paused != 0 && d.Op.At >= lot.Paused:
 		refusal = api.NewProblem(api.PackPaused, "the pack is paused")
 	case lot.LastDay != "" && d.Op.Day > lot.LastDay:
 		refusal = api.NewProblem(api.PackExpired, "the pack's last day was %s", lot.LastDay)
 		refusal.Day = lot.LastDay
-	case d.Op.Day < lot.FirstDay && !product.FromFirstUse: // the true first use may reach HQ second
+	case d.Op.Day < lot.FirstDay && !product.FromFirstUse: // an offline desk may report an earlier first use
 		refusal = api.NewProblem(api.PackNotStarted, "the pack's first day is %s", lot.FirstDay)
 		refusal.Day = lot.FirstDay
 	case !product.Branches.Has(branch):
@@ -103,7 +112,9 @@ func allowed(d *ledger.Draft, item item, wanted api.Visits) (api.Visits, *api.Li
 		if wanted == 0 {
 			break
 		}
-		if room := limit.Max - api.Visits(d.Counter(window(item, limit, d.Op.Day)).Used); room < wanted {
+		used := d.Counter(window(item, limit, d.Op.Day)).Used
+		room := limit.Max - api.Visits(used)
+		if room < wanted {
 			wanted = room
 			tightest = &limit
 		}
@@ -115,10 +126,12 @@ func window(item item, limit api.Limit, day api.Day) ledger.Window {
 	return ledger.Window{Subject: int64(item.head().ID), Per: limit.Per, FirstDay: calendar.Start(limit.Per, day)}
 }
 
+// use takes visits from an item for so many times that the service was performed, and returns their value.
 func use(d *ledger.Draft, item item, times, visits api.Visits) api.Money {
-	if head := d.Lot(item.head().ID); unstarted(d.Catalogue, head) {
+	head := d.Lot(item.head().ID)
+	if unstarted(d.Catalogue, head) {
 		first, last := calendar.Validity(d.Products.Get(head.Terms), d.Op.Day)
-		d.Redate(lotsIn(d, head.Ref), func(lot *ledger.Lot) {
+		d.Redate(d.Pack(head.Ref), func(lot *ledger.Lot) {
 			lot.FirstDay = first
 			lot.LastDay = last
 		})
@@ -134,7 +147,8 @@ func whyNot(d *ledger.Draft, items []item, swipe api.Redeem, limit *api.Limit) *
 	var affordable, left api.Visits
 	var blocked *api.Problem
 	for _, item := range items {
-		if refusal := obstacle(d, item.head(), swipe.Branch); refusal == nil {
+		refusal := obstacle(d, item.head(), swipe.Branch)
+		if refusal == nil {
 			affordable += item.affords(swipe.Service, swipe.Visits())
 			left += api.Visits(max(ledger.Sum(item.lots), 0))
 		} else if item.affords(swipe.Service, 1) > 0 {

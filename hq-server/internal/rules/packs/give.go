@@ -17,6 +17,9 @@ func Transfer(d *ledger.Draft, request api.Transfer) (api.PackChange, error) {
 			return err
 		}
 		taken, err := takeOut(d, lots, request)
+		if err != nil {
+			return err
+		}
 		for _, entry := range taken {
 			lot := d.Lot(entry.Lot)
 			lot.Member = to.ID
@@ -24,23 +27,30 @@ func Transfer(d *ledger.Draft, request api.Transfer) (api.PackChange, error) {
 			lot.Closed = false
 			given = append(given, d.Open(lot, ledger.Transferred, -entry.Quantity, -entry.Value))
 		}
-		return err
+		return nil
 	})
-	if err == nil {
-		result.Given = &describe(d.Catalogue, given, given[0].Member)[0]
+	if err != nil {
+		return result, err
 	}
-	return result, err
+	result.Given = &describe(d.Catalogue, given, given[0].Member)[0]
+	return result, nil
 }
 
-// takeOut leaves an emptied item open, so that a visit can still be given back to it.
+// takeOut takes what a transfer gives away, and returns the entries. It leaves an
+// emptied item open, so that a reversal can still give a visit back to it.
 func takeOut(d *ledger.Draft, lots []ledger.Lot, request api.Transfer) ([]ledger.Entry, error) {
 	if request.Visits > 0 {
 		item, err := countedItem(d, lots, request.Item, request.Visits)
-		return d.Draw(item.lots, ledger.Transferred, ledger.Quantity(request.Visits)), err
+		if err != nil {
+			return nil, err
+		}
+		return d.Draw(item.lots, ledger.Transferred, ledger.Quantity(request.Visits)), nil
 	}
-	if items := itemsOf(d.Catalogue, lots); request.Item > len(items) {
+	items := itemsOf(d.Catalogue, lots)
+	if request.Item > len(items) {
 		return nil, api.NewProblem(api.UnknownItem, "the pack has no item %d", request.Item)
-	} else if request.Item > 0 {
+	}
+	if request.Item > 0 {
 		lots = items[request.Item-1].lots
 	}
 	for _, lot := range lots {
@@ -60,13 +70,13 @@ func takeOut(d *ledger.Draft, lots []ledger.Lot, request api.Transfer) ([]ledger
 func Share(d *ledger.Draft, request api.Share) (api.PackChange, error) {
 	return onPack(d, request.OnPack, func(lots []ledger.Lot) error {
 		with, err := otherMember(d, request.With, lots[0])
-		if request.Stop && with.ID != 0 { // a lost card must not keep a share alive
-			err = nil
+		// A share can be stopped though the card is blocked, or losing a card would keep the share alive.
+		stopsKnownMember := request.Stop && with.ID != 0
+		if err != nil && !stopsKnownMember {
+			return err
 		}
 		shares := slices.DeleteFunc(d.LotsOf(with.ID, ledger.Share), func(share ledger.Lot) bool { return share.Ref != lots[0].Ref })
 		switch {
-		case err != nil:
-			return err
 		case request.Stop && len(shares) == 0:
 			return api.NewProblem(api.NotShared, "the pack is not shared with this member")
 		case request.Stop:

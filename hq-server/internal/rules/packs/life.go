@@ -1,7 +1,6 @@
 package packs
 
 import (
-	"cmp"
 	"slices"
 
 	"example.com/punchcard/hq-server/api"
@@ -12,7 +11,7 @@ import (
 func onPack(d *ledger.Draft, request api.OnPack, change func(lots []ledger.Lot) error) (api.PackChange, error) {
 	result := api.PackChange{Verdict: d.Op.Verdict(), Reason: request.Reason}
 	ref := ledger.Ref(request.Pack)
-	lots := lotsIn(d, ref)
+	lots := d.Pack(ref)
 	switch {
 	case len(d.Named(ref, ledger.Visits, ledger.Pass)) == 0:
 		return result, api.NewProblem(api.UnknownPack, "there is no pack %s", ref)
@@ -20,16 +19,19 @@ func onPack(d *ledger.Draft, request api.OnPack, change func(lots []ledger.Lot) 
 		return result, api.NewProblem(api.PackClosed, "pack %s is closed", ref)
 	}
 	d.Effects.Member = lots[0].Member
-	if err := cmp.Or(d.Op.CheckTime(), change(lots)); err != nil {
+	if err := d.Op.CheckTime(); err != nil {
 		return result, err
 	}
-	for i, lot := range lots {
-		lots[i] = d.Lot(lot.ID)
+	if err := change(lots); err != nil {
+		return result, err
 	}
-	if open := lotsIn(d, ref); len(open) > 0 {
-		lots = open
+	after := d.Pack(ref)
+	if len(after) == 0 { // all of it was given away, and its closed lots describe it
+		for _, lot := range lots {
+			after = append(after, d.Lot(lot.ID))
+		}
 	}
-	result.Pack = describe(d.Catalogue, lots, d.Effects.Member)[0]
+	result.Pack = describe(d.Catalogue, after, d.Effects.Member)[0]
 	result.Pack.SharedWith = SharedWith(d, request.Pack)
 	return result, nil
 }
@@ -68,8 +70,9 @@ func Resume(d *ledger.Draft, request api.OnPack) (api.PackChange, error) {
 // Extend gives a pack another last day. An earlier one takes an extension back.
 func Extend(d *ledger.Draft, request api.Extend) (api.PackChange, error) {
 	return onPack(d, request.OnPack, func(lots []ledger.Lot) error {
-		const longest = 36600
-		switch head := lots[0]; {
+		const longest = 36600 // days
+		head := lots[0]
+		switch {
 		case head.LastDay == "":
 			return api.NewProblem(api.PackHasNoEnd, "the pack has no last day")
 		case request.LastDay == head.LastDay || request.LastDay < head.FirstDay || request.LastDay > d.Op.Day.Plus(longest):
@@ -90,7 +93,8 @@ func Adjust(d *ledger.Draft, request api.Adjust) (api.PackChange, error) {
 		if *item.remaining()+request.Add > api.MaxVisits {
 			return api.BadField("add", "would take the item over the limit of %d visits", api.MaxVisits)
 		}
-		if free := item.head(); request.Add > 0 {
+		if request.Add > 0 {
+			free := item.head()
 			free.Free = true
 			free.Unknowns = 0
 			d.Open(free, ledger.Adjusted, ledger.Quantity(request.Add), 0)
@@ -108,7 +112,8 @@ func countedItem(d *ledger.Draft, lots []ledger.Lot, number int, wanted api.Visi
 	if i >= len(items) || items[i].remaining() == nil {
 		return item{}, api.NewProblem(api.UnknownItem, "the pack has no item %d that counts visits", i+1)
 	}
-	if left := items[i].remaining(); *left < wanted {
+	left := items[i].remaining()
+	if *left < wanted {
 		refusal := api.NewProblem(api.NoVisitsLeft, "%d visits are left", *left)
 		refusal.Remaining = left
 		return item{}, refusal

@@ -15,7 +15,7 @@ type item struct {
 	lots []ledger.Lot
 }
 
-// head speaks for the whole item, since its lots have the same dates.
+// head is the item's first lot. The others have the same kind, terms and dates.
 func (i item) head() ledger.Lot { return i.lots[0] }
 
 // remaining is nil for a pass.
@@ -53,16 +53,11 @@ func usableBy(d *ledger.Draft, member ledger.MemberID) []ledger.Lot {
 		return lots
 	}
 	for _, share := range shares {
-		lots = append(lots, lotsIn(d, share.Ref)...)
+		lots = append(lots, d.Pack(share.Ref)...)
 	}
 	slices.SortFunc(lots, ledger.ByExpiry)
 	// A merge can leave a member with a share of their own pack.
 	return slices.CompactFunc(lots, func(a, b ledger.Lot) bool { return a.ID == b.ID })
-}
-
-// lotsIn is a pack's open lots.
-func lotsIn(d *ledger.Draft, pack ledger.Ref) []ledger.Lot {
-	return slices.DeleteFunc(d.Named(pack, ledger.Visits, ledger.Pass), func(lot ledger.Lot) bool { return lot.Closed })
 }
 
 // unstarted reports whether a lot's validity waits for its first use.
@@ -82,18 +77,21 @@ func SharedWith(d *ledger.Draft, pack api.PackID) (cards []api.CardNumber) {
 			continue
 		}
 		// A merge or a reversal can leave one member with two shares.
-		if card := d.MemberWithID(share.Member).Card; !slices.Contains(cards, card) {
+		card := d.MemberWithID(share.Member).Card
+		if !slices.Contains(cards, card) {
 			cards = append(cards, card)
 		}
 	}
 	return cards
 }
 
+// describe groups lots into packs, oldest first, as one member sees them.
 func describe(catalogue *ledger.Catalogue, lots []ledger.Lot, reader ledger.MemberID) []api.Pack {
 	packs := []api.Pack{}
 	slices.SortFunc(lots, func(a, b ledger.Lot) int { return cmp.Compare(a.ID, b.ID) })
 	for _, item := range itemsOf(catalogue, lots) {
-		if head := item.head(); len(packs) == 0 || packs[len(packs)-1].ID != api.PackID(head.Ref) {
+		head := item.head()
+		if len(packs) == 0 || packs[len(packs)-1].ID != api.PackID(head.Ref) {
 			product := catalogue.Products.Get(head.Terms)
 			packs = append(packs, api.Pack{
 				ID: api.PackID(head.Ref), Product: product.Code, Name: product.Name, Branches: product.Branches,
@@ -102,8 +100,8 @@ func describe(catalogue *ledger.Catalogue, lots []ledger.Lot, reader ledger.Memb
 			})
 		}
 		described := api.PackItem{Item: item.Item, Remaining: item.remaining()}
-		if head := item.head(); head.Kind == ledger.Visits && !head.Free && head.Issued > 0 {
-			described.Visits = api.Visits(head.Issued) // an import or a transfer need not have the product's
+		if head.Kind == ledger.Visits && !head.Free && head.Issued > 0 {
+			described.Visits = api.Visits(head.Issued) // an import or a transfer may have another number than the product
 		}
 		for _, lot := range item.lots {
 			if lot.Free {

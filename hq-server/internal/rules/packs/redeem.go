@@ -1,8 +1,6 @@
 package packs
 
 import (
-	"cmp"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/ledger"
 )
@@ -10,40 +8,41 @@ import (
 // Redeem takes visits from the member's pack that expires first, unless the
 // same service has been charged already.
 func Redeem(d *ledger.Draft, swipe api.Redeem) (api.Redemption, error) {
-	member, noMember := d.Member(swipe.Who)
-	service, noService := d.Services.Find(swipe.Service)
-	performer, noPerformer := d.Staff.Find(swipe.Performer)
-	if err := cmp.Or(noMember, noService, noPerformer); err != nil {
+	member, err := d.Member(swipe.Who)
+	if err != nil {
 		return api.Redemption{}, err
 	}
-	return redeem(d, member, swipe, ledger.Redemption{Service: service, Performer: performer})
+	service, err := d.Services.Find(swipe.Service)
+	if err != nil {
+		return api.Redemption{}, err
+	}
+	performer, err := d.Staff.Find(swipe.Performer)
+	if err != nil {
+		return api.Redemption{}, err
+	}
+	return redeem(d, member, swipe, service, performer)
 }
 
-func redeem(d *ledger.Draft, member ledger.Member, swipe api.Redeem, visit ledger.Redemption) (api.Redemption, error) {
-	visit.Operation = d.Op.ID
-	visit.Key = d.Op.Key
-	visit.Branch = d.Op.Branch
-	visit.Day = d.Op.Day
-	visit.At = d.Op.At
-	visit.Member = member.ID
-	visit.Card = member.Card
+func redeem(
+	d *ledger.Draft, member ledger.Member, swipe api.Redeem, service ledger.ServiceID, performer ledger.StaffID,
+) (api.Redemption, error) {
 	d.Effects.Member = member.ID
-	visit.Order = swipe.Order
-	visit.SureOrder = swipe.Order != "" && d.Op.Source != api.FromDesk
-	order := OrderOf(d, member, swipe.Order, visit.Service)
-	if order.Turn > 0 && !order.Tied {
-		first, charge, err := ChargeOf(d, order)
-		if err != nil {
-			return first, err
-		}
-		charge.Same = first.Count == swipe.Visits()
-		if duplicate, err := d.Duplicates(charge, swipe.Again); duplicate || err != nil {
-			first.Verdict = api.Verdict{ID: d.Op.Key, Duplicate: true, Original: first.ID}
+	order := OrderOf(d, member, swipe.Order, service)
+	if order.Sure() {
+		first, err := duplicateOf(d, order, swipe)
+		if err != nil || first.Duplicate {
 			return first, err
 		}
 	}
 	if err := d.Op.CheckTime(); err != nil {
 		return api.Redemption{}, err
+	}
+	visit := ledger.Redemption{
+		Operation: d.Op.ID, Key: d.Op.Key, Branch: d.Op.Branch, Day: d.Op.Day, At: d.Op.At,
+		Member: member.ID, Card: member.Card, Service: service, Performer: performer,
+		Order:     swipe.Order,
+		SureOrder: swipe.Order != "" && d.Op.Source != api.FromDesk,
+		Repeated:  len(swipe.Again) > 0,
 	}
 	result, err := draw(d, swipe, &visit)
 	if err != nil {
@@ -53,15 +52,30 @@ func redeem(d *ledger.Draft, member ledger.Member, swipe api.Redeem, visit ledge
 	if err := refuseRepeat(d, visit, order, swipe.Again); err != nil {
 		return result, err
 	}
-	visit.Repeated = len(swipe.Again) > 0
-	d.Effects.Redemptions = append(d.Effects.Redemptions, visit)
+	d.AddRedemption(visit)
 	if swipe.Order != "" {
 		d.Take(order)
 	}
 	return result, nil
 }
 
-// OrderOf is the claim on one service of a member's order. Nobody has that of no order.
+// duplicateOf answers a swipe whose order has been charged with that first charge. It
+// returns nothing if the swipe may go ahead all the same: see [ledger.Draft.Duplicates].
+func duplicateOf(d *ledger.Draft, order ledger.Claim, swipe api.Redeem) (api.Redemption, error) {
+	first, charge, err := ChargeOf(d, order)
+	if err != nil {
+		return api.Redemption{}, err
+	}
+	charge.Same = first.Count == swipe.Visits()
+	duplicate, err := d.Duplicates(charge, swipe.Again)
+	if err != nil || !duplicate {
+		return api.Redemption{}, err
+	}
+	first.Verdict = api.Verdict{ID: d.Op.Key, Duplicate: true, Original: first.ID}
+	return first, nil
+}
+
+// OrderOf is the claim on one service of a member's order. With no order it is the zero claim.
 func OrderOf(d *ledger.Draft, member ledger.Member, order api.Order, service ledger.ServiceID) ledger.Claim {
 	if order == "" {
 		return ledger.Claim{}

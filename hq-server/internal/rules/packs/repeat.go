@@ -9,26 +9,17 @@ import (
 )
 
 // refuseRepeat stops a second swipe that has no order to tell it from the
-// first, unless a person has seen every redemption that it may be repeating.
-// The refusal ties the swipe's order to the nearest of them, so that a callback
-// redelivered after the window has passed is still refused.
+// first, unless a person has seen every redemption that it may be repeating
+// and has named them all in again.
 func refuseRepeat(d *ledger.Draft, visit ledger.Redemption, order ledger.Claim, again []api.Key) error {
-	if d.Op.Refill != nil { // it passed the first time, and what it would meet now may have come after it
-		for _, earlier := range again { // which an integration may have yet to send again
+	// A refill passed this guard the first time, and what it would meet now may have come after it.
+	if d.Op.Refill != nil {
+		for _, earlier := range again {
 			d.Take(d.Claim(ledger.InSpiteClaim(earlier, d.Op.Key)))
 		}
 		return nil
 	}
-	matches := nearby(d, visit, false, again)
-	if !visit.SureOrder {
-		matches = append(matches, nearby(d, visit, true, again)...)
-	}
-	matches = slices.DeleteFunc(matches, func(match ledger.Redemption) bool {
-		return d.Claim(ledger.InSpiteClaim(d.Op.Key, match.Key)).Turn > 0
-	})
-	slices.SortFunc(matches, func(a, b ledger.Redemption) int {
-		return cmp.Or(cmp.Compare(a.At.Apart(visit.At), b.At.Apart(visit.At)), cmp.Compare(b.Operation, a.Operation))
-	})
+	matches := possibleRepeats(d, visit, again)
 	var earlier []api.Earlier
 	for _, match := range matches {
 		earlier = append(earlier, api.Earlier{ID: match.Key, At: match.At, Branch: d.Branches.Get(match.Branch).Code})
@@ -41,34 +32,53 @@ func refuseRepeat(d *ledger.Draft, visit ledger.Redemption, order ledger.Claim, 
 		}
 		earlier = append(earlier, charge.Earlier)
 	}
-	if !slices.ContainsFunc(earlier, func(e api.Earlier) bool { return !slices.Contains(again, e.ID) }) {
+	unseen := func(e api.Earlier) bool { return !slices.Contains(again, e.ID) }
+	if !slices.ContainsFunc(earlier, unseen) {
 		return nil
 	}
 	effects := ledger.Effects{Member: visit.Member}
-	// A reversed order keeps its claim, so that it stays order_reversed.
-	if visit.Order != "" && !tied && (order.Turn == 0 || order.Tied) {
+	// The refusal ties the swipe's order to the nearest match, so that a callback which is
+	// delivered again after the window has passed is still refused. An order that was
+	// charged and then reversed keeps its claim, so that it stays order_reversed.
+	if visit.Order != "" && !tied && !order.Sure() {
 		tie := order.PassTo(matches[0].Operation, matches[0].Key)
 		tie.Tied = true
 		effects.Claims = []ledger.Claim{tie}
 	}
-	return d.RefuseWith(
-		ledger.InTheWay(api.PossibleRepeat, "this service was already redeemed for this member within 3 hours", earlier),
-		effects,
-	)
+	refusal := ledger.InTheWay(api.PossibleRepeat, "this service was already redeemed for this member within 3 hours", earlier)
+	return d.RefuseWith(refusal, effects)
 }
 
-// nearby finds standing redemptions within the repeat window. It looks further
-// only while all that it has found were reversed or have been shown.
+// possibleRepeats lists the redemptions that may be the same visit, the nearest in time
+// first. Two that each have an order from a program are never the same.
+func possibleRepeats(d *ledger.Draft, visit ledger.Redemption, again []api.Key) []ledger.Redemption {
+	matches := nearby(d, visit, false, again)
+	if !visit.SureOrder {
+		matches = append(matches, nearby(d, visit, true, again)...)
+	}
+	matches = slices.DeleteFunc(matches, func(match ledger.Redemption) bool {
+		return d.Claim(ledger.InSpiteClaim(d.Op.Key, match.Key)).Turn > 0
+	})
+	slices.SortFunc(matches, func(a, b ledger.Redemption) int {
+		return cmp.Or(cmp.Compare(a.At.Apart(visit.At), b.At.Apart(visit.At)), cmp.Compare(b.Operation, a.Operation))
+	})
+	return matches
+}
+
+// nearby finds standing redemptions within the repeat window. It loads a few, and
+// loads more only while all that it has found were reversed or have been seen.
 func nearby(d *ledger.Draft, visit ledger.Redemption, sureOrder bool, again []api.Key) []ledger.Redemption {
 	probe := ledger.Probe{
 		Member: visit.Member, Service: visit.Service, SureOrder: sureOrder,
 		From: visit.At.Add(-api.RepeatWindow), To: visit.At.Add(api.RepeatWindow), Limit: 32 + len(again),
 	}
-	for ; ; probe.Limit *= 4 {
+	for {
 		found, more := d.Redemptions(probe)
 		found = slices.DeleteFunc(found, func(r ledger.Redemption) bool { return d.Reversed(r.Key, 0) })
-		if !more || slices.ContainsFunc(found, func(r ledger.Redemption) bool { return !slices.Contains(again, r.Key) }) {
+		unseen := func(r ledger.Redemption) bool { return !slices.Contains(again, r.Key) }
+		if !more || slices.ContainsFunc(found, unseen) {
 			return found
 		}
+		probe.Limit *= 4
 	}
 }

@@ -37,15 +37,16 @@ func Earn(d *ledger.Draft, member ledger.MemberID, lastDay api.Day, byLine ...ap
 	lot.LastDay = cmp.Or(lastDay, lot.LastDay)
 	for line, points := range byLine {
 		d.Line = line
-		switch {
-		case points == 0:
-		case lot.ID == 0:
+		if points == 0 {
+			continue
+		}
+		if lot.ID == 0 {
 			lot = d.Open(lot, ledger.Earned, ledger.Quantity(points), 0)
-		default:
+		} else {
 			d.Post(lot.ID, ledger.Earned, ledger.Quantity(points), 0)
 		}
 	}
-	d.BringUpToDate(member)
+	d.BringUpToDate(member) // the new points may have a shortfall to pay
 }
 
 // Spend takes points, the soonest to expire first.
@@ -56,11 +57,14 @@ func Spend(d *ledger.Draft, request api.Spend) (api.PointsMoved, error) {
 		return result, err
 	}
 	lots, err := d.Spendable(member, ledger.Points, ledger.Quantity(request.Points), "")
+	if err != nil {
+		return result, err
+	}
 	for _, entry := range d.Draw(lots, ledger.Used, ledger.Quantity(request.Points)) {
 		result.From = append(result.From, api.Drawn{Earning: api.Key(d.Lot(entry.Lot).Ref), Points: api.Points(-entry.Quantity)})
 	}
 	result.Balance = Of(d, member.ID)
-	return result, err
+	return result, nil
 }
 
 // Of is a member's points.

@@ -26,7 +26,7 @@ func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, erro
 		}
 		less := deduction(d, lot, cause)
 		q.Paid += lot.Paid
-		q.Amount = q.Amount + lot.Paid - less.Amount
+		q.Amount += lot.Paid - less.Amount
 		if less.Amount > 0 {
 			q.Less = append(q.Less, less)
 		}
@@ -37,7 +37,7 @@ func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, erro
 
 func deduction(d *ledger.Draft, lot ledger.Lot, cause api.Cause) api.Deduction {
 	less := api.Deduction{Basis: api.AtPricePaid, Used: int64(lot.Used()), Of: int64(lot.Issued), Price: lot.Paid}
-	if lot.Kind != ledger.Pass { // not by its value, which reversals can leave a rounding away
+	if lot.Kind != ledger.Pass { // this does not go by the lot's value, which reversals can leave a cent out
 		less.Amount = lot.Paid - ledger.Portion(lot.Paid, lot.Remaining, lot.Issued)
 	}
 	switch {
@@ -51,7 +51,8 @@ func deduction(d *ledger.Draft, lot ledger.Lot, cause api.Cause) api.Deduction {
 	case cause == api.MembersCause:
 		// Never less than at the price paid, and never enough to overflow.
 		used := min(api.Money(lot.Used()), api.MaxMoney/max(lot.ListPrice, 1)+1)
-		if listed := min(lot.ListPrice*used, api.MaxMoney); listed >= less.Amount {
+		listed := min(lot.ListPrice*used, api.MaxMoney)
+		if listed >= less.Amount {
 			less.Basis = api.AtListPrice
 			less.Price = lot.ListPrice
 			less.Amount = listed

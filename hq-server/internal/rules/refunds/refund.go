@@ -11,25 +11,17 @@ import (
 // Refund pays the quote, or the amount that the manager chose, and closes the lots.
 func Refund(d *ledger.Draft, request api.Refund) (api.Refunded, error) {
 	result := api.Refunded{Verdict: d.Op.Verdict(), With: cmp.Or(request.With, api.Cash), Reason: request.Reason}
-	lots, err := lotsOf(d, request)
-	if err := cmp.Or(d.Op.CheckTime(), err); err != nil {
+	if err := d.Op.CheckTime(); err != nil {
 		return result, err
 	}
-	q, err := quote(d, lots, request.Cause)
-	result.Amount = *cmp.Or(request.Amount, &q.Amount)
-	d.Effects.Member = lots[0].Member
-	switch {
-	case err != nil && (request.Amount == nil || !slices.ContainsFunc(lots, func(lot ledger.Lot) bool { return lot.Unknowns != 0 })):
+	lots, err := lotsOf(d, request)
+	if err != nil {
 		return result, err
-	case err != nil: // an imported pack, whose amount is for the manager to say
-	case request.Quoted != nil && *request.Quoted != q.Amount:
-		return result, api.NewProblem(api.QuoteChanged, "the quote is now %d", q.Amount)
-	case result.Amount > q.Paid:
-		refusal := api.NewProblem(api.OverPaid, "%d was paid", q.Paid)
-		refusal.Amount = q.Paid
-		return result, refusal
-	default:
-		result.Quote = &q
+	}
+	d.Effects.Member = lots[0].Member
+	result.Amount, result.Quote, err = amountOf(d, request, lots)
+	if err != nil {
+		return result, err
 	}
 	weights := make([]api.Money, len(lots))
 	for i, lot := range lots {
@@ -46,25 +38,57 @@ func Refund(d *ledger.Draft, request api.Refund) (api.Refunded, error) {
 	return result, nil
 }
 
+// amountOf is what a refund pays, and the quote behind that. An imported pack whose
+// price is unknown has no quote, and the manager must say how much.
+func amountOf(d *ledger.Draft, request api.Refund, lots []ledger.Lot) (api.Money, *api.Quote, error) {
+	priceUnknown := slices.ContainsFunc(lots, func(lot ledger.Lot) bool { return lot.Unknowns != 0 })
+	if priceUnknown && request.Amount != nil {
+		return *request.Amount, nil, nil
+	}
+	q, err := quote(d, lots, request.Cause)
+	if err != nil {
+		return 0, nil, err
+	}
+	if request.Quoted != nil && *request.Quoted != q.Amount {
+		return 0, nil, api.NewProblem(api.QuoteChanged, "the quote is now %d", q.Amount)
+	}
+	amount := q.Amount
+	if request.Amount != nil {
+		amount = *request.Amount
+	}
+	if amount > q.Paid {
+		refusal := api.NewProblem(api.OverPaid, "%d was paid", q.Paid)
+		refusal.Amount = q.Paid
+		return 0, nil, refusal
+	}
+	return amount, &q, nil
+}
+
 func lotsOf(d *ledger.Draft, request api.Refund) ([]ledger.Lot, error) {
 	if request.Pack == "" {
 		return walletLots(d, request.Who)
 	}
 	lots, err := packLots(d, request.Pack)
-	if member, _ := d.Member(request.Who); err == nil && request.Who != (api.Who{}) && member.ID != lots[0].Member {
+	if err != nil || request.Who == (api.Who{}) {
+		return lots, err
+	}
+	// Only who the member is matters here. A pack can be refunded though its card is blocked.
+	member, _ := d.Member(request.Who)
+	if member.ID != lots[0].Member {
 		return nil, api.NewProblem(api.UnknownPack, "the member has no pack %s", request.Pack)
 	}
-	return lots, err
+	return lots, nil
 }
 
 // packLots takes the id of a pack, or else of a top-up, whose key may look the same.
 func packLots(d *ledger.Draft, pack api.PackID) ([]ledger.Lot, error) {
 	lots := d.Named(ledger.Ref(pack), ledger.Visits, ledger.Pass)
-	if topUp := d.Named(ledger.Ref(pack), ledger.Money); len(lots) == 0 && len(topUp) > 0 {
+	topUp := d.Named(ledger.Ref(pack), ledger.Money)
+	if len(lots) == 0 && len(topUp) > 0 {
 		if err := refuseHeld(d, topUp[0].Member); err != nil {
 			return nil, err
 		}
-		lots = d.Named(ledger.Ref(pack), ledger.Money)
+		lots = d.Named(ledger.Ref(pack), ledger.Money) // again, since a hold may just have timed out
 	}
 	if len(lots) == 0 {
 		return nil, api.NewProblem(api.UnknownPack, "there is no pack %s", pack)
@@ -78,7 +102,10 @@ func packLots(d *ledger.Draft, pack api.PackID) ([]ledger.Lot, error) {
 
 func walletLots(d *ledger.Draft, who api.Who) ([]ledger.Lot, error) {
 	member, err := d.Member(who)
-	if err := cmp.Or(err, refuseHeld(d, member.ID)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseHeld(d, member.ID); err != nil {
 		return nil, err
 	}
 	lots := d.LotsOf(member.ID, ledger.Money)

@@ -40,7 +40,7 @@ func ending[Request, Result any](
 	}
 	check := complete
 	if d.Op.Kind == api.Reversals.Kind {
-		check = refuseSecondGiving
+		check = refuseSecondReversal
 	}
 	if err := check(d, d.Review(review)); err != nil {
 		return none, err
@@ -48,8 +48,8 @@ func ending[Request, Result any](
 	return rule(d, request)
 }
 
-// refuseSecondGiving keeps both halves of a double charge from being given back.
-func refuseSecondGiving(d *ledger.Draft, review ledger.Review) error {
+// refuseSecondReversal keeps both halves of a double charge from being given back.
+func refuseSecondReversal(d *ledger.Draft, review ledger.Review) error {
 	problem := review.Details.Problem
 	if problem.Code != api.ChargedTwice {
 		return nil

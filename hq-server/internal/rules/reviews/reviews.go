@@ -18,11 +18,14 @@ func Open(d *ledger.Draft, review api.Review) (api.Saved, error) {
 
 // Resolve ends a review without a charge. Other payment counts in the day's takings.
 func Resolve(d *ledger.Draft, request api.Resolve) (api.Resolution, error) {
+	if err := end(d, request.Review); err != nil {
+		return api.Resolution{}, err
+	}
 	if paid := request.Paid; paid != nil {
 		d.Effects.Branch = cmp.Or(d.Op.Branch, d.Review(request.Review).Branch)
 		d.Collect(ledger.Taking{For: ledger.ForService, Count: 1, Method: paid.With, Amount: paid.Amount, Seller: d.Op.Staff})
 	}
-	return api.Resolution{Verdict: d.Op.Verdict(), Resolve: request}, end(d, request.Review)
+	return api.Resolution{Verdict: d.Op.Verdict(), Resolve: request}, nil
 }
 
 // Charge redeems visits for a review, and ends it only if that is accepted.
@@ -33,6 +36,7 @@ func Charge(d *ledger.Draft, request api.ChargeReview) (api.Redemption, error) {
 	return packs.Redeem(d, request.Redeem)
 }
 
+// end takes the claim on a review, which only one operation ever gets.
 func end(d *ledger.Draft, key api.Key) error {
 	review := d.Review(key)
 	claim := d.Claim(ledger.ReviewClaim(key))

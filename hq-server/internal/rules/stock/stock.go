@@ -11,7 +11,8 @@ import (
 // shelf is a branch's stock of a good. It has no id until something is received.
 func shelf(d *ledger.Draft, goods api.GoodsCode, branch ledger.BranchID) ledger.Lot {
 	ref := ledger.Ref(fmt.Sprintf("%s at %s", goods, d.Branches.Get(branch).Code))
-	if found := d.Named(ref, ledger.Stock); len(found) > 0 {
+	found := d.Named(ref, ledger.Stock)
+	if len(found) > 0 {
 		return found[0]
 	}
 	return ledger.Lot{Kind: ledger.Stock, Ref: ref, Branch: branch}
@@ -35,13 +36,16 @@ func move(d *ledger.Draft, lot ledger.Lot, cause ledger.Cause, to api.CountStock
 	if to.Count > api.MaxCount {
 		return result, api.BadField("count", "would take the stock over the limit of %d", api.MaxCount)
 	}
-	if change := ledger.Quantity(to.Count) - lot.Remaining; lot.ID == 0 {
+	if _, err := d.Goods.Find(to.Goods); err != nil {
+		return result, err
+	}
+	change := ledger.Quantity(to.Count) - lot.Remaining
+	if lot.ID == 0 {
 		d.Open(lot, cause, change, 0)
 	} else {
 		d.Post(lot.ID, cause, change, 0)
 	}
-	_, err := d.Goods.Find(to.Goods)
-	return result, err
+	return result, nil
 }
 
 // Sell takes goods off the shelf.
@@ -75,7 +79,8 @@ func Of(d *ledger.Draft, query api.GoodsQuery) (api.StockedGoods, error) {
 	}
 	result := api.StockedGoods{Goods: d.Goods.Get(id), Stock: map[api.BranchCode]api.Count{}}
 	for _, branch := range d.Branches.All() {
-		if lot := shelf(d, query.Code, d.Branches.ID(branch.Code)); lot.ID != 0 && d.Op.Reaches(lot.Branch) {
+		lot := shelf(d, query.Code, d.Branches.ID(branch.Code))
+		if lot.ID != 0 && d.Op.Reaches(lot.Branch) {
 			result.Stock[branch.Code] = api.Count(lot.Remaining)
 		}
 	}
