@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"example.com/punchcard/hq-server/api"
@@ -14,8 +15,9 @@ import (
 // ErrNoChain means that the database has not been through `punchcard init`.
 var ErrNoChain = errors.New("this database holds no chain")
 
-// A Cache keeps the edition that was last asked for. Editions are random, not
-// counted, so one that was rolled back can never be taken for a later one.
+// A Cache keeps the edition of the catalogue that was last asked for.
+// Editions are random, not counted,
+// so one that was rolled back can never be taken for a later one.
 type Cache struct {
 	last atomic.Pointer[ledger.Catalogue]
 }
@@ -31,14 +33,16 @@ func (c *Cache) Current(tx *db.Tx) (*ledger.Catalogue, error) {
 
 // At is [Cache.Current] for a caller that has just read the edition.
 func (c *Cache) At(tx *db.Tx, edition api.Edition) (*ledger.Catalogue, error) {
-	if last := c.last.Load(); last != nil && last.Edition == edition {
+	last := c.last.Load()
+	if last != nil && last.Edition == edition {
 		return last, nil
 	}
 	loaded, err := load(tx)
-	if err == nil {
-		c.last.Store(loaded)
+	if err != nil {
+		return nil, err
 	}
-	return loaded, err
+	c.last.Store(loaded)
+	return loaded, nil
 }
 
 func load(tx *db.Tx) (*ledger.Catalogue, error) {
@@ -62,7 +66,7 @@ func load(tx *db.Tx) (*ledger.Catalogue, error) {
 		fill(&c.Goods, "goods"), fill(&c.Batches, "batches"), fill(&c.Staff, "staff"), fill(&c.Tokens, "tokens"),
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading the catalogue: %w", err)
 	}
 	if c.Edition == "" {
 		return nil, ErrNoChain

@@ -6,7 +6,8 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// An Edit is an operation that moves no value, and so is plain SQL.
+// An Edit is an operation that moves no value, and so is plain SQL. It has a key and
+// a verdict like any other, and runs under the ledger's lock.
 type Edit struct {
 	*ledger.Catalogue
 	Tx *db.Tx

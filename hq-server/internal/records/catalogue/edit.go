@@ -1,8 +1,6 @@
 package catalogue
 
 import (
-	"cmp"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
@@ -78,11 +76,15 @@ func EditProduct(e store.Edit, product api.Product) (api.Saved, error) {
 }
 
 func checkCodes(e store.Edit, product api.Product) error {
-	err := e.Branches.FindAll(product.Branches)
-	for _, item := range product.Items {
-		err = cmp.Or(err, e.Services.FindAll(item.Services))
+	if err := e.Branches.FindAll(product.Branches); err != nil {
+		return err
 	}
-	return err
+	for _, item := range product.Items {
+		if err := e.Services.FindAll(item.Services); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // AddGoods adds a good, with no stock.
@@ -112,7 +114,10 @@ func checkBarcode(e store.Edit, goods api.Goods) error {
 
 // AddBatch makes a batch of coupons.
 func AddBatch(e store.Edit, batch api.Batch) (api.Saved, error) {
-	if err := cmp.Or(e.Services.FindAll(batch.Services), e.Branches.FindAll(batch.Branches)); err != nil {
+	if err := e.Services.FindAll(batch.Services); err != nil {
+		return api.Saved{}, err
+	}
+	if err := e.Branches.FindAll(batch.Branches); err != nil {
 		return api.Saved{}, err
 	}
 	return Add(e, "batches", &e.Batches, batch.Code, batch)

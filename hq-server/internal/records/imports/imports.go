@@ -29,28 +29,30 @@ type holder struct {
 	api.NewMember
 }
 
-var holderOf = db.NewLookup(`SELECT id, number, name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`,
-	func(card api.CardNumber) []any { return []any{card.Folded()} },
-	func(h *holder) []any { return []any{&h.id, &h.Card, &h.Name, &h.Phone} })
-
 func holders(tx *db.Tx, request api.Import) (map[api.CardNumber]holder, error) {
 	cards := make([]api.CardNumber, len(request.Members))
 	found := map[api.CardNumber]holder{}
 	for i, member := range request.Members {
 		cards[i] = member.Card
 	}
-	return found, tx.Run(holderOf.Of(cards, func(card api.CardNumber, h holder) { found[card] = h }))
+	err := tx.Run(store.Holders.Of(cards, func(card api.CardNumber, h store.Holder) {
+		found[card] = holder{h.ID, api.NewMember{Card: h.Card, Name: h.Name, Phone: h.Phone}}
+	}))
+	return found, err
 }
 
 func (h holder) erased() bool   { return h.Name == "" }
 func (h holder) nameless() bool { return h.Name == api.Name(h.Card) }
 
+// couldBe reports whether nothing says that the holder is someone other than an import's member.
 func (h holder) couldBe(member api.Opening) bool {
-	return !h.erased() && (member.Name == "" || h.nameless() || member.Name.Folded() == h.Name.Folded() ||
-		member.Phone.Digits() != "" && member.Phone.Digits() == h.Phone.Digits())
+	nameFits := member.Name == "" || h.nameless() || member.Name.Folded() == h.Name.Folded()
+	samePhone := member.Phone.Digits() != "" && member.Phone.Digits() == h.Phone.Digits()
+	return !h.erased() && (nameFits || samePhone)
 }
 
-// completedBy never overwrites, since a desk may have put the old system right.
+// completedBy is the holder with the details that they lack. It never overwrites one,
+// since a desk may have corrected what the old system had.
 func (h holder) completedBy(member api.Opening) holder {
 	if h.id == 0 || !h.couldBe(member) {
 		return h
@@ -72,25 +74,29 @@ func Preview(r store.Reading, request api.Import) (api.ImportPreview, error) {
 		request.Members[i].Known = member.Known || found[member.Card].couldBe(member)
 	}
 	preview, err := journal.Look(r, func(d *ledger.Draft) (api.ImportPreview, error) { return opening.Preview(d, request), nil })
+	if err != nil {
+		return api.ImportPreview{}, err
+	}
 	for i, member := range request.Members {
 		preview.Members[i].Details = !request.Reverse && found[member.Card].completedBy(member) != found[member.Card]
 	}
-	return preview, err
+	return preview, nil
 }
 
 // FillDetails gives members the names and phone numbers that they lack.
 func FillDetails(e store.Edit, request api.Import) (api.Saved, error) {
 	found, err := holders(e.Tx, request)
+	if err != nil {
+		return api.Saved{}, err
+	}
 	var steps []db.Step
 	seen := map[ledger.MemberID]bool{} // two cards may be one member's
 	for _, member := range request.Members {
-		if now := found[member.Card].completedBy(member); now != found[member.Card] && !seen[now.id] {
+		now := found[member.Card].completedBy(member)
+		if now != found[member.Card] && !seen[now.id] {
 			steps = append(steps, members.Rename(now.id, now.NewMember, e.Op.ID)...)
 			seen[now.id] = true
 		}
-	}
-	if err != nil {
-		return api.Saved{}, err
 	}
 	return e.Op.Saved(), e.Tx.Run(steps...)
 }

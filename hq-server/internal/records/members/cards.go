@@ -14,17 +14,23 @@ import (
 
 // freeNumber is the wanted number if nobody has it, or else one that HQ issues.
 func freeNumber(d *ledger.Draft, wanted api.CardNumber) (api.CardNumber, error) {
-	if wanted != "" && d.Holder(wanted).ID != 0 {
-		return "", api.NewProblem(api.CardTaken, "another member has this card number")
+	if wanted != "" {
+		if d.Holder(wanted).ID != 0 {
+			return "", api.NewProblem(api.CardTaken, "another member has this card number")
+		}
+		return wanted, nil
 	}
-	for try := 0; wanted == "" || d.Holder(wanted).ID != 0; try++ {
-		wanted = numberFrom(d.Seed.Derive(fmt.Sprintln("card", d.Op.Key, try)))
+	// The number follows from the operation's key, so that a refill is issued the same one.
+	for try := 0; ; try++ {
+		issued := numberFrom(d.Seed.Derive(fmt.Sprintln("card", d.Op.Key, try)))
+		if d.Holder(issued).ID == 0 {
+			return issued, nil
+		}
 	}
-	return wanted, nil
 }
 
-// numberFrom survives a spreadsheet: 12 digits and no leading zero. The last is
-// a Luhn check digit, so one wrong digit is never another issued card.
+// numberFrom makes a number that survives a spreadsheet: 12 digits and no leading zero.
+// The last is a Luhn check digit, so one wrong digit is never another issued card.
 func numberFrom(secret api.Secret) api.CardNumber {
 	random := sha256.Sum256([]byte(secret))
 	digits := fmt.Sprint(1e10 + binary.BigEndian.Uint64(random[:])%9e10)
@@ -55,7 +61,7 @@ func AddCard(e store.Edit, request api.NewCard) (api.AddedMember, error) {
 	}
 	steps := []db.Step{
 		db.Statement(`INSERT INTO cards (folded, number, member_id) VALUES ($1, $2, $3)`, request.Number.Folded(), request.Number, p.ID),
-		note(e, request),
+		audited(e, request),
 	}
 	if request.Replace && p.Blocked == 0 {
 		steps = append(steps, blockAt(e.Op.Received, request.Card))
@@ -75,7 +81,7 @@ func Block(e store.Edit, request api.OnCard) (api.Saved, error) {
 	if p.Blocked != 0 && !lostEarlier {
 		return api.Saved{}, api.NewProblem(api.CardBlocked, "this card is blocked already")
 	}
-	return p.save(e, blockAt(e.Op.Received, request.Card), note(e, request))
+	return p.save(e, blockAt(e.Op.Received, request.Card), audited(e, request))
 }
 
 // Unblock makes a card work again.
@@ -87,5 +93,5 @@ func Unblock(e store.Edit, request api.OnCard) (api.Saved, error) {
 	if p.Blocked == 0 {
 		return api.Saved{}, api.NewProblem(api.CardNotBlocked, "this card is not blocked")
 	}
-	return p.save(e, blockAt(0, request.Card), note(e, request))
+	return p.save(e, blockAt(0, request.Card), audited(e, request))
 }

@@ -1,6 +1,8 @@
 package members
 
 import (
+	"fmt"
+
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
@@ -46,6 +48,7 @@ func Find(r store.Reading, query api.MemberQuery) (api.Page[api.Card], error) {
 	return pageOf(found), err
 }
 
+// A placedCard is a member's card, and their place in the order of a query.
 type placedCard struct {
 	api.Card
 	id    ledger.MemberID
@@ -61,7 +64,7 @@ func cards(r store.Reading, preferred api.CardNumber, members string, args ...an
 		FROM (`+members+`) AS wanted CROSS JOIN members m CROSS JOIN cards WHERE m.id = wanted.id AND member_id = m.id
 		ORDER BY place DESC, m.id, blocked, folded`, args...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading members: %w", err)
 	}
 	var found []placedCard
 	for _, row := range rows {
@@ -74,8 +77,10 @@ func cards(r store.Reading, preferred api.CardNumber, members string, args ...an
 		}
 		card := &found[len(found)-1]
 		other := api.OtherCard{Number: row.Number, Blocked: row.Blocked}
-		if other.Number.Folded() == preferred.Folded() {
-			card.Number, card.Blocked, other = other.Number, other.Blocked, api.OtherCard{Number: card.Number, Blocked: card.Blocked}
+		if row.Number.Folded() == preferred.Folded() {
+			other = api.OtherCard{Number: card.Number, Blocked: card.Blocked}
+			card.Number = row.Number
+			card.Blocked = row.Blocked
 		}
 		card.Others = append(card.Others, other)
 	}
@@ -87,7 +92,8 @@ func cards(r store.Reading, preferred api.CardNumber, members string, args ...an
 	})
 }
 
-// describe settles on a draft of its own, so that a page of members costs no more than each.
+// describe fills in all that a member holds. Each member gets a new draft, because a
+// draft reads through all that it has written, and so would slow down over a long page.
 func describe(view *ledger.Draft, member ledger.MemberID, card *api.Card) {
 	d := &ledger.Draft{View: view.View, Op: view.Op}
 	d.BringUpToDate(member)

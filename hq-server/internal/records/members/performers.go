@@ -1,8 +1,6 @@
 package members
 
 import (
-	"cmp"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
@@ -13,13 +11,16 @@ import (
 
 // NamePerformer records who performed a redemption's service.
 func NamePerformer(e store.Edit, request api.NamePerformer) (api.PerformerNamed, error) {
-	r, refusal := journal.Look(e.Reading(), func(d *ledger.Draft) (ledger.Redemption, error) {
+	r, err := journal.Look(e.Reading(), func(d *ledger.Draft) (ledger.Redemption, error) {
 		d.Op = e.Op
 		_, r, err := packs.Correctable(d, request.Operation)
 		return r, err
 	})
-	performer, unknown := e.Staff.Find(request.Performer)
-	if err := cmp.Or(refusal, unknown); err != nil {
+	if err != nil {
+		return api.PerformerNamed{}, err
+	}
+	performer, err := e.Staff.Find(request.Performer)
+	if err != nil {
 		return api.PerformerNamed{}, err
 	}
 	return api.PerformerNamed{Verdict: e.Op.Verdict(), NamePerformer: request}, e.Tx.Run(

@@ -17,21 +17,23 @@ import (
 // or Chinese character on, its pinyin initials, and their phone number from either end.
 func SearchKeysOf(member api.NewMember) []string {
 	const mostOfName, mostOfPhone = 5, 2 // the second of a phone's follows its country code
-	terms := slices.Concat(tails(string(member.Name), mostOfName), tails(string(member.Phone), mostOfPhone))
+	keys := slices.Concat(tails(string(member.Name), mostOfName), tails(string(member.Phone), mostOfPhone))
 	if digits := member.Phone.Digits(); digits != "" {
-		terms = append(terms, digits, backwards(digits))
+		keys = append(keys, digits, backwards(digits))
 	}
 	// A surname may have several readings: 曾 is Zeng as a name, and céng in the dictionary.
-	if readings := pinyin.Pinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter, Heteronym: true}); len(readings) > 0 {
+	readings := pinyin.Pinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter, Heteronym: true})
+	if len(readings) > 0 {
 		given := strings.Join(pinyin.LazyPinyin(string(member.Name), pinyin.Args{Style: pinyin.FirstLetter})[1:], "")
 		for _, surname := range readings[0] {
-			terms = append(terms, surname+given)
+			keys = append(keys, surname+given)
 		}
 	}
-	slices.Sort(terms)
-	return slices.Compact(terms)
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
+// tails is the text from the start of each word on: "Ann Lee" gives "annlee" and "lee".
 func tails(text string, most int) (tails []string) {
 	text = norm.NFKC.String(text)
 	between := true
@@ -54,17 +56,18 @@ func fold(text string) string {
 	}, norm.NFKC.String(text))
 }
 
-// backwards is marked, so that it matches only a search that is turned round too.
+// backwards turns a phone number round, so that its end can be found as a prefix. It
+// begins with a mark, so that it matches only a search that is turned round too.
 func backwards(text string) string {
 	letters := []rune(text)
 	slices.Reverse(letters)
 	return "<" + string(letters)
 }
 
-// A Range is the terms from one text up to another.
+// A Range is the keys from one text up to another.
 type Range struct{ From, To string }
 
-// RangesOf is the terms that a search matches: those that start with it, and phone numbers that end with it.
+// RangesOf is the keys that a search matches: those that start with it, and phone numbers that end with it.
 func RangesOf(search api.Name) (start, end Range) {
 	text := fold(string(search))
 	if text == "" {
@@ -80,8 +83,8 @@ func Rename(id ledger.MemberID, details api.NewMember, by ledger.OperationID) []
 		db.Statement(`UPDATE members SET name = $2, phone = $3, version = $4 WHERE id = $1`, id, details.Name, details.Phone, by),
 		db.Statement(`DELETE FROM search_terms WHERE member_id = $1`, id),
 	}
-	for _, term := range SearchKeysOf(details) {
-		steps = append(steps, db.Statement(`INSERT INTO search_terms VALUES ($1, $2)`, term, id))
+	for _, key := range SearchKeysOf(details) {
+		steps = append(steps, db.Statement(`INSERT INTO search_terms VALUES ($1, $2)`, key, id))
 	}
 	return steps
 }
