@@ -3,6 +3,7 @@ package closing
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
@@ -22,10 +23,10 @@ func (r *reviewRow) fields() []any {
 	return []any{&r.position, &r.ID, &r.branch, &r.token, &db.JSON{Of: &r.Review}}
 }
 
-const openReviews = `FROM reviews r CROSS JOIN operations WHERE id = operation_id AND (r.branch_id = $1 OR $1 = 0)
-	AND NOT EXISTS (SELECT 1 FROM claims WHERE claims.kind = 'review' AND ref = key)`
+var openReviews = `FROM reviews r CROSS JOIN operations WHERE id = operation_id AND (r.branch_id = $1 OR $1 = 0)
+	AND NOT ` + store.IsReviewEnded(`key`)
 
-// countReviews is how many reviews are open at a branch, or with zero at all.
+// countReviews is how many reviews are open at a branch, or at all branches for zero.
 func countReviews(tx *db.Tx, branch ledger.BranchID) (n api.Count, err error) {
 	_, err = tx.Get([]any{&n}, `SELECT COUNT(*) `+openReviews, branch)
 	return n, err
@@ -40,19 +41,24 @@ func Reviews(r store.Reading, query api.ReviewQuery) (api.Page[api.OpenReview], 
 	rows, err := db.All(r.Tx, (*reviewRow).fields, `
 		SELECT id, key, r.branch_id, token_id, fields `+openReviews+` AND operation_id > $2
 		ORDER BY operation_id LIMIT $3`, branch, query.After.Position(), store.PageSize+1)
+	if err != nil {
+		return api.Page[api.OpenReview]{}, fmt.Errorf("reading the open reviews: %w", err)
+	}
 	for i := range rows {
-		err = cmp.Or(err, identify(r.Tx, &rows[i].OpenReview))
+		if err := identify(r.Tx, &rows[i].OpenReview); err != nil {
+			return api.Page[api.OpenReview]{}, fmt.Errorf("finding a review's member: %w", err)
+		}
 	}
 	return store.PageOf(rows, func(row reviewRow) (api.OpenReview, int64) {
 		row.Branch = r.Branches.Get(row.branch).Code
 		row.Desk = r.Tokens.Get(row.token).Name
 		return row.OpenReview, row.position
-	}), err
+	}), nil
 }
 
-// identify gives the manager someone to ring, where the desk knew only a masked
-// name. If the member was never added, the card may be a stranger's, and the
-// details are in the request that failed to add them.
+// identify gives the manager a full name and a number to ring, since the desk knew only a
+// masked name. If the member was never added, the card may be a stranger's, so the
+// details are taken from the request that failed to add them.
 func identify(tx *db.Tx, review *api.OpenReview) error {
 	var request struct {
 		api.NewMember
@@ -72,10 +78,11 @@ func identify(tx *db.Tx, review *api.OpenReview) error {
 		review.Phone = request.Phone
 		return nil
 	}
-	_, err := tx.Get(
-		[]any{&review.Name, &review.Phone}, `SELECT name, phone FROM cards JOIN members ON id = member_id WHERE folded = $1`,
-		withoutNUL(review.Card.Folded()),
-	)
+	holder, err := store.HolderOf(tx, withoutNUL(review.Card))
+	if holder.ID != 0 {
+		review.Name = holder.Name
+		review.Phone = holder.Phone
+	}
 	return err
 }
 

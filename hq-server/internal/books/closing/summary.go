@@ -45,13 +45,31 @@ func Summary(r store.Reading, query api.SummaryQuery) (s api.Summary, err error)
 			s.Duplicates += api.Count(sum.Count)
 		}
 	}
-	var failed [5]error
-	s.Loose, failed[0] = d.loose()
-	s.Records, failed[1] = reconcile.DeskDays(r, query.Day, branch)
-	s.Check, failed[2] = reconcile.CheckFor(r)
-	failed[3] = d.addCloses(&s)
-	s.Recovery, failed[4] = d.recovery()
-	return s, cmp.Or(d.Err, cmp.Or(failed[:]...))
+	if err := d.addCloses(&s); err != nil {
+		return s, fmt.Errorf("reading the day's closes: %w", err)
+	}
+	if d.Err != nil {
+		return s, fmt.Errorf("reading the day's totals: %w", d.Err)
+	}
+	return s, d.addWarnings(&s)
+}
+
+// addWarnings adds all that says whether the day's figures can be trusted.
+func (d day) addWarnings(s *api.Summary) (err error) {
+	s.Loose, err = d.loose()
+	if err != nil {
+		return err
+	}
+	s.Records, err = reconcile.DeskDays(d.Reading, d.span.From, d.span.Branch)
+	if err != nil {
+		return err
+	}
+	s.Check, err = reconcile.CheckFor(d.Reading)
+	if err != nil {
+		return err
+	}
+	s.Recovery, err = d.recovery()
+	return err
 }
 
 // recovery is nil unless a restore has left something to do. Until then the figures may lack some desk's work.
@@ -63,56 +81,12 @@ func (d day) recovery() (*api.Recovery, error) {
 	return &left, nil
 }
 
-func (d day) figures() (f api.Figures) {
-	takings := d.Sum(d.span, totals.Takings)
-	for key, sum := range takings {
-		switch ledger.Purpose(key.Kind) {
-		case ledger.ForTopUp:
-			f.TopUps += sum.Value
-		case ledger.ForRefund:
-			f.Refunds -= sum.Value
-		default:
-			f.Sales += sum.Value
-		}
-		f.Takings = plus(f.Takings, api.Method(key.Cause), sum.Value)
-	}
-	for _, sum := range d.Sum(d.span, totals.Services) {
-		f.Redemptions = tallyOf(sum, f.Redemptions)
-	}
-	f.Takings = plus(f.Takings, api.Cash, 0)
-	return f
-}
-
-// plus keeps the ways of paying in their usual order, and leaves out those that took nothing.
-func plus(takings []api.Takings, with api.Method, amount api.Money) []api.Takings {
-	sum := []api.Takings{}
-	for _, method := range append(slices.Clone(api.Methods), api.WithWallet, api.WithPoints) {
-		one := api.Takings{With: method}
-		for _, other := range append(takings, api.Takings{With: with, Amount: amount}) {
-			if other.With == method {
-				one.Amount += other.Amount
-			}
-		}
-		if one.Amount != 0 {
-			sum = append(sum, one)
-		}
-	}
-	return sum
-}
-
-func tallyOf(sum totals.Sum, before api.Tally) api.Tally {
-	return api.Tally{
-		Count:  before.Count + api.Count(sum.Count),
-		Visits: before.Visits + api.Visits(sum.Quantity),
-		Value:  before.Value + sum.Value,
-	}
-}
-
 func (d day) loose() (loose api.Loose, err error) {
 	loose.OpenReviews, err = countReviews(d.Tx, d.span.Branch)
-	if err == nil {
-		loose.Desks, err = access.SilentDesks(d.Reading, d.span.Branch)
+	if err != nil {
+		return loose, fmt.Errorf("counting the open reviews: %w", err)
 	}
+	loose.Desks, err = access.SilentDesks(d.Reading, d.span.Branch)
 	return loose, err
 }
 
@@ -158,6 +132,9 @@ func (d day) byDay() []api.Subtotal {
 
 func (d day) addCloses(s *api.Summary) error {
 	closes, err := Closes(d.Tx, d.span)
+	if err != nil {
+		return err
+	}
 	s.Unclosed = []api.BranchCode{}
 	busy, _ := totals.Group(
 		d.Sum(d.span, totals.Services, totals.Takings),
@@ -176,20 +153,5 @@ func (d day) addCloses(s *api.Summary) error {
 			s.Additions = new(since(s.Figures, s.Close.Figures))
 		}
 	}
-	return err
-}
-
-func since(now, then api.Figures) api.Figures {
-	now.Sales -= then.Sales
-	now.TopUps -= then.TopUps
-	now.Refunds -= then.Refunds
-	closed := then.Redemptions
-	now.Redemptions = tallyOf(
-		totals.Sum{Count: -int64(closed.Count), Quantity: -int64(closed.Visits), Value: -closed.Value},
-		now.Redemptions,
-	)
-	for _, takings := range then.Takings {
-		now.Takings = plus(now.Takings, takings.With, -takings.Amount)
-	}
-	return now
+	return nil
 }

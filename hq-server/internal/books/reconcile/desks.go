@@ -34,32 +34,52 @@ func Compare(ctx context.Context, database *db.DB, desk ledger.TokenID, result a
 	result.Queued = record.Queued
 	result.Mismatches = []api.Mismatch{}
 	err := database.Write(ctx, func(tx *db.Tx) error {
-		atHQ := map[api.Key]api.Outcome{}
-		last := api.DeskDay{}
-		if err := tx.Run(statuses.Of(slices.Concat(record.Confirmed, record.Failed, record.Absent), func(key api.Key, status int) {
-			atHQ[key] = api.WasAccepted
-			if status == http.StatusConflict {
-				atHQ[key] = api.WasRefused
-			}
-		})); err != nil {
+		mismatches, err := mismatchesOf(tx, record)
+		if err != nil {
 			return err
 		}
-		if _, err := tx.Get([]any{&db.JSON{Of: &last}}, deskDay, record.Day, desk); err != nil {
+		var last api.DeskDay
+		if _, err := tx.Get(deskDayFields(&last), deskDay, record.Day, desk); err != nil {
 			return err
 		}
-		for atDesk, keys := range map[api.Outcome][]api.Key{api.WasAccepted: record.Confirmed, api.WasRefused: record.Failed, api.IsAbsent: record.Absent} {
-			for _, key := range keys {
-				mismatch := api.Mismatch{ID: key, Desk: atDesk, HQ: cmp.Or(atHQ[key], api.IsAbsent), Accepted: true}
-				mismatch.Accepted = slices.Contains(last.Mismatches, mismatch)
-				if mismatch.Desk != mismatch.HQ {
-					result.Mismatches = append(result.Mismatches, mismatch)
-				}
-			}
+		for _, mismatch := range mismatches {
+			// One that a manager has accepted stays accepted.
+			accepted := mismatch
+			accepted.Accepted = true
+			mismatch.Accepted = slices.Contains(last.Mismatches, accepted)
+			result.Mismatches = append(result.Mismatches, mismatch)
 		}
-		slices.SortFunc(result.Mismatches, func(a, b api.Mismatch) int { return cmp.Compare(a.ID, b.ID) })
 		return saveDeskDay(tx, desk, result)
 	})
-	return result, err
+	if err != nil {
+		return result, fmt.Errorf("comparing a desk's record of %s: %w", record.Day, err)
+	}
+	return result, nil
+}
+
+// mismatchesOf lists the keys of a desk's record that HQ has another outcome for.
+func mismatchesOf(tx *db.Tx, record api.DeskRecord) (mismatches []api.Mismatch, err error) {
+	atHQ := map[api.Key]api.Outcome{}
+	err = tx.Run(statuses.Of(slices.Concat(record.Confirmed, record.Failed, record.Absent), func(key api.Key, status int) {
+		atHQ[key] = api.WasAccepted
+		if status == http.StatusConflict {
+			atHQ[key] = api.WasRefused
+		}
+	}))
+	if err != nil {
+		return nil, err
+	}
+	atDesk := map[api.Outcome][]api.Key{api.WasAccepted: record.Confirmed, api.WasRefused: record.Failed, api.IsAbsent: record.Absent}
+	for outcome, keys := range atDesk {
+		for _, key := range keys {
+			mismatch := api.Mismatch{ID: key, Desk: outcome, HQ: cmp.Or(atHQ[key], api.IsAbsent)}
+			if mismatch.Desk != mismatch.HQ {
+				mismatches = append(mismatches, mismatch)
+			}
+		}
+	}
+	slices.SortFunc(mismatches, func(a, b api.Mismatch) int { return cmp.Compare(a.ID, b.ID) })
+	return mismatches, nil
 }
 
 const deskDay = `SELECT fields FROM desk_days WHERE day = $1 AND token_id = $2`
@@ -83,9 +103,13 @@ func branchOf(c *ledger.Catalogue, desk api.TokenName) ledger.BranchID {
 	return c.Branches.ID(c.Tokens.Get(c.Tokens.ID(desk)).Branch)
 }
 
-// checkDesks counts an operation as 1 on the side that has it as accepted.
+// checkDesks lists the mismatches that no manager has accepted. A difference needs two
+// figures, so the side that has the operation as accepted counts 1, and the other 0.
 func (f *findings) checkDesks(r store.Reading) error {
 	days, err := db.All(r.Tx, deskDayFields, `SELECT fields FROM desk_days WHERE differs ORDER BY day, token_id`)
+	if err != nil {
+		return fmt.Errorf("reading the desks' records: %w", err)
+	}
 	count := map[api.Outcome]int64{api.WasAccepted: 1}
 	for _, day := range days {
 		for _, m := range day.Mismatches {
@@ -101,5 +125,5 @@ func (f *findings) checkDesks(r store.Reading) error {
 			}
 		}
 	}
-	return err
+	return nil
 }

@@ -27,15 +27,18 @@ func (f *findings) checkLimits(r store.Reading) error {
 	if err != nil {
 		return err
 	}
-	steps := f.steps([]check{couponsCounted})
+	checks := []check{couponsCounted}
 	if len(goods) > 0 {
-		steps = append(steps, f.steps([]check{goodsCounted(goods)})...)
+		checks = append(checks, goodsCounted(goods))
 	}
-	if len(items) > 0 {
-		scan := func(row db.Row) error { return f.checkVisits(r.Catalogue, row) }
-		steps = append(steps, db.Query(scan, visitsCounted(items)))
+	if err := f.run(r.Tx, checks...); err != nil {
+		return err
 	}
-	return r.Tx.Run(steps...)
+	if len(items) == 0 {
+		return nil
+	}
+	scan := func(row db.Row) error { return f.checkVisits(r.Catalogue, row) }
+	return r.Tx.Run(db.Query(scan, visitsCounted(items)))
 }
 
 // valueRows are the rows of an SQL VALUES list.
@@ -50,8 +53,7 @@ func limitedItems(r store.Reading) (rows valueRows, err error) {
 	for _, id := range terms {
 		for place, item := range r.Products.Get(id).Items {
 			for _, limit := range item.Limits {
-				period := strings.ReplaceAll(string(limit.Per), "'", "''")
-				rows = append(rows, fmt.Sprintf("(%d, %d, '%s')", id, place, period))
+				rows = append(rows, fmt.Sprintf("(%d, %d, %s)", id, place, store.Quoted(limit.Per)))
 			}
 		}
 	}
@@ -70,7 +72,7 @@ func visitsCounted(items valueRows) string {
 				WHERE c.operation_id = e.operation_id AND c.line >= 0 AND c.per = limits.per
 					AND head.id = c.subject_id AND head.ref = l.ref AND head.item = l.item) AS counted
 			FROM entries e CROSS JOIN lots l CROSS JOIN limits
-			WHERE e.line >= 0 AND e.cause = 'used' AND l.id = e.lot_id AND l.kind IN ('visits', 'pass')
+			WHERE e.line >= 0 AND e.cause = 'used' AND l.id = e.lot_id AND l.kind IN ` + store.PackKinds + `
 				AND limits.terms_id = l.terms_id AND limits.item = l.item
 			GROUP BY e.operation_id, l.ref, l.terms_id, l.item, limits.per
 		) AS taken CROSS JOIN redemptions r
@@ -94,14 +96,15 @@ func (f *findings) checkVisits(names *ledger.Catalogue, row db.Row) error {
 	return nil
 }
 
-// Every batch has a limit for each member.
-var couponsCounted = check{[]string{"coupons counted per member"}, `
-	SELECT 0, operation_id, '', counted, 1 FROM (
-		SELECT l.operation_id, (
+// couponsCounted sees that each coupon was counted once for its member, since every batch has such a limit.
+var couponsCounted = check{
+	figures: []figure{{"coupons counted per member", "counted", "1"}},
+	rows: `
+		SELECT 0 AS lot, l.operation_id AS operation, '' AS subject, (
 			SELECT COALESCE(SUM(quantity), 0) FROM counters c
 			WHERE c.operation_id = l.operation_id AND per = 'member' AND subject_id = l.terms_id) AS counted
-		FROM lots l WHERE kind = 'coupon'
-	) AS issued WHERE counted <> 1 ORDER BY 2`}
+		FROM lots l WHERE kind = 'coupon'`,
+}
 
 // A goodsEdit is a good as an operation left it.
 type goodsEdit struct {
@@ -130,19 +133,17 @@ func limitedGoods(r store.Reading) (rows valueRows, err error) {
 // goodsCounted leaves out a sale that replaced another: it counts what that one
 // counted, whatever the limit has become in between.
 func goodsCounted(goods valueRows) check {
-	return check{[]string{"goods counted per member"}, `
+	return check{figures: []figure{{"goods counted per member", "counted", "sold"}}, rows: `
 		WITH limits (goods_id, since, until) AS (` + goods.sql() + `),
 		shelves AS MATERIALIZED (
 			SELECT l.id AS lot_id, goods_id, since, until FROM limits CROSS JOIN goods g CROSS JOIN branches b CROSS JOIN lots l
 			WHERE g.id = goods_id AND l.ref = g.code || ' at ' || b.code AND l.kind = 'stock' AND l.branch_id = b.id
 		)
-		SELECT 0, operation_id, '', counted, sold FROM (
-			SELECT e.operation_id, -SUM(e.quantity) AS sold, (
-				SELECT COALESCE(SUM(quantity), 0) FROM counters c
-				WHERE c.operation_id = e.operation_id AND per = 'member' AND subject_id = s.goods_id) AS counted
-			FROM entries e CROSS JOIN shelves s CROSS JOIN operations o
-			WHERE e.cause = 'used' AND s.lot_id = e.lot_id AND e.operation_id > since AND e.operation_id < until
-				AND o.id = e.operation_id AND o.reverses = 0
-			GROUP BY e.operation_id, s.goods_id
-		) AS sales WHERE counted <> sold ORDER BY 2`}
+		SELECT 0 AS lot, e.operation_id AS operation, '' AS subject, -SUM(e.quantity) AS sold, (
+			SELECT COALESCE(SUM(quantity), 0) FROM counters c
+			WHERE c.operation_id = e.operation_id AND per = 'member' AND subject_id = s.goods_id) AS counted
+		FROM entries e CROSS JOIN shelves s CROSS JOIN operations o
+		WHERE e.cause = 'used' AND s.lot_id = e.lot_id AND e.operation_id > since AND e.operation_id < until
+			AND o.id = e.operation_id AND o.reverses = 0
+		GROUP BY e.operation_id, s.goods_id`}
 }

@@ -45,8 +45,13 @@ func Nightly(ctx context.Context, database *db.DB, cache *store.Cache, now api.I
 			return err
 		}
 		day := current.Calendar.Day(now).Plus(-1)
-		if last, err := LastCheck(tx); err != nil || (last != nil && last.Day >= day && last.At != 0) {
+		last, err := LastCheck(tx)
+		if err != nil {
 			return err
+		}
+		// A repair sets the last check's time to zero, to have the books checked again.
+		if last != nil && last.Day >= day && last.At != 0 {
+			return nil
 		}
 		check = &api.BooksCheck{Day: day, At: now}
 		check.Reconciliation, err = Run(store.Reading{Catalogue: current, Tx: tx, Now: now}, api.Nothing{})

@@ -51,10 +51,10 @@ func (r *dayRow) describe(names *ledger.Catalogue) api.DayRow {
 	return r.DayRow
 }
 
-const (
+var (
 	// A swipe is late if it took over 10 minutes to reach HQ, or arrived after its day was closed.
 	isLate = `(o.received_at - o.at > 600000 OR EXISTS (
-		SELECT 1 FROM claims WHERE kind = 'close' AND ref = r.day AND member_id = 0 AND part = r.branch_id AND operation_id < r.operation_id))`
+		SELECT 1 FROM ` + store.CloseClaims(`r.day`, `r.branch_id`) + ` AND claims.operation_id < r.operation_id))`
 
 	dayRows = `
 		SELECT r.operation_id, o.key, r.day, r.at, r.branch_id, r.card, m.name, r.service_id, r.visits, r.value, r.order_ref, r.performer_id,
@@ -64,12 +64,12 @@ const (
 		FROM redemptions r
 		LEFT JOIN operations o ON o.id = r.operation_id
 		LEFT JOIN members m ON m.id = r.member_id
-		LEFT JOIN operations undo ON undo.id = (SELECT operation_id FROM claims WHERE kind = 'reversal' AND ref = o.key)`
+		LEFT JOIN operations undo ON undo.id = (SELECT operation_id FROM ` + store.ReversalClaims(`o.key`) + `)`
 )
 
 // markConditions finds the redemptions that have each mark.
 var markConditions = map[string]string{
-	"reversed":   `EXISTS (SELECT 1 FROM claims WHERE kind = 'reversal' AND ref = o.key)`,
+	"reversed":   store.IsReversed(`o.key`),
 	"late":       isLate,
 	"repeated":   `r.repeated`,
 	"unverified": `o.unverified`,

@@ -9,6 +9,7 @@ import (
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/ledger/calendar"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // balances is written so that `punchcard import` can read it back. It has a row for each item of
@@ -25,7 +26,7 @@ var balances = report{
 		after := s.query.After.Position()
 		held := map[ledger.MemberID][]ledger.Lot{}
 		members, err := db.All(s.Tx, func(m *holder) []any { return []any{&m.id, &m.Card, &m.blocked, &m.Name, &m.Phone} }, `
-			SELECT id, `+mainCard+`, (SELECT MIN(blocked) > 0 FROM cards WHERE member_id = m.id), name, phone
+			SELECT id, `+store.BestCard(`m.id`)+`, (SELECT MIN(blocked) > 0 FROM cards WHERE member_id = m.id), name, phone
 			FROM members m WHERE id > $1 AND name <> '' ORDER BY id LIMIT $2`, after, pageSize)
 		if err != nil || len(members) == 0 {
 			return err
@@ -69,9 +70,9 @@ func (s *sheet) balancesOf(member holder, lots []ledger.Lot) {
 		case lot.InPack():
 			items = append(items, s.itemCells(lot))
 			paused = append(paused, lot.Paused != 0)
-		case lot.Kind == ledger.Money || lot.Kind == ledger.HeldMoney:
+		case lot.Kind.Traits().Account == api.WalletAccount:
 			cash += lot.Value
-			bonus = bonus + api.Money(lot.Remaining) - lot.Value
+			bonus += api.Money(lot.Remaining) - lot.Value
 		case lot.Kind == ledger.HeldPoints || (lot.Kind == ledger.Points && !lot.Expired(s.Today())):
 			points += lot.Remaining
 		}

@@ -5,11 +5,8 @@ import (
 	"example.com/punchcard/hq-server/internal/books/statement"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
 )
-
-// mainCard selects one card to show for a member: one that is not blocked, if there is any.
-// The query around it must call the members table m.
-const mainCard = `(SELECT number FROM cards WHERE cards.member_id = m.id ORDER BY blocked, folded LIMIT 1)`
 
 var packColumns = []column{
 	code("column.card"), text("column.name"), code("column.phone"), text("column.pack"), count("column.visits_left"),
@@ -49,9 +46,9 @@ func (s *sheet) packs(where, having string) error {
 		s.add(word(member.Card), word(member.Name), word(member.Phone), word(s.Products.Get(lot.Terms).Name), s.visits(lot, lot.Remaining),
 			number(lot.Value), word(lot.LastDay), s.branch(lot.Branch))
 		return nil
-	}, `SELECT first, kind, terms_id, left_over, value, last_day, branch_id, `+mainCard+`, name, phone FROM (
+	}, `SELECT first, kind, terms_id, left_over, value, last_day, branch_id, `+store.BestCard(`m.id`)+`, name, phone FROM (
 			SELECT MIN(id) AS first, member_id, MIN(kind) AS kind, terms_id, SUM(remaining) AS left_over, SUM(value) AS value, last_day, branch_id FROM lots
-			WHERE `+where+` AND kind IN ('visits', 'pass') AND NOT closed AND (branch_id = $4 OR $4 = 0)
+			WHERE `+where+` AND kind IN `+store.PackKinds+` AND NOT closed AND (branch_id = $4 OR $4 = 0)
 			GROUP BY member_id, ref, item, terms_id, last_day, branch_id HAVING (`+having+`) AND MIN(id) > $1 ORDER BY 1 LIMIT $5
 		) AS items CROSS JOIN members m WHERE m.id = member_id ORDER BY first`, s.query.After.Position(), s.From, s.To, s.span.Branch, pageSize))
 	s.continueIfFull(len(s.Rows), int64(lot.ID))

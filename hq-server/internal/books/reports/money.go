@@ -10,46 +10,8 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// liability is what the chain owes its members, on what a branch sold. Its rows
-// add up from opening to closing, and those two are worked out apart from them.
-var liability = report{
-	title: "title.liability",
-	columns: []column{
-		text("column.movement"), count("column.visits"), money("column.packs_value"), money("column.passes"),
-		money("column.wallet_cash"), money("column.total_owed"), money("column.wallet_bonus"), count("column.points"),
-	},
-	fill: func(s *sheet) error {
-		books := totals.Open(s.Tx)
-		byMovement := map[string]map[totals.Key]totals.Sum{
-			"opening": books.Owed(s.From.Plus(-1), s.span.Branch), "closing": books.Owed(s.To, s.span.Branch),
-		}
-		for key, sum := range books.Movements(s.span) {
-			movement := cmp.Or(movements[ledger.Cause(key.Cause)], "adjusted")
-			if byMovement[movement] == nil {
-				byMovement[movement] = map[totals.Key]totals.Sum{}
-			}
-			byMovement[movement][key] = sum
-		}
-		for _, movement := range []string{"opening", "sold", "imported", "adjusted", "used", "refunded", "expired", "revived", "closing"} {
-			_, of := totals.Group(byMovement[movement], func(key totals.Key) ledger.LotKind { return ledger.LotKind(key.Kind) }, cmp.Compare)
-			packs := of[ledger.Visits]
-			passes := of[ledger.Pass]
-			wallet := of[ledger.Money].Plus(of[ledger.HeldMoney])
-			points := of[ledger.Points].Plus(of[ledger.HeldPoints]).Plus(of[ledger.Shortfall])
-			s.add(term(s, movement), number(packs.Quantity), number(packs.Value), number(passes.Value), number(wallet.Value),
-				number(packs.Value+passes.Value+wallet.Value), number(api.Money(wallet.Quantity)-wallet.Value), number(points.Quantity))
-		}
-		return books.Err
-	},
-}
-
-// The causes that are not here only move things about, or are adjustments.
-var movements = map[ledger.Cause]string{
-	ledger.Sold: "sold", ledger.Earned: "sold", ledger.Imported: "imported", ledger.UsedBefore: "imported", ledger.Used: "used",
-	ledger.Captured: "used", ledger.Refunded: "refunded", ledger.Expired: "expired", totals.Revived: "revived",
-}
-
-// settlement shows each pair of branches from both sides, so its net sums to zero.
+// settlement is what branches owe each other: one that sold a pack owes the one that served
+// its visits or paid its refund. It shows each pair from both sides, so its net sums to zero.
 var settlement = report{
 	title: "title.settlement",
 	columns: []column{
@@ -64,15 +26,17 @@ var settlement = report{
 		for key, sum := range books.Sum(everywhere, totals.Moves, totals.Refunds) {
 			seller := key.Branch
 			server := ledger.BranchID(key.Who)
-			if served := key.Cause == "" || movements[ledger.Cause(key.Cause)] == "used"; served && seller != server && sum.Value != 0 {
+			isRefund := key.Cause == ""
+			if (isRefund || rowOf(key) == ledger.UsedRow) && seller != server && sum.Value != 0 {
 				owes[pair{seller, server}] -= sum.Value
 				pairs = append(pairs, pair{seller, server}, pair{server, seller})
 			}
 		}
 		slices.SortFunc(pairs, func(a, b pair) int { return cmp.Or(cmp.Compare(a.branch, b.branch), cmp.Compare(a.other, b.other)) })
 		for _, p := range slices.Compact(pairs) {
-			if owed := owes[pair{p.other, p.branch}]; s.span.Branch == 0 || s.span.Branch == p.branch {
-				s.add(s.branch(p.branch), s.branch(p.other), number(owed), number(owes[p]), number(owed-owes[p]))
+			isOwed := owes[pair{p.other, p.branch}]
+			if s.span.Branch == 0 || s.span.Branch == p.branch {
+				s.add(s.branch(p.branch), s.branch(p.other), number(isOwed), number(owes[p]), number(isOwed-owes[p]))
 			}
 		}
 		return books.Err

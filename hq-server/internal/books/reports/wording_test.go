@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"slices"
 	"testing"
 
 	"example.com/punchcard/hq-server/api"
@@ -32,13 +33,22 @@ func constantsOf(t *testing.T, typeName, dir string) []string {
 func TestEachOfTheLedgersOwnWordsIsInBothLanguages(t *testing.T) {
 	checkTerms(t, ledger.Causes()...)
 	checkTerms(t, ledger.Purposes()...)
-	checkTerms(t, constantsOf(t, "LiabilityRow", "../../ledger")...)
+	checkTerms(t, liabilityRows...)
 	checkTerms(t, constantsOf(t, "Account", "../../../api")...)
 	checkTerms(t, constantsOf(t, "Source", "../../../api")...)
 	checkTerms(t, constantsOf(t, "Method", "../../../api")...)
 	checkTerms(t, api.Methods...)
-	checkTerms(t, "paused", "resumed", "extended") // what a statement calls a change of dates
-	checkTerms(t, "opening", "revived", "closing") // the rows of the liability report that are not causes
+	for _, kind := range api.KindsWhere(func(kind api.Traits) bool { return kind.Redating != "" }) {
+		checkTerms(t, kind.Traits().Redating)
+	}
+}
+
+func TestEachCauseHasARowOfTheLiabilityReport(t *testing.T) {
+	for _, cause := range ledger.Causes() {
+		if !slices.Contains(liabilityRows, cause.Traits().Row) {
+			t.Errorf("the cause %q needs a Row in ledger/entry.go, and that must be among liabilityRows in reports/liability.go", cause)
+		}
+	}
 }
 
 func TestAWordWithNoTranslationIsShownAsItIs(t *testing.T) {

@@ -14,8 +14,8 @@ type history struct {
 	store.Reading
 	lots     map[ledger.LotID]ledger.Lot
 	balances map[balance]int64
-	lapsed   map[ledger.LotID]bool
-	captures map[ledger.OperationID]bool
+	lapsed   map[ledger.LotID]bool             // some of it has expired
+	captures map[ledger.OperationID]bool       // it captured a hold
 	setAside map[ledger.LotID]bool             // some of it is in an open hold
 	resold   map[posting]bool                  // a sale took the lot over from the one that it replaced
 	holds    map[ledger.OperationID]ledger.Lot // a held lot of each, by the operation that made it
@@ -71,50 +71,57 @@ type posting struct {
 	lot       ledger.LotID
 }
 
-// rows takes entries newest first. It leaves out the other side of a hold or a
-// shortfall, and shows a change of dates as one row that moves nothing.
+// rows takes entries newest first, and works each balance back through them.
 func (h history) rows(entries []ledger.Entry) (rows []row) {
 	unsold := map[ledger.LotID]bool{}
 	for i, entry := range entries {
 		lot := h.lots[entry.Lot]
-		if h.onlyRevalues(entry) {
+		if h.onlyRevalues(entry) || (i > 0 && h.sameRedating(entries[i-1], entry)) {
 			continue
 		}
 		soldPack := entry.Cause == ledger.Sold && lot.InPack()
 		if soldPack && entry.Line < 0 {
 			unsold[lot.ID] = true
 		}
-		m := api.Movement{
-			Account: accounts[lot.Kind], Type: string(entry.Cause), Of: string(lot.Ref), Name: h.nameOf(lot, entry.Cause),
-			Change: int64(entry.Quantity), Reversal: entry.Line < 0 && !entry.Lasting(), State: h.stateOf(entry, lot),
+		m := h.movementOf(entry)
+		h.balances[balanceOf(lot)] -= m.Change
+		// A hold or a shortfall shows as what it took from the wallet or the points, and its own lot does not.
+		if lot.Parent != 0 || lot.Kind == ledger.Shortfall {
+			continue
 		}
-		if lot.Kind != ledger.Pass && lot.Kind != ledger.Share && lot.Kind != ledger.Coupon {
-			m.Balance = new(h.balances[balanceOf(lot)])
-		}
-		switch entry.Cause {
-		case ledger.Redated:
-			if i > 0 && entries[i-1].Cause == ledger.Redated && entries[i-1].Operation == entry.Operation &&
-				h.lots[entries[i-1].Lot].Ref == lot.Ref {
-				continue
-			}
-			m.Change = 0
-			m.Balance = nil
-			m.LastDay = entry.LastDay
-		case ledger.Earned:
-			m.LastDay = lot.LastDay
-			fallthrough
-		default:
-			h.balances[balanceOf(lot)] -= m.Change
-		}
-		switch last := len(rows) - 1; {
-		case lot.Parent != 0 || lot.Kind == ledger.Shortfall:
-		case last >= 0 && h.sameMovement(rows[last].Entry, entry):
+		last := len(rows) - 1
+		if last >= 0 && h.sameMovement(rows[last].Entry, entry) {
 			rows[last].Change += m.Change
-		default:
+		} else {
 			rows = append(rows, row{Entry: entry, Movement: m, kept: soldPack && !unsold[lot.ID]})
 		}
 	}
 	return rows
+}
+
+func (h history) movementOf(entry ledger.Entry) api.Movement {
+	lot := h.lots[entry.Lot]
+	m := api.Movement{
+		Account: lot.Kind.Traits().Account, Type: string(entry.Cause), Of: string(lot.Ref), Name: h.nameOf(lot, entry.Cause),
+		Reversal: entry.Line < 0 && !entry.Lasting(), State: h.stateOf(entry, lot),
+	}
+	if entry.Cause == ledger.Redated { // it shows as a row that moves nothing
+		m.LastDay = entry.LastDay
+		return m
+	}
+	m.Change = int64(entry.Quantity)
+	if lot.Kind.Traits().HasBalance {
+		m.Balance = new(h.balances[balanceOf(lot)])
+	}
+	if entry.Cause == ledger.Earned {
+		m.LastDay = lot.LastDay
+	}
+	return m
+}
+
+// sameRedating reports whether two entries are parts of one change to a pack's dates, which has one row.
+func (h history) sameRedating(a, b ledger.Entry) bool {
+	return a.Cause == ledger.Redated && b.Cause == ledger.Redated && a.Operation == b.Operation && h.lots[a.Lot].Ref == h.lots[b.Lot].Ref
 }
 
 // onlyRevalues reports an entry that was written because a pack's sale was paid
@@ -124,7 +131,7 @@ func (h history) onlyRevalues(entry ledger.Entry) bool {
 	return movesNoVisit || h.resold[posting{entry.Operation, entry.Lot}]
 }
 
-// sameMovement joins an item's paid visits and its free ones.
+// sameMovement reports whether two entries move the paid and the free visits of one item, which share a row.
 func (h history) sameMovement(a, b ledger.Entry) bool {
 	return a.Operation == b.Operation && a.Line == b.Line && a.Cause == b.Cause && a.Lot != b.Lot &&
 		h.lots[a.Lot].Kind == ledger.Visits && balanceOf(h.lots[a.Lot]) == balanceOf(h.lots[b.Lot])

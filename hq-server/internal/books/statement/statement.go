@@ -5,6 +5,7 @@ package statement
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 
@@ -15,23 +16,16 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-var accounts = map[ledger.LotKind]api.Account{
-	ledger.Visits: api.VisitsAccount, ledger.Pass: api.VisitsAccount, ledger.Share: api.VisitsAccount,
-	ledger.Money: api.WalletAccount, ledger.HeldMoney: api.WalletAccount,
-	ledger.Points: api.PointsAccount, ledger.HeldPoints: api.PointsAccount, ledger.Shortfall: api.PointsAccount,
-	ledger.Coupon: api.CouponsAccount,
-}
-
 // theirs is the lots that a member's card shows: their own, and packs that are shared with them.
-const theirs = ` FROM lots WHERE id IN (
+var theirs = ` FROM lots WHERE id IN (
 	SELECT id FROM lots WHERE member_id = $1
 	UNION ALL SELECT pack.id FROM lots shares CROSS JOIN lots pack
-	WHERE shares.member_id = $1 AND shares.kind = 'share' AND NOT shares.closed AND pack.ref = shares.ref AND pack.kind IN ('visits', 'pass'))`
+	WHERE shares.member_id = $1 AND shares.kind = 'share' AND NOT shares.closed AND pack.ref = shares.ref AND pack.kind IN ` + store.PackKinds + `)`
 
-// An entry's chain leads from each lot's version back to its opening, so a
-// statement needs no index that every swipe would have to keep up. Each chain
-// stops once it has a page's worth beyond the cursor.
-const chains = `
+// chains is the entries of those lots, newest first. A lot names the last operation that
+// moved it, and each entry names the one before, so a statement needs no index that every
+// swipe would have to keep up. Each chain stops once it has a page's worth beyond the cursor.
+var chains = `
 	WITH RECURSIVE chain (lot, operation, taken) AS (
 		SELECT id, version, 0` + theirs + `
 		UNION ALL
@@ -50,33 +44,40 @@ func entryFields(e *ledger.Entry) []any {
 const pageSize = 50
 
 // Read is a page of a member's statement, newest first.
-func Read(r store.Reading, query api.StatementQuery) (result api.Statement, err error) {
-	var member ledger.MemberID
-	if found, err := r.Tx.Get([]any{&member}, `SELECT member_id FROM cards WHERE folded = $1`, query.Number.Folded()); !found {
-		return result, cmp.Or[error](err, api.Missing(api.UnknownCard, "no member has this card"))
+func Read(r store.Reading, query api.StatementQuery) (api.Statement, error) {
+	holder, err := store.HolderOf(r.Tx, query.Number)
+	if err != nil {
+		return api.Statement{}, err
+	}
+	if holder.ID == 0 {
+		return api.Statement{}, api.Missing(api.UnknownCard, "no member has this card")
 	}
 	before := cmp.Or(query.After.Position(), math.MaxInt64)
-	lots, noLots := db.All(r.Tx, store.LotFields, `SELECT `+store.LotColumns+theirs, member)
-	entries, noEntries := db.All(r.Tx, entryFields, chains, member, before, pageSize)
-	h := historyOf(r, lots, entries)
-	rows := slices.DeleteFunc(h.rows(entries), func(row row) bool {
+	lots, err := db.All(r.Tx, store.LotFields, `SELECT `+store.LotColumns+theirs, holder.ID)
+	if err != nil {
+		return api.Statement{}, fmt.Errorf("reading a statement's lots: %w", err)
+	}
+	entries, err := db.All(r.Tx, entryFields, chains, holder.ID, before, pageSize)
+	if err != nil {
+		return api.Statement{}, fmt.Errorf("reading a statement's entries: %w", err)
+	}
+	// The balances are worked back from today's, so the rows of earlier pages are made too, and dropped here.
+	rows := slices.DeleteFunc(historyOf(r, lots, entries).rows(entries), func(row row) bool {
 		return int64(row.Operation) >= before || (query.Account != "" && row.Account != query.Account)
 	})
-	var page []ledger.OperationID
+	var result api.Statement
+	var operations []ledger.OperationID
 	for i, row := range rows {
-		if len(page) == pageSize && page[pageSize-1] != row.Operation {
+		if len(operations) == pageSize && operations[pageSize-1] != row.Operation {
 			rows = rows[:i]
-			result.Next = api.CursorAt(int64(page[pageSize-1]))
+			result.Next = api.CursorAt(int64(operations[pageSize-1]))
 			break
 		}
-		page = slices.Compact(append(page, row.Operation))
+		operations = slices.Compact(append(operations, row.Operation))
 	}
-	if err := cmp.Or(noLots, noEntries); err != nil {
-		return result, err
-	}
-	result.Items, err = explain(r, page, rows)
+	result.Items, err = explain(r, operations, rows)
 	if err != nil {
-		return result, err
+		return api.Statement{}, fmt.Errorf("reading a statement's operations: %w", err)
 	}
 	result.Silent, err = access.SilentDesks(r, 0)
 	return result, err
@@ -92,24 +93,24 @@ type story struct {
 var stories = db.NewLookup(`
 	SELECT key, kind, o.at, received_at, o.branch_id, verdict, `+store.ActorColumns+`,
 		COALESCE(service_id, 0), COALESCE(card, ''), COALESCE(order_ref, ''), COALESCE(performer_id, 0)
-	FROM operations o LEFT JOIN redemptions ON operation_id = CASE WHEN o.kind = 'reversals' THEN reverses ELSE id END WHERE id = $1`,
+	FROM operations o LEFT JOIN redemptions ON operation_id = CASE WHEN o.kind = `+store.Quoted(api.Reversals.Kind)+` THEN reverses ELSE id END WHERE id = $1`,
 	func(id ledger.OperationID) []any { return []any{id} },
 	func(s *story) []any {
 		return slices.Concat([]any{&s.Key, &s.Kind, &s.At, &s.Received, &s.Branch, &s.Body}, store.ActorFields(&s.Actor),
 			[]any{&s.visit.Service, &s.visit.Card, &s.visit.Order, &s.visit.Performer})
 	})
 
-var reversedLines = db.NewLookup(`SELECT part FROM operations JOIN claims ON claims.kind = 'reversal' AND ref = key WHERE id = $1`,
+var reversedLines = db.NewLookup(`SELECT part FROM operations o CROSS JOIN `+store.ReversalClaims(`o.key`)+` AND o.id = $1`,
 	func(id ledger.OperationID) []any { return []any{id} }, func(line *int) []any { return []any{line} })
 
-var redatings = map[api.Kind]string{api.Pauses.Kind: "paused", api.Resumptions.Kind: "resumed", api.Extensions.Kind: "extended"}
-
+// explain adds to each row what its operation says: when, where, who and why.
 func explain(r store.Reading, operations []ledger.OperationID, rows []row) ([]api.Movement, error) {
 	told := map[ledger.OperationID]*story{}
-	if err := r.Tx.Run(
+	err := r.Tx.Run(
 		stories.Of(operations, func(id ledger.OperationID, s story) { told[id] = &s }),
 		reversedLines.Of(operations, func(id ledger.OperationID, line int) { told[id].reversed = append(told[id].reversed, line) }),
-	); err != nil {
+	)
+	if err != nil {
 		return nil, err
 	}
 	movements := make([]api.Movement, len(rows))
@@ -122,7 +123,7 @@ func explain(r store.Reading, operations []ledger.OperationID, rows []row) ([]ap
 		}
 		_ = json.Unmarshal([]byte(s.Body), &said) // few verdicts have either
 		if row.Cause == ledger.Redated {
-			m.Type = cmp.Or(redatings[s.Kind], m.Type)
+			m.Type = cmp.Or(s.Kind.Traits().Redating, m.Type)
 		}
 		m.ID = s.Key
 		m.At = s.At

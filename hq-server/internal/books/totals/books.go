@@ -15,26 +15,31 @@ import (
 // Books reads totals as of one transaction. Its first error is kept in Err, and
 // every answer after that is empty.
 type Books struct {
-	Err      error
-	tx       *db.Tx
-	unfolded sums
+	Err    error
+	tx     *db.Tx
+	recent sums // of the operations that the stored totals do not hold yet
 }
 
-// Open works out what has not been folded yet.
+// Open sums the operations that have not been added up yet.
 func Open(tx *db.Tx) *Books {
 	b := &Books{tx: tx}
 	through, head, err := Progress(tx)
-	b.Err = err
-	if err == nil {
-		b.unfolded, b.Err = between(tx, through, head)
+	if err != nil {
+		b.Err = err
+		return b
 	}
+	b.recent, b.Err = between(tx, through, head)
 	return b
 }
 
-// A Span is some days, both ends included, at a branch or with zero at all.
+// A Span is some days, both ends included, at one branch. Branch zero means all branches.
 type Span struct {
 	From, To api.Day
 	Branch   ledger.BranchID
+}
+
+func (s Span) holds(key Key) bool {
+	return s.From <= key.Day && key.Day <= s.To && (s.Branch == 0 || s.Branch == key.Branch)
 }
 
 // Sum adds some facts up over the span's days. The keys have no fact and no day.
@@ -57,8 +62,8 @@ func (b *Books) read(into sums, fact Fact, span Span, byDay bool) {
 	if b.Err != nil {
 		return
 	}
-	for key, sum := range b.unfolded {
-		if key.Fact == fact && span.From <= key.Day && key.Day <= span.To && (span.Branch == 0 || span.Branch == key.Branch) {
+	for key, sum := range b.recent {
+		if key.Fact == fact && span.holds(key) {
 			key.Fact = ""
 			if !byDay {
 				key.Day = ""
@@ -88,18 +93,18 @@ func (b *Books) Movements(span Span) map[Key]Sum {
 // Owed is what the chain owed at the end of a day, on what a branch had sold.
 func (b *Books) Owed(day api.Day, branch ledger.BranchID) map[Key]Sum {
 	found := sums{}
-	for _, part := range []struct {
-		months Fact
-		days   []Fact
-		upTo   api.Day
-	}{{movesOfMonth, []Fact{Moves, AfterExpiry}, day}, {lapsesOfMonth, []Fact{Lapses}, day.Plus(-1)}} {
-		first := calendar.Start(api.PerMonth, part.upTo)
-		b.read(found, part.months, Span{"", monthOf(first.Plus(-1)), branch}, false)
-		for _, fact := range part.days {
-			b.read(found, fact, Span{first, part.upTo, branch}, false)
-		}
-	}
+	b.readUpTo(found, day, branch, movesOfMonth, Moves, AfterExpiry)
+	b.readUpTo(found, day.Plus(-1), branch, lapsesOfMonth, Lapses) // as in [Books.Movements]
 	return found
+}
+
+// readUpTo sums all days up to one: whole months by their own fact, and the last month day by day.
+func (b *Books) readUpTo(into sums, last api.Day, branch ledger.BranchID, monthly Fact, daily ...Fact) {
+	first := calendar.Start(api.PerMonth, last)
+	b.read(into, monthly, Span{To: monthOf(first.Plus(-1)), Branch: branch}, false)
+	for _, fact := range daily {
+		b.read(into, fact, Span{From: first, To: last, Branch: branch}, false)
+	}
 }
 
 // Group adds totals up by some part of their keys, and lists those parts in order.

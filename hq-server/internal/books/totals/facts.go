@@ -4,19 +4,24 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
-// A Fact is one family of totals. Each says what its branch, kind, cause and who are.
+// A Fact is one family of totals. Each says what its keys' branch, kind, cause and who are.
+// The names are stored, so they must not change.
 type Fact string
 
 // The facts.
 const (
 	// Moves is entries: by selling branch, kind of lot, cause and serving branch.
 	Moves Fact = "moves"
-	// Lapses is what expires at the end of its day, as far as is known: each entry
-	// of a pack takes its own opposite to the pack's last day. No sweep is needed.
+	// Lapses is what will expire at the end of each day, as far as is known. Each entry of a
+	// pack puts its opposite under the pack's last day. Ten visits sold put -10 there, and three
+	// used put +3, so on that day 7 expire. No job has to notice that a pack has expired.
 	Lapses Fact = "lapses"
-	// AfterExpiry is the same for entries made after that day, under their own.
+	// AfterExpiry is the opposites of the entries that were made after their pack's last day,
+	// under the day of the entry. When an expired pack with 7 visits is refunded, its entry takes
+	// 7 that the books no longer hold, so they are first revived here.
 	AfterExpiry Fact = "afterlife"
 	// Takings is by branch, purpose, way of paying and seller.
 	Takings Fact = "takings"
@@ -31,7 +36,7 @@ const (
 	Performers Fact = "performers"
 	Quarters   Fact = "quarters" // of an hour, counted from 1970
 
-	// Months spare an opening balance from reading every day.
+	// These repeat the first three by month, so that an opening balance need not read every day.
 	movesOfMonth  Fact = "month's moves"
 	lapsesOfMonth Fact = "month's lapses"
 )
@@ -49,8 +54,9 @@ const (
 	Revived     = "revived"
 )
 
-// Each source sums the operations after $1 and up to $2.
-const (
+// Each of these queries sums the operations after $1 and up to $2. They repeat that range
+// for each table, which lets PostgreSQL read only that part of it.
+var (
 	moves = `
 		SELECT o.day, l.branch_id, l.kind, e.cause, o.branch_id, e.last_day,
 			SUM(CASE WHEN l.kind = 'pass' THEN 0 ELSE e.quantity END), SUM(e.value)
@@ -82,13 +88,15 @@ const (
 		SELECT day, branch_id, was, became, visits, value FROM performances p CROSS JOIN redemptions r
 		WHERE p.operation_id > $1 AND p.operation_id <= $2 AND r.operation_id = redemption_id`
 
+	watchedKinds = api.KindsWhere(func(kind api.Traits) bool { return kind.Watched })
+
+	// An operation counts as backdated if it arrived more than an hour after it happened.
 	watched = `
 		SELECT day, branch_id, who, odd, backdated, COUNT(*) FROM (
 			SELECT day, branch_id, COALESCE(NULLIF(staff_id, 0), token_id) AS who, status = 201 AND received_at - at > 3600000 AS backdated, CASE
-				WHEN reverses <> 0 THEN 'reversal'
-				WHEN status = 200 OR (status = 409 AND verdict LIKE '%"code":"possible_repeat"%') THEN 'stopped'
-				WHEN status = 201 AND kind IN ('pack-adjustments', 'pack-extensions', 'pack-transfers', 'refunds', 'points/earnings', 'stock-counts', 'repairs')
-					THEN 'adjustment'
+				WHEN reverses <> 0 THEN '` + Reversals + `'
+				WHEN status = 200 OR (status = 409 AND verdict LIKE '%"code":"possible_repeat"%') THEN '` + Stopped + `'
+				WHEN status = 201 AND kind IN ` + store.List(watchedKinds...) + ` THEN '` + Adjustments + `'
 				ELSE '' END AS odd
 			FROM operations WHERE id > $1 AND id <= $2
 		) AS marked WHERE odd <> '' OR backdated GROUP BY 1, 2, 3, 4, 5`
@@ -111,36 +119,33 @@ func between(tx *db.Tx, after, through int64) (sums, error) {
 
 func (s sums) addMoves(row db.Row) error {
 	key := Key{Fact: Moves}
-	moved := Sum{}
-	lastDay := api.Day("")
-	err := row.Scan(&key.Day, &key.Branch, &key.Kind, &key.Cause, &key.Who, &lastDay, &moved.Quantity, &moved.Value)
-	s.add(key, moved)
-	net := Key{Fact: movesOfMonth, Day: monthOf(key.Day), Branch: key.Branch, Kind: key.Kind}
-	switch lapse := (Key{Day: key.Day, Branch: key.Branch, Kind: key.Kind, Cause: string(ledger.Expired)}); {
-	case lastDay == "":
-		s.add(net, moved)
-	case key.Day <= lastDay:
-		s.add(net, moved)
-		lapse.Fact = Lapses
-		lapse.Day = lastDay
-		net.Fact = lapsesOfMonth
-		net.Day = monthOf(lastDay)
-		s.add(lapse, moved.negated())
-		s.add(net, moved.negated())
-	default:
-		lapse.Fact = AfterExpiry
-		if moved.Quantity < 0 || moved.Value < 0 {
-			lapse.Cause = Revived
-		}
-		s.add(lapse, moved.negated())
+	var moved Sum
+	var lastDay api.Day
+	if err := row.Scan(&key.Day, &key.Branch, &key.Kind, &key.Cause, &key.Who, &lastDay, &moved.Quantity, &moved.Value); err != nil {
+		return err
 	}
-	return err
+	s.add(key, moved)
+	if lastDay != "" && key.Day > lastDay {
+		// The entry and its opposite fall on one day, so the month has nothing to count.
+		cause := string(ledger.Expired)
+		if moved.Quantity < 0 || moved.Value < 0 {
+			cause = Revived
+		}
+		s.add(Key{Fact: AfterExpiry, Day: key.Day, Branch: key.Branch, Kind: key.Kind, Cause: cause}, moved.negated())
+		return nil
+	}
+	s.add(Key{Fact: movesOfMonth, Day: monthOf(key.Day), Branch: key.Branch, Kind: key.Kind}, moved)
+	if lastDay != "" {
+		s.add(Key{Fact: Lapses, Day: lastDay, Branch: key.Branch, Kind: key.Kind, Cause: string(ledger.Expired)}, moved.negated())
+		s.add(Key{Fact: lapsesOfMonth, Day: monthOf(lastDay), Branch: key.Branch, Kind: key.Kind}, moved.negated())
+	}
+	return nil
 }
 
 func (s sums) addTakings(row db.Row) error {
 	key := Key{Fact: Takings}
-	taken := Sum{}
-	soldAt := ledger.BranchID(0)
+	var taken Sum
+	var soldAt ledger.BranchID
 	err := row.Scan(&key.Day, &key.Branch, &key.Kind, &key.Cause, &key.Who, &soldAt, &taken.Count, &taken.Value)
 	s.add(key, taken)
 	if key.Kind == string(ledger.ForRefund) {
@@ -161,10 +166,11 @@ func (s sums) addRedemptions(row db.Row) error {
 	return err
 }
 
+// addPerformance moves a redemption from one performer to another.
 func (s sums) addPerformance(row db.Row) error {
 	key := Key{Fact: Performers}
 	sum := Sum{Count: 1}
-	became := int64(0)
+	var became int64
 	err := row.Scan(&key.Day, &key.Branch, &key.Who, &became, &sum.Quantity, &sum.Value)
 	s.add(key, sum.negated())
 	key.Who = became
@@ -174,14 +180,14 @@ func (s sums) addPerformance(row db.Row) error {
 
 func (s sums) addWatched(row db.Row) error {
 	key := Key{Fact: Watched}
-	sum := Sum{}
-	backdated := false
+	var sum Sum
+	var backdated bool
 	err := row.Scan(&key.Day, &key.Branch, &key.Who, &key.Cause, &backdated, &sum.Count)
 	if key.Cause != "" {
 		s.add(key, sum)
 	}
-	key.Cause = Backdated
 	if backdated {
+		key.Cause = Backdated
 		s.add(key, sum)
 	}
 	return err
