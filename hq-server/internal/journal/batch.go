@@ -98,12 +98,7 @@ func (b *batch) edit(r *request) error {
 	if b.replay(r) {
 		return nil
 	}
-	var d decision
-	d.op, d.err = b.operation(r)
-	if d.err == nil {
-		d.result, d.err = r.Edit(store.Edit{Catalogue: b.view.Catalogue, Tx: b.tx, Op: d.op})
-	}
-	if err := b.record(r, d); err != nil {
+	if err := b.record(r, b.runEdit(r)); err != nil {
 		return err
 	}
 	// The edit may have changed the catalogue, or any of the rows that were kept.
@@ -115,6 +110,27 @@ func (b *batch) edit(r *request) error {
 	b.view.Catalogue = catalogue
 	b.head.edition = catalogue.Edition
 	return nil
+}
+
+func (b *batch) runEdit(r *request) decision {
+	op, err := b.operation(r)
+	if err != nil {
+		return decision{op: op, err: err}
+	}
+	var claims []ledger.Claim
+	takeClaim := func(key ledger.ClaimKey) (bool, error) {
+		claim, err := runLoaded(b.tx, b.view, op, func(d *ledger.Draft) (ledger.Claim, error) { return d.Claim(key), nil })
+		if err != nil || claim.Turn > 0 {
+			return false, err
+		}
+		claims = append(claims, claim.PassTo(op.ID, op.Key))
+		return true, nil
+	}
+	result, err := r.Edit(store.Edit{Catalogue: b.view.Catalogue, Tx: b.tx, Op: op, Claim: takeClaim})
+	if err != nil {
+		return decision{op: op, err: err}
+	}
+	return decision{op: op, result: result, effects: ledger.Effects{Claims: claims}}
 }
 
 // decide runs each rule in turn. When one asks for rows that are not loaded,

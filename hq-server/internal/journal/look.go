@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/store"
 )
@@ -14,12 +15,17 @@ func Look[T any](r store.Reading, look func(*ledger.Draft) (T, error)) (T, error
 	const beyondAll = math.MaxInt64 / 2
 	view := &ledger.View{Catalogue: r.Catalogue, LastMember: beyondAll, LastLot: beyondAll}
 	op := ledger.Operation{At: r.Now, Received: r.Now, Day: r.Today(), Actor: r.Actor}
+	return runLoaded(r.Tx, view, op, look)
+}
+
+// runLoaded runs a rule, on a new draft each time, until it has had all the rows that it asks for.
+func runLoaded[T any](tx *db.Tx, view *ledger.View, op ledger.Operation, rule func(*ledger.Draft) (T, error)) (T, error) {
 	for {
-		found, err := runRule(&ledger.Draft{View: view, Op: op}, look)
+		found, err := runRule(&ledger.Draft{View: view, Op: op}, rule)
 		if !view.Missed {
 			return found, err
 		}
-		if err := r.Tx.Run(loads(view)...); err != nil {
+		if err := tx.Run(loads(view)...); err != nil {
 			return found, fmt.Errorf("loading what a rule reads: %w", err)
 		}
 	}
@@ -32,11 +38,4 @@ func Look[T any](r store.Reading, look func(*ledger.Draft) (T, error)) (T, error
 func runRule[T any](d *ledger.Draft, rule func(*ledger.Draft) (T, error)) (result T, err error) {
 	defer survive(&err)
 	return rule(d)
-}
-
-// Take gives an edit a claim's next turn, as [ledger.Draft.Take] does for a rule. It
-// is written at once, so that the SQL of the batch's other edits finds it.
-func Take(e store.Edit, claim ledger.Claim) error {
-	taken := claim.PassTo(e.Op.ID, e.Op.Key)
-	return e.Tx.Run(addClaim.Of([]ledger.Claim{taken}))
 }

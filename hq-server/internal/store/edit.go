@@ -12,6 +12,9 @@ type Edit struct {
 	*ledger.Catalogue
 	Tx *db.Tx
 	Op ledger.Operation
+	// Claim takes a claim that nobody has ever had, and reports whether it could. The
+	// journal stores it with the verdict, as it does a rule's, unless the edit refuses.
+	Claim func(ledger.ClaimKey) (bool, error)
 }
 
 // Reading lets an edit read as a call would.

@@ -7,7 +7,6 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/books/totals"
 	"example.com/punchcard/hq-server/internal/db"
-	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/store"
 )
@@ -23,13 +22,11 @@ func Close(e store.Edit, request api.CloseDay) (api.DayClose, error) {
 	if request.Day > e.Op.Day {
 		return result, api.NewProblem(api.DayNotBegun, "%s has not begun: today is %s", request.Day, e.Op.Day)
 	}
-	claim, err := journal.Look(e.Reading(), func(d *ledger.Draft) (ledger.Claim, error) {
-		return d.Claim(ledger.CloseClaim(request.Day, e.Op.Branch)), nil
-	})
+	first, err := e.Claim(ledger.CloseClaim(request.Day, e.Op.Branch))
 	if err != nil {
 		return result, err
 	}
-	if claim.Turn > 0 {
+	if !first {
 		return result, api.NewProblem(api.DayClosed, "%s has closed %s already", request.Branch, request.Day)
 	}
 	through, head, err := totals.Progress(e.Tx)
@@ -46,10 +43,7 @@ func Close(e store.Edit, request api.CloseDay) (api.DayClose, error) {
 	}
 	result.Over = request.Counted - result.Cash()
 	result.Loose, err = d.loose()
-	if err != nil {
-		return result, err
-	}
-	return result, journal.Take(e, claim)
+	return result, err
 }
 
 // Closes lists the closes of some days.

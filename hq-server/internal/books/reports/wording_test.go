@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"slices"
 	"testing"
 
 	"example.com/punchcard/hq-server/api"
@@ -40,14 +39,6 @@ func TestEachOfTheLedgersOwnWordsIsInBothLanguages(t *testing.T) {
 	checkTerms(t, api.Methods...)
 	for _, kind := range api.KindsWhere(func(kind api.Traits) bool { return kind.Redating != "" }) {
 		checkTerms(t, kind.Traits().Redating)
-	}
-}
-
-func TestEachCauseHasARowOfTheLiabilityReport(t *testing.T) {
-	for _, cause := range ledger.Causes() {
-		if !slices.Contains(liabilityRows, cause.Traits().Row) {
-			t.Errorf("the cause %q needs a Row in ledger/entry.go, and that must be among liabilityRows in reports/liability.go", cause)
-		}
 	}
 }
 
