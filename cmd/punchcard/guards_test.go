@@ -42,7 +42,7 @@ var guards = []struct {
 	}},
 	{"conditional update", overdrawn, []cut{
 		{drawFile, "min(wanted, api.Visits(ledger.Sum(i.lots))/i.Cost(service))", "wanted"},
-		{"hq-server/internal/ledger/draft.go", "taken = min(wanted, lot.Remaining)", "taken = wanted"},
+		{"hq-server/internal/ledger/draft_lots.go", "taken = min(wanted, lot.Remaining)", "taken = wanted"},
 		{"hq-server/internal/journal/write.go", " AND (remaining + $3 >= 0 OR kind IN `+belowZero+`)", ""},
 		{schemaFile, " CHECK (remaining >= 0 OR kind IN ('pass', 'shortfall'))", ""},
 		{schemaFile, " CHECK (value >= 0)", ""},
