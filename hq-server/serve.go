@@ -58,15 +58,16 @@ func (h *HQ) Listen(ctx context.Context, network Network) (*Listener, error) {
 		}
 		return access.Announce(tx, l.Address)
 	})
-	if err == nil {
-		err = recovery.Listener{Guard: h.guard, Log: h.log}.Start(ctx)
-	}
 	if err != nil {
+		return nil, errors.Join(err, bound.Close())
+	}
+	if err := (recovery.Listener{Guard: h.guard, Log: h.log}).Start(ctx); err != nil {
 		return nil, errors.Join(err, bound.Close())
 	}
 	return l, nil
 }
 
+// secure chooses the certificate, if any, and with it the address that desks are told.
 func (l *Listener) secure(tx *db.Tx, network Network, bound *net.TCPAddr) (err error) {
 	var certificate tls.Certificate
 	switch {
@@ -91,7 +92,8 @@ func (l *Listener) secure(tx *db.Tx, network Network, bound *net.TCPAddr) (err e
 		return nil
 	}
 	l.URL = strings.TrimRight(network.PublicURL, "/")
-	if public, err := url.Parse(l.URL); err != nil || public.Host == "" || (public.Scheme != "https" && public.Scheme != scheme) {
+	public, err := url.Parse(l.URL)
+	if err != nil || public.Host == "" || (public.Scheme != "https" && public.Scheme != scheme) {
 		return fmt.Errorf("the public URL must look like https://hq.example.com:8420, not %q", network.PublicURL)
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 type outboxCommand struct {
 	folder
 	output
-	All bool `help:"Also list what has been settled."`
+	All bool `help:"Also list what has been decided."`
 }
 
 func (c outboxCommand) Run() error {

@@ -93,7 +93,9 @@ func (i Import) Check() error {
 
 func (p OpeningPack) contradicts() bool {
 	for n, item := range p.Items {
-		if item.Total > 0 && (item.Left == nil || *item.Left > item.Total) || slices.ContainsFunc(p.Items[:n], item.SameKind) {
+		overTotal := item.Total > 0 && (item.Left == nil || *item.Left > item.Total)
+		givenTwice := slices.ContainsFunc(p.Items[:n], item.SameKind)
+		if overTotal || givenTwice {
 			return true
 		}
 	}

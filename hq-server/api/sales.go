@@ -71,7 +71,7 @@ func (s Sell) Check() error {
 
 func isEmpty(text string) bool { return text == "" }
 
-// NeedsHQ reports whether the sale spends something that only HQ can vouch for.
+// NeedsHQ reports whether the sale spends something of which only HQ knows the balance.
 func (s Sell) NeedsHQ() bool {
 	return s.Coupon != "" || slices.ContainsFunc(s.Lines, func(l SaleLine) bool { return l.Goods != "" }) || s.Spends()
 }

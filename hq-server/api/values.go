@@ -112,10 +112,14 @@ func (p Phone) Masked() Phone {
 
 // Masked keeps enough of a name to check it against its owner: "Mary S*", 张*, 王*明.
 func (n Name) Masked() Name {
-	if words := strings.Fields(string(n)); len(words) > 1 && len([]rune(words[len(words)-1])) > 1 {
-		return Name(words[0]) + " " + Name([]rune(words[len(words)-1])[:1]) + "*"
+	words := strings.Fields(string(n))
+	if len(words) > 1 {
+		surname := []rune(words[len(words)-1])
+		if len(surname) > 1 { // a till may pad 张三 to 张 三, and that is not a first name and a surname
+			return Name(words[0]) + " " + Name(surname[:1]) + "*"
+		}
 	}
-	letters := []rune(strings.Join(strings.Fields(string(n)), ""))
+	letters := []rune(strings.Join(words, ""))
 	switch len(letters) {
 	case 0:
 		return ""

@@ -2,6 +2,9 @@ package hqtest
 
 import (
 	"errors"
+	"os"
+	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,8 +25,19 @@ func Check(t testing.TB, err error) {
 func Equal[T any](t testing.TB, got, want T) {
 	t.Helper()
 	if difference := cmp.Diff(want, got); difference != "" {
-		t.Fatalf("(-want +got):\n%s", difference)
+		t.Fatalf("%s\n(-want +got):\n%s", callingLine(), difference)
 	}
+}
+
+// callingLine is the source of the call of [Equal], which names what was compared.
+func callingLine() string {
+	_, file, number, _ := runtime.Caller(2)
+	source, _ := os.ReadFile(file) // a test binary may run without its source, and then says less
+	lines := strings.Split(string(source), "\n")
+	if number > len(lines) {
+		return ""
+	}
+	return strings.TrimSpace(lines[number-1])
 }
 
 // Problem ends the test unless HQ answered with the code.

@@ -85,7 +85,8 @@ func CheckAnswer(r *http.Request, status int, contentType string, body []byte) e
 	described := responses[listed]
 	at := "#/paths/" + escape(path) + "/" + method + "/responses/" + listed
 	if described.Ref != "" {
-		described, at = c.Components.Responses[strings.TrimPrefix(described.Ref, "#/components/responses/")], described.Ref
+		at = described.Ref
+		described = c.Components.Responses[strings.TrimPrefix(at, "#/components/responses/")]
 	}
 	mediaType, _, _ := mime.ParseMediaType(contentType)
 	content := cmp.Or(described.Content[mediaType], described.Content["*/*"])

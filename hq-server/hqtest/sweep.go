@@ -6,7 +6,7 @@ import hq "example.com/punchcard/hq-server"
 // Sweep. The HQs that a chain serves never sweep.
 func (c *Chain) Sweeper() *hq.HQ {
 	c.Helper()
-	sweeper, err := hq.Open(c.Context(), c.Database, hq.Options{Now: c.Now, Log: c.Logger})
+	sweeper, err := hq.Open(c.Context(), c.Database, hq.Options{Now: c.Now, Log: c.Logger, NoCache: *noCache})
 	Check(c, err)
 	c.Cleanup(sweeper.Close)
 	return sweeper
