@@ -2,7 +2,8 @@ package api
 
 import "slices"
 
-// Operations on staff and tokens. An edit replaces all fields but the PIN.
+// Operations on staff and tokens. An edit replaces all of a person's fields, but keeps the PIN unless
+// it gives a new one.
 var (
 	StaffAdditions = operation[StaffForm, Saved]("staff", movesNothing)
 	StaffEdits     = operation[StaffForm, Saved]("staff-edits", movesNothing)
@@ -67,7 +68,7 @@ type StaffForm struct {
 	PIN PIN `json:"pin,omitempty" doc:"A new PIN, which also ends a lock-out."`
 }
 
-// Check reports someone who would work nowhere.
+// Check reports a person without a branch. Only an owner needs none.
 func (s StaffForm) Check() error {
 	if s.Role != Owner && len(s.Branches) == 0 {
 		return BadField("branches", "must name at least one branch for a %s", s.Role)
@@ -78,7 +79,8 @@ func (s StaffForm) Check() error {
 // TokenKind is whom a token is for.
 type TokenKind string
 
-// The kinds of token. An enrolment becomes a desk when its code is used.
+// The kinds of token. An enrolment token is a one-time code, which turns into a desk's token when it
+// is used.
 const (
 	OwnerToken       TokenKind = "owner"
 	IntegrationToken TokenKind = "integration"

@@ -44,8 +44,9 @@ type Where struct {
 // Place returns the request's branch.
 func (w Where) Place() BranchCode { return w.Branch }
 
-// Who names a member by card or by id. The id wins, so that what depends on a
-// queued new member cannot land on a stranger who has the same card number.
+// Who names a member by card or by id. If both are given, the id is used. That matters when a desk
+// queues a new member and then a sale to her: if HQ refuses the member because her card number is
+// taken, the sale must not go to the stranger who has that number.
 type Who struct {
 	Card   CardNumber `json:"card,omitempty"`
 	Member Key        `json:"member,omitempty" doc:"The id of the operation that made the member."`

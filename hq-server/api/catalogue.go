@@ -62,7 +62,7 @@ func Find[Code ~string, Thing Listed[Code]](things []Thing, code Code) (thing Th
 // Edition changes whenever the catalogue, the settings, staff or tokens do.
 type Edition string
 
-// Chain is what `punchcard init` fixes.
+// Chain is the facts that `punchcard init` sets, and that never change.
 type Chain struct {
 	Name     Name   `json:"name"`
 	Timezone string `json:"timezone"`
@@ -90,7 +90,7 @@ type Tier struct {
 	Bonus Money `json:"bonus"`
 }
 
-// BonusFor is the best bonus that a top-up reaches.
+// BonusFor is the largest bonus of the tiers that a top-up of so much cash reaches.
 func (s Settings) BonusFor(cash Money) (bonus Money) {
 	for _, tier := range s.BonusTiers {
 		if cash >= tier.From {
@@ -119,7 +119,8 @@ type Service struct {
 	Price Money       `json:"price"`
 }
 
-// A Product is terms on sale. Editing it never changes a pack already sold.
+// A Product is a kind of pack that is on sale: its price, validity and items. Editing it never changes
+// a pack already sold.
 type Product struct {
 	Code         ProductCode `json:"code"`
 	Name         Name        `json:"name"`
@@ -182,7 +183,8 @@ const (
 	PerDay   Period = "day"
 	PerWeek  Period = "week"
 	PerMonth Period = "month"
-	// PerMember is only for goods and coupons, and never starts again.
+	// PerMember is only for goods and coupons. It counts all that a member has ever had, and never
+	// resets.
 	PerMember Period = "member"
 )
 

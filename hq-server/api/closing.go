@@ -3,7 +3,7 @@ package api
 // DayCloses stores a branch's figures for a day. They never change.
 var DayCloses = operation[CloseDay, DayClose]("day-closes", movesNothing)
 
-// GetSummary reads all that a manager needs to know of a day, beside its list.
+// GetSummary reads a day's figures and warnings. [GetDay] lists its redemptions.
 var GetSummary = Call[SummaryQuery, Summary]{"GET", "/v1/days/{day}/summary"}
 
 // The refusals of a day's close.
@@ -43,7 +43,7 @@ func (f Figures) Cash() Money {
 	return 0
 }
 
-// A Tally is some redemptions that stand.
+// A Tally adds up some redemptions, leaving out those that were reversed.
 type Tally struct {
 	Count  Count  `json:"count"`
 	Visits Visits `json:"visits"`
@@ -56,7 +56,7 @@ type Subtotal struct {
 	Tally
 }
 
-// Loose is what could still change a day.
+// Loose is a day's loose ends, which could still change its figures: open reviews and silent desks.
 type Loose struct {
 	OpenReviews Count  `json:"open_reviews"`
 	Desks       []Desk `json:"silent_desks" doc:"Those that hold unsent operations, or have not been heard from."`
@@ -99,5 +99,6 @@ type DayClose struct {
 	Over Money     `json:"cash_over" doc:"Counted less expected; below zero if the till is short."`
 }
 
-// Matches implements [Refillable]. The figures stay those that the manager saw, whichever desks have come back.
+// Matches implements [Refillable]. It always matches, so that a close keeps the figures which the
+// manager saw, even if some desks have not yet sent their operations again.
 func (DayClose) Matches(DayClose) Match { return SameAsLost }

@@ -14,6 +14,7 @@ type Meaning struct {
 // Meanings explains every code.
 var Meanings = map[Code]Meaning{}
 
+// fault declares a code, with its HTTP status and its meaning.
 func fault(code Code, status int, text string) Code {
 	Meanings[code] = Meaning{status, text}
 	return code
@@ -99,7 +100,8 @@ var (
 	MemberErased   = refusal("member_erased", "This member's details have been erased.")
 )
 
-// The codes of reviews that HQ opens itself, for what it has accepted.
+// The codes of reviews that HQ opens itself while it decides an operation, such as a sale that it
+// accepts although nobody approved the discount.
 const (
 	UnapprovedDiscount Code = "unapproved_discount"
 	UnapprovedBonus    Code = "unapproved_bonus"

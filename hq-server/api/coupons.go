@@ -68,14 +68,15 @@ func (b Batch) Covers(line SaleLine) bool {
 // Off is what a coupon takes off the lines that it covers, rounded half up.
 func (b Batch) Off(spend Money) Money { return min(spend, b.Amount+(spend*Money(b.Percent)+50)/100) }
 
-// EditBatch changes all that can change without touching an issued coupon.
+// EditBatch changes a batch's total, or stops it. Its terms cannot be edited, since issued coupons
+// depend on them.
 type EditBatch struct {
 	Code    BatchCode `json:"code"`
 	Total   Count     `json:"total" minimum:"1"`
 	Stopped bool      `json:"stopped,omitempty"`
 }
 
-// BatchCount is a batch and what has become of it.
+// BatchCount is a batch, and how many of its coupons are issued, used and left.
 type BatchCount struct {
 	Batch
 	Issued Count `json:"issued"`

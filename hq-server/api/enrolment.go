@@ -18,8 +18,8 @@ type Address struct {
 	Pin CertificatePin `json:"pin,omitempty"`
 }
 
-// CertificatePin identifies the key of HQ's own certificate. Without one, the
-// system's authorities decide.
+// CertificatePin identifies the key of HQ's own certificate. Without a pin, the certificate is checked
+// against the system's certificate authorities.
 type CertificatePin string
 
 var plainLetters = base32.StdEncoding.WithPadding(base32.NoPadding)

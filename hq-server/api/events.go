@@ -34,8 +34,9 @@ type Event struct {
 	Actor
 }
 
-// A Bookmark is a position in the ledger, with a check on the operation that
-// stood there. A bare position is a bookmark without the check.
+// A Bookmark is a position in the ledger, followed by a checksum of the operation at that position,
+// such as "42-9f86d081". The checksum lets HQ notice that a restore has changed the ledger since. A
+// bare position, such as "42", is taken too, but is not checked.
 type Bookmark string
 
 func (Bookmark) Schema(huma.Registry) *huma.Schema {
@@ -48,8 +49,8 @@ type FeedQuery struct {
 	Branch BranchCode `json:"branch,omitempty" doc:"The default is the caller's own, or all if it has none."`
 }
 
-// Feed is a stretch of the operations that changed something for a member. It
-// has no refusals and no duplicates, so one service is one event.
+// Feed is a page of the operations that changed something for a member. It leaves out refusals and
+// duplicates, so a service that was reported twice appears only once.
 type Feed struct {
 	Items    []Event  `json:"items"`
 	Bookmark Bookmark `json:"bookmark" doc:"Store it, and pass it as \"after\" next time, even if there were no items."`

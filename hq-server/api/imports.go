@@ -8,26 +8,28 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Operations that bring members in from another system. Stating the same facts
-// again adds nothing. The second fills in the names and phone numbers that HQ lacks.
+// Operations that bring members in from another system. Importing the same facts again adds nothing.
+// ImportDetails fills in the names and phone numbers that HQ lacks.
 var (
 	Imports       = operation[Import, Imported]("imports", Traits{Entries: SometimesEntries, UndoneBy: AManager})
 	ImportDetails = operation[Import, Saved]("import-details", movesNothing)
 )
 
-// ImportPreviews says what those two would do. The branches, services and
-// products that it names need not exist yet.
+// ImportPreviews says what [Imports] and [ImportDetails] would do. The branches, services and products
+// that the request names need not exist yet.
 var ImportPreviews = Call[Import, ImportPreview]{"POST", "/v1/import-previews"}
 
 // GetImportedMembers lists those who still hold something that an import brought.
 var GetImportedMembers = Call[After, Page[ImportedMember]]{"GET", "/v1/imported-members"}
 
-// An ImportedMember is known by any of their cards.
+// An ImportedMember lists all of one member's cards, since an import file may name any of them.
 type ImportedMember struct {
 	Cards []CardNumber `json:"cards"`
 }
 
-// ZerosLost keeps a file that a spreadsheet has saved again from making each member twice.
+// ZerosLost refuses card 123 when the same person was imported as 00123, or the other way round. A
+// spreadsheet drops leading zeros when it saves a file, and importing that would add each member
+// twice.
 var ZerosLost = refusal("zeros_lost", "This member was imported under the same number with other leading zeros.")
 
 // The limits of one import operation.
@@ -43,7 +45,8 @@ type Import struct {
 	Reverse bool      `json:"reverse,omitempty" doc:"Take these packs and balances back instead, if they have not been used since."`
 }
 
-// An Opening is a member and what they hold. What is left out is not compared.
+// An Opening is a member and their opening balances. A balance that is left out is not compared with
+// earlier imports, and stays as it is.
 type Opening struct {
 	Card   CardNumber     `json:"card"`
 	Name   Name           `json:"name,omitempty" doc:"The default is the card number."`
@@ -91,6 +94,8 @@ func (i Import) Check() error {
 	return nil
 }
 
+// contradicts reports an item that is given twice, has more visits left than its total, or is a pass
+// with a total.
 func (p OpeningPack) contradicts() bool {
 	for n, item := range p.Items {
 		overTotal := item.Total > 0 && (item.Left == nil || *item.Left > item.Total)
@@ -102,7 +107,8 @@ func (p OpeningPack) contradicts() bool {
 	return false
 }
 
-// SameKind reports whether two items are for the same services, and both counted or both not.
+// SameKind reports whether two items are for the same services, and either both count visits or both
+// are passes.
 func (i OpeningItem) SameKind(other OpeningItem) bool {
 	return i.isFor(other.Services, other.Left == nil)
 }
@@ -112,8 +118,8 @@ func (i OpeningItem) isFor(services []ServiceCode, unlimited bool) bool {
 		!slices.ContainsFunc(i.Services, func(code ServiceCode) bool { return !slices.Contains(services, code) })
 }
 
-// PlaceIn finds the product's item of the same kind, or gives -1. The number of
-// visits may differ: tills let a seller choose it.
+// PlaceIn is the index of the product's item of the same kind, or -1. The number of visits may differ,
+// because other tills let the seller choose it.
 func (i OpeningItem) PlaceIn(product Product) int {
 	return slices.IndexFunc(product.Items, func(terms Item) bool { return i.isFor(terms.Services, terms.Visits == 0) })
 }
@@ -128,7 +134,7 @@ func (n Name) Folded() Name {
 	return Name(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(string(n)))), ""))
 }
 
-// Unpadded is what a spreadsheet leaves of the number.
+// Unpadded is the number without its leading zeros, as a spreadsheet would save it.
 func (c CardNumber) Unpadded() CardNumber {
 	return CardNumber(strings.TrimLeft(string(c.Folded()), "0"))
 }
@@ -140,7 +146,7 @@ type Imported struct {
 	Outcomes   map[ImportOutcome]int `json:"outcomes" doc:"How many packs and balances had each outcome."`
 }
 
-// Matches implements [Refillable]. An import promises a member nothing at the counter.
+// Matches implements [Refillable]. It always matches, since no member was told an import's result.
 func (Imported) Matches(Imported) Match { return SameAsLost }
 
 // ImportPreview has an item for each member of an [Import], in order.
@@ -157,8 +163,8 @@ type OpeningPreview struct {
 	Changes   []OpeningChange `json:"changes,omitempty" doc:"What is as it was imported before is left out."`
 }
 
-// An OpeningChange is a pack, a wallet or points. One of the last three fields
-// is how it was imported before, unless it is added.
+// An OpeningChange is what an import would do to one pack, wallet or balance of points. Unless it is
+// being added, one of the Was fields shows how it was imported before.
 type OpeningChange struct {
 	Outcome   ImportOutcome `json:"outcome"`
 	Pack      *int          `json:"pack,omitempty" doc:"Its place among the member's packs in the request, from 0."`

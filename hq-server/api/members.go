@@ -15,7 +15,7 @@ var (
 // Consents trades a member's PIN for their consent to one operation.
 var Consents = Call[AskConsent, Consented]{"POST", "/v1/consents"}
 
-// Calls that find members. The last two fill a desk's cache.
+// Calls that find members. GetRecentMembers and GetMemberChanges fill a desk's cache.
 var (
 	GetCard          = Call[CardQuery, Card]{"GET", "/v1/cards/{number}"}
 	GetMembers       = Call[MemberQuery, Page[Card]]{"GET", "/v1/members"}
@@ -26,7 +26,8 @@ var (
 // MaxMatches is how many members a search gives.
 const MaxMatches = 20
 
-// MemberQuery is a card number, the start or end of a phone number, or the start of a word of a name or of its pinyin initials.
+// MemberQuery is the text to search for: a card number, the start or end of a phone number, the start
+// of a word of a name, or the start of the name's pinyin initials.
 type MemberQuery struct {
 	Text Name `json:"q"`
 }
@@ -99,7 +100,7 @@ type OnCard struct {
 	Reason Name       `json:"reason"`
 }
 
-// NewCard gives a card's member another.
+// NewCard gives another card to the member who has the named one.
 type NewCard struct {
 	OnCard
 	Number  CardNumber `json:"number,omitempty" doc:"Leave it out and HQ issues one."`
@@ -112,8 +113,8 @@ type Merge struct {
 	Into CardNumber `json:"into"`
 }
 
-// MemberPIN sets the PIN that spending a member's money takes. Changing or
-// removing one takes a manager.
+// MemberPIN sets the PIN that a member must type before their money is spent. Only a manager can
+// change or remove one.
 type MemberPIN struct {
 	Card CardNumber `json:"card"`
 	PIN  PIN        `json:"pin,omitempty" doc:"Leave it out for none."`

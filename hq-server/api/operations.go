@@ -54,7 +54,8 @@ func KindsWithResult[T any]() []Kind {
 	})
 }
 
-// Traits is zero for a kind without a route, such as that of HQ's own sweeps.
+// Traits returns the kind's declared traits. They are zero for a kind without a route, such as that of
+// HQ's own sweeps.
 func (k Kind) Traits() Traits { return declarations[k].traits }
 
 // RequestAs reads a stored request, if requests of its kind are a T or implement it.

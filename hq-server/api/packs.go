@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// Operations in a pack's life. Resuming undoes a pause, and another extension an
-// extension. The rest are undone by a reversal.
+// Operations in a pack's life. Pauses, resumptions and extensions cannot be reversed: to undo a pause,
+// resume the pack, and to undo an extension, extend it again to its old last day. The rest are undone
+// by a reversal.
 var (
 	Pauses      = operation[OnPack, PackChange]("pack-pauses", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Redating: "paused"})
 	Resumptions = operation[OnPack, PackChange]("pack-resumptions", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Redating: "resumed"})
@@ -78,7 +79,7 @@ type Adjust struct {
 	Take Visits `json:"take,omitempty" minimum:"1"`
 }
 
-// Check reports an adjustment that goes both ways, or neither.
+// Check reports an adjustment that has both add and take, or has neither.
 func (a Adjust) Check() error {
 	if (a.Add == 0) == (a.Take == 0) {
 		return BadField("add", "or take is required, and not both")
@@ -183,7 +184,8 @@ type Refund struct {
 	Reason Name   `json:"reason"`
 }
 
-// Check reports a refund of nothing, or one into the ledger itself.
+// Check reports a refund that names neither a pack nor a member, or that would be paid into a wallet
+// or as points.
 func (r Refund) Check() error {
 	if err := r.With.checkOutside("with"); err != nil || r.Pack != "" {
 		return err

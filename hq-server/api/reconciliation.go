@@ -1,13 +1,14 @@
 package api
 
-// Calls that check the books. The last two are how a desk compares its own record with HQ's.
+// Calls that check the books. A desk uses GetOwnDay and DeskRecords to compare its own record with
+// HQ's.
 var (
 	GetReconciliation = Call[Nothing, Reconciliation]{"GET", "/v1/reconciliation"}
 	GetOwnDay         = Call[OwnDayQuery, OwnDay]{"GET", "/v1/days/{day}/own-operations"}
 	DeskRecords       = Call[DeskRecord, DeskDay]{"POST", "/v1/desk-records"}
 )
 
-// Repairs ends a difference. Nothing else does.
+// Repairs puts right a difference that reconciliation has found. HQ never repairs one by itself.
 var Repairs = operation[Repair, Saved]("repairs", Traits{Entries: NoEntries, UndoneBy: Nobody, Watched: true})
 
 // NothingToRepair refuses a repair.
@@ -85,14 +86,16 @@ type OwnDayQuery struct {
 	Day   Day    `json:"day"`
 }
 
-// OwnDay is the ids of a desk's operations that moved value, and when their day ran.
+// OwnDay is the ids of a desk's operations that moved value on a day, and when that day began and
+// ended.
 type OwnDay struct {
 	Page[Key]
 	From  Instant `json:"from"`
 	Until Instant `json:"until"`
 }
 
-// A DeskRecord is where a desk's own record of a day goes beyond [OwnDay].
+// A DeskRecord is what a desk found when it compared its own record of a day with [OwnDay]: how many
+// operations matched, and the keys of those that did not.
 type DeskRecord struct {
 	Day       Day   `json:"day"`
 	Matched   Count `json:"matched"`

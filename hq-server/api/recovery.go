@@ -8,7 +8,7 @@ import (
 // GetRecovery says what HQ still waits for after a restore.
 var GetRecovery = Call[Nothing, Recovery]{"GET", "/v1/recovery"}
 
-// RecoverySteps is how the owner ends those waits.
+// RecoverySteps is how the owner has HQ stop waiting for a desk, or confirms a token.
 var RecoverySteps = operation[RecoveryStep, Saved]("recovery-steps", movesNothing)
 
 // The faults of an HQ that has been restored.
@@ -57,7 +57,8 @@ type AwaitedDesk struct {
 	Skipped bool       `json:"skipped,omitempty" doc:"The owner has gone on without it."`
 }
 
-// HoldsUp reports whether a recovery waits for the desk. If not, it is only listed.
+// HoldsUp reports whether new operations must wait for this desk. A revoked or skipped desk is still
+// listed, but HQ goes on without it.
 func (d AwaitedDesk) HoldsUp() bool { return !d.Revoked && !d.Skipped }
 
 // A RecoveryStep is the owner's answer to what HQ waits for.

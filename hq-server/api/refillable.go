@@ -25,7 +25,8 @@ const (
 	SameAsLost
 )
 
-// promised is the match of fields that the member was promised.
+// promised is for fields that the member was promised, such as a price. If they differ, the promise is
+// broken.
 func promised(same bool) Match {
 	if same {
 		return SameAsLost
@@ -33,7 +34,7 @@ func promised(same bool) Match {
 	return BreaksPromise
 }
 
-// preferred is the match of fields that may differ if there is no other way.
+// preferred is for fields that should come out the same but need not, such as which pack paid.
 func preferred(same bool) Match {
 	if same {
 		return SameAsLost

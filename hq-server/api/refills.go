@@ -24,8 +24,8 @@ type Seal string
 // SealHeader carries the seal of each verdict that is given to a desk.
 const SealHeader = "Punchcard-Seal"
 
-// A Mark is an operation as one history of the ledger has it. A ledger that
-// holds the mark holds everything that was before it.
+// A Mark names one operation by its position, key and time of arrival. If the ledger still has that
+// operation at that position, it has also kept all the operations before it.
 type Mark struct {
 	Position   Cursor  `json:"position"`
 	ID         Key     `json:"id"`
@@ -52,7 +52,8 @@ type Roll struct {
 	Recovering bool  `json:"recovering,omitempty" doc:"HQ waits for its desks: call again soon."`
 }
 
-// A Refill is an operation, to the byte, with the verdict that it had.
+// A Refill is an operation that HQ lost in a restore: the request's exact bytes, and the verdict that
+// it had.
 type Refill struct {
 	ID      Key    `json:"id"`
 	Kind    Kind   `json:"kind" maxLength:"64"`
@@ -68,9 +69,9 @@ type Refilled struct {
 	Seal    Seal   `json:"seal"`
 }
 
-// A Word is HQ's word on who has access: its tokens, desks and staff, locked so
-// that only HQ can read or change it. A desk keeps the latest, and hands it back
-// for a new one, so that a restored HQ learns whom it has shut out since the backup.
+// A Word is a copy of HQ's tokens, desks and staff, encrypted so that only HQ can read or change it. A
+// desk keeps the latest, and hands it back for a new one. That is how a restored HQ learns whose
+// access it has taken away since the backup.
 type Word struct {
 	Locked  []byte  `json:"locked,omitempty"`
 	Edition Edition `json:"edition,omitempty" doc:"A word is out of date when the pulse has another edition."`

@@ -11,7 +11,8 @@ var (
 // NothingToComplete refuses a sale or a top-up that names a review which it cannot end.
 var NothingToComplete = refusal("nothing_to_complete", "That review is not of a sale or top-up that is still to be posted at this branch.")
 
-// ChargedOnce refuses to give back the second half of a double charge.
+// ChargedOnce refuses to reverse one charge of a double charge when the other has been reversed
+// already.
 var ChargedOnce = refusal("charged_once", "The other charge of that review has been reversed, so this is the only one.")
 
 // GetReviews lists the open reviews, oldest first.
@@ -36,8 +37,8 @@ type Review struct {
 	Undone    bool       `json:"undone,omitempty" doc:"The cashier had queued its undo."`
 }
 
-// ReviewKey is the key under which a desk reports an operation. It follows from
-// that one's, so no recovery can report it twice.
+// ReviewKey is the key under which a desk reports an operation for review. It is made from that
+// operation's key, so a desk that reports it again, as after a crash, opens no second review.
 func ReviewKey(operation Key) Key { return operation + ":review" }
 
 // OpenReview is a review that waits for a manager.
@@ -58,7 +59,8 @@ type ChargeReview struct {
 // Ends implements [ReviewEnding].
 func (c ChargeReview) Ends() Key { return c.Review }
 
-// checkCompletes keeps money that was taken days ago from counting in today's till by default.
+// checkCompletes requires "at" of a request that completes a review. The default would be now, and
+// money that was taken days ago would then count in today's till.
 func (w When) checkCompletes(review Key) error {
 	if review != "" && w.At == nil {
 		return BadField("at", "is required to complete a review")
@@ -88,7 +90,8 @@ type Resolve struct {
 // Ends implements [ReviewEnding].
 func (r Resolve) Ends() Key { return r.Review }
 
-// Check reports an ending that does not say enough.
+// Check reports a write-off without a reason, or a payment that is missing, unwanted or from the
+// ledger itself.
 func (r Resolve) Check() error {
 	switch {
 	case r.As == WrittenOff && r.Reason == "":
@@ -116,5 +119,5 @@ func (r Resolution) Taken() Money {
 	return r.Paid.Amount
 }
 
-// Matches implements [Refillable]. It only repeats its request.
+// Matches implements [Refillable]. It always matches, since the result only repeats the request.
 func (Resolution) Matches(Resolution) Match { return SameAsLost }

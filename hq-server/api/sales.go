@@ -9,7 +9,8 @@ import (
 // Sales is the checkout.
 var Sales = operation[Sell, Sale]("sales", Traits{Entries: SometimesEntries, UndoneBy: ItsCashier, Issues: true})
 
-// DifferentSale refuses a sale that would change more of the one that it replaces than its payments.
+// DifferentSale refuses a replacing sale that differs from the original in more than its payments and
+// coupon.
 var DifferentSale = refusal("different_sale", "The sale that this replaces has another member, branch, order or lines.")
 
 const maxPacksInLine = 20
@@ -71,7 +72,8 @@ func (s Sell) Check() error {
 
 func isEmpty(text string) bool { return text == "" }
 
-// NeedsHQ reports whether the sale spends something of which only HQ knows the balance.
+// NeedsHQ reports whether the sale uses a coupon, goods in stock, a wallet or points. Only HQ knows
+// how much of those is left.
 func (s Sell) NeedsHQ() bool {
 	return s.Coupon != "" || slices.ContainsFunc(s.Lines, func(l SaleLine) bool { return l.Goods != "" }) || s.Spends()
 }

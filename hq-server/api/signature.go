@@ -14,7 +14,7 @@ import (
 // Digest identifies one request, to the byte.
 type Digest string
 
-// Reading stands for every GET.
+// Reading is the digest that is signed for any GET, in place of a digest of that request.
 const Reading Digest = "reading"
 
 // DigestOf identifies an operation's request.
@@ -26,9 +26,9 @@ func DigestOf(kind Kind, key Key, body []byte) Digest {
 // SessionFor is how long a sign-in lasts.
 const SessionFor = 16 * time.Hour
 
-// A Session is someone at a desk. Without a secret it only claims a name,
-// which is all that a desk can do while HQ is out of reach. The secret stays
-// in the desk's memory: what the outbox keeps is a [Signature].
+// A Session is someone at a desk. While HQ is out of reach, a desk cannot check a PIN, so the session
+// has no secret and only states a name. The secret stays in the desk's memory: what the outbox keeps
+// is a [Signature].
 type Session struct {
 	Staff    Staff     `json:"staff"`
 	Since    Instant   `json:"since"`

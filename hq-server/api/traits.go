@@ -21,7 +21,8 @@ type Entries int
 const (
 	NoEntries Entries = iota + 1
 	SometimesEntries
-	// AlwaysEntries has reconciliation report an accepted operation that has none.
+	// AlwaysEntries means that reconciliation reports any accepted operation of the kind that has no
+	// entries.
 	AlwaysEntries
 )
 
@@ -30,8 +31,8 @@ type Undoer int
 
 // There is no default: a new operation must choose.
 const (
-	// Nobody can reverse an operation that moves nothing, or that has an opposite
-	// of its own, as a pause has a resumption.
+	// Nobody is for an operation that cannot be reversed. Either it moves nothing, or another
+	// operation undoes it, as a resumption undoes a pause.
 	Nobody Undoer = iota + 1
 	// ItsCashier can undo it within [UndoWindow]. After that it takes a manager.
 	ItsCashier
@@ -59,8 +60,8 @@ type ReviewEnding interface {
 	Ends() Key
 }
 
-// A Receipt is a result that says how much money changed hands. Reconciliation
-// holds that against the operation's takings.
+// A Receipt is a result that says how much money changed hands. Reconciliation compares that with the
+// operation's takings.
 type Receipt interface {
 	// Taken is below zero if money was paid out.
 	Taken() Money

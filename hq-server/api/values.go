@@ -110,7 +110,7 @@ func (p Phone) Masked() Phone {
 	return Phone("****" + digits[len(digits)-min(4, len(digits)/2):])
 }
 
-// Masked keeps enough of a name to check it against its owner: "Mary S*", 张*, 王*明.
+// Masked keeps just enough of a name for a cashier to recognise the member: "Mary S*", 张*, 王*明.
 func (n Name) Masked() Name {
 	words := strings.Fields(string(n))
 	if len(words) > 1 {

@@ -91,7 +91,8 @@ type Reversal struct {
 func (r Reversal) Matches(lost Reversal) Match {
 	match := min(promised(slices.Equal(r.GiveBack, lost.GiveBack)), preferred(r.Cancelled == lost.Cancelled))
 	if r.Cancelled {
-		// The operation that it undid has not come back. Cancelling that one leaves the member as the two did.
+		// The operation that this undid has not been refilled yet, so this reversal now cancels it.
+		// The member ends up the same as if it had been made and then reversed.
 		return max(match, KeepsPromise)
 	}
 	return match
