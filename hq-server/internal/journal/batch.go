@@ -20,8 +20,9 @@ type batch struct {
 	head  head
 }
 
-// A head is where the ledger ends. After a restore the ledger may grow to the same
-// length again with other operations, so the last one's key is part of it.
+// A head is where the ledger ends. The last operation's id is not enough to tell that nothing has
+// changed: after a restore, the ledger may grow to the same length with other operations. So the head
+// has that operation's key too.
 type head struct {
 	last    ledger.OperationID
 	lastKey api.Key
@@ -32,9 +33,9 @@ const theHead = `(
 	SELECT edition, last, COALESCE((SELECT key FROM operations WHERE id = last), '') AS last_key
 	FROM chain, (SELECT ` + store.LastOperationID + ` AS last) AS highest WHERE id = 1) AS head`
 
-// begin takes up the view that the last batch left. That is right only if no other
-// process has written since. A batch that guesses has its commit prove that, and
-// any other asks now.
+// begin starts a batch with the view that the last batch left. That view is right only if no other
+// process has written since. A batch that guesses checks this when it commits; any other reads the
+// head now, and drops the cached rows if it has moved.
 func (j *Journal) begin(tx *db.Tx, requests []*request, guessing bool) (*batch, error) {
 	b := &batch{tx: tx, cache: j.catalogue, view: j.view, head: j.head, now: api.InstantOf(j.options.Now())}
 	b.view.Guessing = guessing
@@ -64,8 +65,8 @@ func (b *batch) readHead() db.Step {
 	}, `SELECT head.*, (SELECT COALESCE(MAX(id), 0) FROM lots), (SELECT COALESCE(MAX(id), 0) FROM members) FROM `+theHead)
 }
 
-// run does the edits before the rules. Nobody has had an answer yet, so any
-// order is fair, and in this one no SQL changes a row that a rule has read.
+// run does the edits before the rules, so that no edit's SQL can change a row that a rule has read.
+// Reordering is fair, since no request in the batch has been answered yet.
 func (b *batch) run(requests []*request) error {
 	var rules []*request
 	for _, r := range requests {

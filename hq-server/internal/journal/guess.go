@@ -35,8 +35,9 @@ func (p *guessPause) committed() {
 	}
 }
 
-// mayGuess is false for a batch with an edit or a refill, since their SQL reads rows
-// that the view does not hold, and for the first batch, which has no head to go by.
+// mayGuess is false during a pause. It is also false for a batch with an edit or a refill, since their
+// SQL reads rows that the view does not hold, and for the first batch, which does not know the head
+// yet.
 func (j *Journal) mayGuess(requests []*request) bool {
 	hasSQL := slices.ContainsFunc(requests, func(r *request) bool { return r.Edit != nil || r.Lost != nil })
 	return !j.options.NoCache && j.guesses.left == 0 && j.head != head{} && !hasSQL

@@ -1,5 +1,5 @@
-// Package journal is the write path. It gathers requests into batches, decides
-// each in memory and commits them together. It knows kinds of row, never kinds
+// Package journal is the write path. It gathers requests into batches, decides each in memory and
+// commits them together. It knows how to load and store each kind of row, but nothing of any one kind
 // of operation.
 package journal
 
@@ -41,7 +41,7 @@ type Command struct {
 	// Anytime lets the command run while HQ recovers. It must not touch members or their value.
 	Anytime bool
 
-	// Rule moves value. It is pure, and may be run many times.
+	// Rule decides the command on a draft. It is pure, and may be run many times.
 	Rule func(*ledger.Draft) (Result, error)
 	// Edit is plain SQL. It must refuse before it writes, since a refusal rolls nothing back.
 	Edit func(store.Edit) (Result, error)
@@ -111,8 +111,8 @@ func (j *Journal) Close() {
 	<-j.stopped
 }
 
-// Submit returns a command's verdict once it is on disk. An error means that
-// there is no verdict to give; a caller that gives up does not stop the command.
+// Submit returns a command's verdict once it is on disk. An error means that there is no verdict to
+// give. If the context ends first, Submit returns its error, but the command still runs.
 func (j *Journal) Submit(ctx context.Context, command Command) (Answer, error) {
 	r := &request{Command: command, done: make(chan struct{})}
 	if !j.enqueue(r) {

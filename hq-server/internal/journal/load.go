@@ -82,8 +82,9 @@ var (
 
 var purchases = ledger.LotKindsWhere(func(kind ledger.LotTraits) bool { return kind.Purchase })
 
-// A gift is no purchase, and nor is a sale that was reversed. A sale that was paid
-// another way is marked as reversed too, but its lots are not emptied, so it still counts.
+// firstPurchases finds the operation that first sold or imported a pack or a top-up for a member. A
+// gift does not count, nor does a sale that was reversed. A sale that was paid another way is marked
+// as reversed too, but its lots are not emptied, so it still counts.
 var firstPurchases = db.NewLookup(`
 	SELECT COALESCE(MIN(o.id), 0) FROM lots l CROSS JOIN entries e CROSS JOIN operations o
 	WHERE l.member_id = $1 AND l.kind IN `+store.List(purchases...)+` AND o.id = l.operation_id
@@ -121,7 +122,8 @@ var counters = db.NewLookup(`
 	func(w ledger.Window) []any { return []any{w.FirstDay, w.Per, w.Subject, w.Member} },
 	func(c *ledger.Counter) []any { return []any{&c.Turn, &c.Used} })
 
-// Given a bare parameter as its limit, SQLite would plan the query again on every run.
+// The limit is "$6 + 0" because, given a bare parameter there, SQLite would plan the query again on
+// every run.
 var probes = db.NewLookup(`
 	SELECT operation_id, (SELECT key FROM operations WHERE id = operation_id), at, branch_id FROM redemptions
 	WHERE member_id = $1 AND service_id = $2 AND sure_order = $3 AND at BETWEEN $4 AND $5 LIMIT $6 + 0`,

@@ -33,7 +33,8 @@ func (j *Journal) measure(registry prometheus.Registerer) {
 	m.commitTime = histogram("punchcard_commit_seconds", "From asking for the ledger's lock to being on disk.", seconds)
 	depth := prometheus.GaugeOpts{Name: "punchcard_queue_depth", Help: "Operations that wait for a batch."}
 	add.NewGaugeFunc(depth, func() float64 { return float64(len(j.queue)) })
-	// A series that first appears at 1 has no increase to alert on.
+	// Export each series at 0 from the start. If it first appeared at 1, an alert would see no
+	// increase.
 	for _, guard := range []string{"key", "order", "repeat"} {
 		j.metrics.duplicates.WithLabelValues(guard)
 	}

@@ -15,7 +15,7 @@ type Lost struct {
 	Body   string
 }
 
-// backdate has a refill decided as if it had arrived when it happened.
+// backdate makes the rules treat a refill as if it had reached HQ at the time when it happened.
 func (l *Lost) backdate(op *ledger.Operation) {
 	op.Received = op.At
 	if l.Status == http.StatusCreated {

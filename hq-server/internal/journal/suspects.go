@@ -7,8 +7,9 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// suspects is the steps that note the accepted operations which the guards could
-// not judge fully, so that package audit can. Nearly every batch has none.
+// suspects is the steps that note accepted refills, and accepted operations whose time is a guess. The
+// rules cannot fully check those for repeats and blocked cards, so package audit checks them
+// afterwards. Nearly every batch has none.
 func suspects(records []ledger.Record) []db.Step {
 	var refilled, doubtful []ledger.Operation
 	for _, record := range records {

@@ -106,7 +106,8 @@ var moveLot = db.NewUpdate("lots",
 		return []any{l.was.ID, l.was.Version, l.now.Remaining - l.was.Remaining, l.now.Value - l.was.Value, l.was.Remaining, l.now.Version}
 	})
 
-// amendLot is apart from moveLot, so that a swipe touches no index of the lots.
+// amendLot is a separate statement from moveLot, so that a swipe, which only moves a balance, updates
+// no index of the lots.
 var amendLot = db.NewUpdate("lots",
 	`branch_id = $2, gaps = $3, first_day = $4, last_day = $5, paused = $6, due = $7, closed = $8, issued = $9, paid = $10`, `id = $1`,
 	func(c change) []any {

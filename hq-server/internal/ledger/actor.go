@@ -49,8 +49,8 @@ type Actor struct {
 // May reports whether the actor has a right.
 func (a Actor) May(right Rights) bool { return a.Rights&right == right }
 
-// Reaches reports whether the actor may look into a branch. What belongs to no
-// branch is within everyone's reach.
+// Reaches reports whether the actor may look into a branch. Every actor reaches branch zero, which
+// stands for no branch.
 func (a Actor) Reaches(branch BranchID) bool {
 	return branch == 0 || a.Branches == nil || slices.Contains(a.Branches, branch)
 }

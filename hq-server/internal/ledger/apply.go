@@ -22,7 +22,8 @@ type Pending struct {
 	Lots        map[LotID]Lot // those that changed, as they were stored; zero for a new one
 
 	redeemed map[served][]int // places in Redemptions
-	// These are new lots of lists that were not loaded. The database cannot list them yet.
+	// held and named are lots that this batch adds to a list which it had not loaded. They are kept
+	// here because the database will not list them until the batch is committed.
 	held  map[MemberID][]LotID
 	named map[Ref][]LotID
 }
@@ -86,7 +87,7 @@ func (v *View) putLot(lot Lot) {
 	}
 }
 
-// enlist adds a lot to a list if that is loaded, and otherwise to the pending ones.
+// enlist adds a lot to the key's list if that list is loaded. Otherwise it notes the lot in pending.
 func enlist[Key comparable](lists *Table[Key, []LotID], pending *map[Key][]LotID, key Key, id LotID) {
 	if listed, loaded := lists.Peek(key); loaded {
 		lists.Put(key, append(listed, id))

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// Portion is amount × part ÷ whole, rounded half up, and never beyond 0 or the
-// amount. The product can pass 64 bits.
+// Portion is amount × part ÷ whole, rounded half up, and kept between 0 and the amount. It is exact
+// even if amount × part does not fit in 64 bits.
 func Portion[Amount, Part ~int64](amount Amount, part, whole Part) Amount {
 	switch {
 	case part <= 0 || amount <= 0:
@@ -22,8 +22,8 @@ func Portion[Amount, Part ~int64](amount Amount, part, whole Part) Amount {
 	return Amount(portion)
 }
 
-// Split shares an amount out by weight, exactly. If it is no more than the
-// weights' sum, no share is more than its weight.
+// Split shares an amount out by weight, so that the shares add up to it exactly: 100 by 1, 1, 1 gives
+// 33, 33, 34. If the amount is no more than the weights' sum, no share is more than its weight.
 func Split[Amount, Weight ~int64](amount Amount, weights []Weight) []Amount {
 	shares := make([]Amount, len(weights))
 	whole := new(big.Int)

@@ -32,12 +32,14 @@ type Index[ID ~int64, Code ~string, Thing any] struct {
 	things  map[ID]Thing
 }
 
-// NewIndex takes what to call a thing that is missing, and the refusal's code.
+// NewIndex makes an empty index. Find refuses an unknown code with the given refusal, and calls the
+// thing by the given noun, such as "branch".
 func NewIndex[ID ~int64, Code ~string, Thing any](noun string, unknown api.Code) Index[ID, Code, Thing] {
 	return Index[ID, Code, Thing]{noun, unknown, nil, map[Code]ID{}, map[ID]Thing{}}
 }
 
-// Add makes a thing the one with its code. An earlier one keeps its id.
+// Add stores a thing under its id and its code. If the code was in use, it now leads to this thing,
+// and the earlier one can still be read by its id, as a product's old terms are.
 func (x *Index[ID, Code, Thing]) Add(id ID, code Code, thing Thing) {
 	if x.ids[code] == 0 {
 		x.codes = append(x.codes, code)
@@ -46,7 +48,7 @@ func (x *Index[ID, Code, Thing]) Add(id ID, code Code, thing Thing) {
 	x.things[id] = thing
 }
 
-// Find refuses an unknown code. The empty code gives id zero.
+// Find returns a code's id, or refuses an unknown code. The empty code gives id zero, and no error.
 func (x *Index[ID, Code, Thing]) Find(code Code) (ID, error) {
 	if x.ids[code] == 0 && code != "" {
 		return 0, api.NewProblem(x.unknown, "there is no %s %q", x.noun, code)
@@ -87,7 +89,8 @@ func (x *Index[ID, Code, Thing]) All() []Thing {
 	return all
 }
 
-// ID is what binds an outbox to this chain.
+// ID identifies the chain. A desk's outbox stores it, so that its operations cannot go to another
+// chain's HQ.
 func (c *Catalogue) ID() api.ChainID { return api.ChainID(c.Seed.Derive("chain")) }
 
 // ConsentTo is the proof that a member gave their PIN for one operation.

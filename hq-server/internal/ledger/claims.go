@@ -53,8 +53,9 @@ func StandInClaim(operation api.Key) ClaimKey {
 	return ClaimKey{Kind: OnStandIn, Ref: string(operation)}
 }
 
-// InSpiteClaim says that a person saw the earlier redemption and chose to charge the later
-// one too. A refill takes it, since the earlier one may come back second after a restore.
+// InSpiteClaim says that a person saw the earlier redemption and chose to charge the later one too.
+// Only a refill of the later one takes it. After a restore the earlier one may reach HQ second, and
+// the claim keeps the pair from being taken for a repeat.
 func InSpiteClaim(earlier, later api.Key) ClaimKey {
 	return ClaimKey{Kind: OnInSpite, Ref: string(earlier) + " " + string(later)}
 }
@@ -70,7 +71,8 @@ func CloseClaim(day api.Day, branch BranchID) ClaimKey {
 	return ClaimKey{Kind: OnClose, Ref: string(day), Part: int64(branch)}
 }
 
-// A Claim is a key and the operation that has it.
+// A Claim is a key and the operation that has it. Claims are never updated. When one changes hands, as
+// when a reversed order is charged again, a row is added with the next turn.
 type Claim struct {
 	ClaimKey
 	Turn      int // 0 while nobody has it
@@ -79,7 +81,8 @@ type Claim struct {
 	Tied      bool // see [Claim.Sure]
 }
 
-// PassTo is the claim's next turn. Two operations cannot both write it.
+// PassTo returns the claim's next turn, held by the given operation. A unique index lets only one
+// operation store each turn.
 func (c Claim) PassTo(operation OperationID, key api.Key) Claim {
 	return Claim{ClaimKey: c.ClaimKey, Turn: c.Turn + 1, Operation: operation, Holder: key}
 }
@@ -96,8 +99,8 @@ func (d *Draft) Claim(key ClaimKey) Claim {
 	return claim
 }
 
-// ClaimOf reads a member's claim. A member who was merged from several records may
-// have it under each. A sure claim then beats a tie, and otherwise the latest counts.
+// ClaimOf reads a member's claim. A member who was merged from several records may have the claim
+// under each of them. It then prefers one that is [Claim.Sure] to a tie, and otherwise the latest.
 func (d *Draft) ClaimOf(member Member, key ClaimKey) Claim {
 	key.Member = member.ID
 	claim := d.Claim(key)
@@ -113,9 +116,9 @@ func (d *Draft) ClaimOf(member Member, key ClaimKey) Claim {
 	return claim
 }
 
-// Sure reports whether the claim is held by an operation that named it. The other way
-// to hold it is a tie: a callback for order 1001 is refused as a possible repeat of a
-// swipe that had no order, and order 1001 is tied to that swipe as a suspicion.
+// Sure reports whether the claim is held by an operation that asked for it, rather than by a tie. A
+// tie is only a suspicion: when a callback for order 1001 is refused as a possible repeat of a swipe
+// that had no order, order 1001 is tied to that swipe.
 func (c Claim) Sure() bool { return c.Turn > 0 && !c.Tied }
 
 // Take gives the operation a claim's next turn.
@@ -138,16 +141,16 @@ func (d *Draft) ClosedBefore(day api.Day, branch BranchID) bool {
 	return closing.At <= d.Op.At
 }
 
-// A Charge is what has an order's claim.
+// A Charge is the redemption or sale that holds an order's claim.
 type Charge struct {
 	api.Earlier
 	Reversed bool
 	Same     bool // it was for just what is asked for now
 }
 
-// Duplicates decides a request whose order was charged before. If it asks for the same
-// again, it is a duplicate. If the first charge was reversed, and a person has seen that
-// and named it in again, it may go ahead. Anything else is refused.
+// Duplicates decides a request whose order was charged before. It returns true if the request asks for
+// the same again, within 24 hours. It returns false, to let the request go ahead, if the first charge
+// was reversed and the request's "again" names it. Anything else is refused.
 func (d *Draft) Duplicates(first Charge, again []api.Key) (bool, error) {
 	earlier := []api.Earlier{first.Earlier}
 	switch {
@@ -162,8 +165,8 @@ func (d *Draft) Duplicates(first Charge, again []api.Key) (bool, error) {
 	}
 }
 
-// HeldBy is a refusal that lists the operation which has a claim. If that
-// happened at no branch, it is listed under the given one.
+// HeldBy makes a refusal that lists the operation which holds a claim. If that operation has no
+// branch, it is listed under the given one.
 func (d *Draft) HeldBy(claim Claim, branch BranchID, code api.Code, detail string) *api.Problem {
 	holder, _ := d.Record(claim.Holder)
 	earlier := api.Earlier{ID: claim.Holder, At: holder.At, Branch: d.Branches.Get(cmp.Or(holder.Branch, branch)).Code}

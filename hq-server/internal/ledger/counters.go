@@ -17,7 +17,8 @@ type Window struct {
 	Member   MemberID
 }
 
-// A Counter is the uses in a window. Two operations cannot both write its next turn.
+// A Counter is the uses in a window. Each change adds a row with the next turn, and a unique index
+// lets only one operation store each turn.
 type Counter struct {
 	Turn int
 	Most Quantity // the limit
@@ -55,8 +56,8 @@ func (d *Draft) Count(window Window, quantity, most Quantity) {
 	})
 }
 
-// CountForMember moves a so-many-per-member counter, or refuses. What a member's
-// merged records have had counts too.
+// CountForMember counts goods or coupons against a limit per member, or refuses if they would pass it.
+// What the member had under records that were merged into theirs counts too.
 func (d *Draft) CountForMember(member Member, subject int64, count, most api.Count) error {
 	window := Window{Per: api.PerMember, Subject: subject, Member: member.ID}
 	used := Quantity(count) + d.Counter(window).Used

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// declared is the table of one family of the ledger's words, such as the kinds of
-// lot. A word is made by adding its row, so none can be without traits. The words
-// are stored, so a released one must never change.
+// declared is a table of named values and their traits, such as the kinds of lot or the causes of
+// entries. Each value is made by calling declare, so none can lack traits. The names are stored in the
+// database, so a released one must never change.
 type declared[Word ~string, Traits any] map[Word]Traits
 
 func (d declared[Word, Traits]) declare(word Word, traits Traits) Word {

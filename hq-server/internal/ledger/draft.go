@@ -44,7 +44,8 @@ type Effects struct {
 	opened int
 }
 
-// RefuseWith returns a refusal whose effects are stored with it. Any other refusal has none.
+// RefuseWith returns a refusal, and has the given effects stored with it. A refusal that is returned
+// any other way drops all of the draft's effects.
 func (d *Draft) RefuseWith(refusal *api.Problem, effects Effects) error {
 	d.refusal = refusal
 	d.Effects = effects
@@ -59,12 +60,13 @@ func (d *Draft) Outcome(err error) Effects {
 	return Effects{}
 }
 
-// Today is the business day on which the operation arrived. Points, coupons and
-// goods are spent only online, so a backdated request cannot revive them.
+// Today is the business day on which the operation reached HQ, whatever time the request gives. Points
+// and coupons expire by this day, so a backdated request cannot use expired ones. That is fair because
+// desks never spend them offline.
 func (d *Draft) Today() api.Day { return d.Calendar.Day(d.Op.Received) }
 
-// Member finds a member, or refuses. A desk may have queued a swipe before its card
-// was blocked, so a desk's operation goes by its own time.
+// Member finds a member, or refuses. A blocked card is refused, unless the operation is a desk's and
+// happened before the block: the desk may have queued it while offline.
 func (d *Draft) Member(who api.Who) (Member, error) {
 	var member Member
 	if who.Card != "" {
@@ -75,7 +77,8 @@ func (d *Draft) Member(who api.Who) (Member, error) {
 		if named.ID == 0 {
 			return named, api.NewProblem(api.UnknownMember, "there is no such member")
 		}
-		// If the card is this member's it stays the one that they were found by. If not, the id wins.
+		// If the card is the named member's, keep it as the card that they were found by. If it is
+		// someone else's, or unknown, go by the id.
 		if named.ID != member.ID {
 			member = named
 		}
@@ -90,7 +93,7 @@ func (d *Draft) Member(who api.Who) (Member, error) {
 	}
 }
 
-// Serve finds the member whom the operation is for, if its time is plausible.
+// Serve finds the member, records the operation as theirs, and refuses an implausible time.
 func (d *Draft) Serve(who api.Who) (Member, error) {
 	member, err := d.Member(who)
 	if err != nil {

@@ -25,7 +25,7 @@ func (d *Draft) LotsOf(member MemberID, kinds ...LotKind) []Lot {
 	})
 }
 
-// Named lists the lots of some kinds that have a public name, closed ones too.
+// Named lists the lots of some kinds that have the given [Ref], closed ones too.
 func (d *Draft) Named(ref Ref, kinds ...LotKind) []Lot {
 	return d.among(get(d.View, &d.Kept.Named, ref), d.Pending.named[ref], func(lot Lot) bool {
 		return lot.Ref == ref && slices.Contains(kinds, lot.Kind)
@@ -122,8 +122,8 @@ func ValueOf(entries []Entry) (value api.Money) {
 	return value
 }
 
-// Amend changes a lot's facts, such as its dates. The operation must also post to
-// the lot, because a lot's version must lead to an entry.
+// Amend changes a lot's facts, such as its dates. The operation must also post an entry to the lot,
+// because it becomes the lot's version, and a statement finds the lot's entries through that.
 func (d *Draft) Amend(id LotID, change func(*Lot)) {
 	lot := d.Lot(id)
 	change(&lot)

@@ -58,8 +58,9 @@ type CauseTraits struct {
 	// Conserving says that what one lot loses, another gains in the same operation.
 	// Reconciliation checks that.
 	Conserving bool
-	// Lasting says that no reversal undoes the entries. Either time caused them, whichever
-	// operation noticed it, or another operation is their opposite, as with a pause.
+	// Lasting says that no reversal undoes the entries. Either time caused them, as with expiry, and
+	// the operation only happened to write them; or another operation undoes them, as a resumption
+	// undoes a pause.
 	Lasting bool
 }
 

@@ -25,8 +25,8 @@ func (d *Draft) BringUpToDate(member MemberID) {
 	}
 }
 
-// payShortfall pays what a member owes in points from those that they hold. It comes
-// before expiry, so that points which a hold gives back too late to spend still pay.
+// payShortfall pays what a member owes in points from those that they hold. It runs before expiry, so
+// points that come back from a hold after their last day still pay the debt before they expire.
 func (d *Draft) payShortfall(member MemberID) {
 	for _, owed := range d.LotsOf(member, Shortfall) {
 		points := d.LotsOf(member, Points)

@@ -33,8 +33,9 @@ type Operation struct {
 	Received api.Instant
 	Day      api.Day
 	Branch   BranchID
-	Refill   *Refill // nil but for a refill
-	// NotBefore is set if At is doubtful. The operation happened between this and Received.
+	Refill   *Refill // nil unless this is a refill
+	// NotBefore is set if the desk could not know the time, so that At is a guess. The operation
+	// happened between NotBefore and Received.
 	NotBefore api.Instant
 	Actor
 }
@@ -44,7 +45,7 @@ type Refill struct {
 	Verdict string // the one that was lost
 }
 
-// Verdict starts the operation's result.
+// Verdict is the part that every result has, with this operation's key in it.
 func (op Operation) Verdict() api.Verdict { return api.Verdict{ID: op.Key} }
 
 // Saved is the result of an operation with nothing to report.
@@ -86,7 +87,7 @@ func Result[R any](record Record) (result R, err error) {
 type Member struct {
 	ID      MemberID
 	Card    api.CardNumber
-	Blocked api.Instant // when the card was
+	Blocked api.Instant // when the card was blocked; zero if it is not
 	HasPIN  bool
 	Former  []MemberID // the records that were merged into this one
 }
@@ -111,7 +112,7 @@ type Redemption struct {
 	At        api.Instant
 	Card      api.CardNumber
 	Order     api.Order
-	SureOrder bool       // a program gave the order, not a typist
+	SureOrder bool       // the order came from a program, and was not typed at a desk
 	Repeated  bool       // a person saw an earlier one, and chose to charge this too
 	Visits    api.Visits // taken
 	Value     api.Money

@@ -39,10 +39,10 @@ type Lot struct {
 	ListPrice api.Money // of one unit, at the sale
 	Unknowns  Unknowns
 
-	FirstDay api.Day // both days are empty if it is valid for ever
+	FirstDay api.Day // both days are empty if it never expires, or waits for its first use
 	LastDay  api.Day
 	Paused   api.Instant
-	Due      api.Instant // when the sweeper has work here
+	Due      api.Instant // when a hold times out or points expire, for the sweeper
 	Closed   bool
 
 	// Issued and Paid are the quantity and the value that it would hold had none of it been used.
@@ -64,11 +64,11 @@ func (l Lot) Used() Quantity { return l.Issued - l.Remaining }
 // InPack reports whether the lot is an item of a pack, or an item's free visits.
 func (l Lot) InPack() bool { return l.Kind == Visits || l.Kind == Pass }
 
-// Live reports whether the lot is among its member's holdings. Spent money and
-// points are not, so that holdings do not grow with every sale.
+// Live reports whether the lot is loaded with its member. A top-up or an earning that is all spent is
+// not, so that the list does not grow with every sale.
 func (l Lot) Live() bool { return !l.Closed && (l.Remaining != 0 || l.Kind.Traits().LiveWhenEmpty) }
 
-// Expiry is the lot's last day, if it has one and time is running.
+// Expiry is the lot's last day. It is empty if the lot has none, or is paused.
 func (l Lot) Expiry() api.Day {
 	if l.Paused != 0 {
 		return ""
@@ -79,9 +79,9 @@ func (l Lot) Expiry() api.Day {
 // Expired reports whether the lot's last day is past.
 func (l Lot) Expired(day api.Day) bool { return l.Expiry() != "" && day > l.LastDay }
 
-// valueOf is the value that goes with some of the lot. What stays behind is its exact
-// share of the price paid, rounded once, so rounding never piles up: three visits for
-// 100.00 go at 33.33, 33.34 and 33.33. A pass's value goes with time, not with use.
+// valueOf is the value that goes with some of the lot. What stays behind is its exact share of the
+// price paid, rounded once, so rounding never piles up: three visits for 100.00 go at 33.33, 33.34 and
+// 33.33. Using a pass takes no value: it keeps all of it until it ends.
 func (l Lot) valueOf(quantity Quantity) api.Money {
 	if l.Kind == Pass {
 		return 0

@@ -46,7 +46,7 @@ type LotTraits struct {
 	Account api.Account
 	// Liability is where the liability report counts the lot.
 	Liability Liability
-	// HasBalance has each of its rows in a statement show the balance afterwards.
+	// HasBalance says that a statement shows the balance after each of the lot's movements.
 	HasBalance bool
 	// BelowZero lets its quantity be negative. The CHECK on the table of lots must allow that too.
 	BelowZero bool

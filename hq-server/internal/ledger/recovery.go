@@ -6,18 +6,21 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// A Recovery is how far HQ has got since it last went back in time.
+// A Recovery is how far HQ has got in collecting lost operations from its desks, since it was last
+// restored.
 type Recovery struct {
-	// Open says that HQ still listens to its desks before it decides anything new.
+	// Open says that HQ still waits for its desks to report, before it decides anything new.
 	Open bool `json:"open,omitempty"`
-	// Began is zero between `punchcard restore` and HQ's first being served.
+	// Began is when the wait started. It is zero after `punchcard restore`, until the server is next
+	// started.
 	Began   api.Instant       `json:"began,omitempty"`
 	Awaited []api.AwaitedDesk `json:"awaited,omitempty"`
-	// Excused is the desks that have reported, and those that the owner has given up.
+	// Excused is the desks that are no longer awaited: they have reported, or the owner has given them
+	// up.
 	Excused []api.TokenName `json:"excused,omitempty"`
 }
 
-// Unstarted reports a recovery that `punchcard restore` began, in an HQ that has not been served since.
+// Unstarted reports whether `punchcard restore` has run and the server has not been started since.
 func (r Recovery) Unstarted() bool { return r.Open && r.Began == 0 }
 
 // Until is when HQ goes on by itself, or zero if the wait has not started.
@@ -38,7 +41,7 @@ func (r Recovery) Awaits(name api.TokenName) bool {
 	return slices.ContainsFunc(r.Awaited, func(desk api.AwaitedDesk) bool { return desk.Name == name })
 }
 
-// Awaiting is the recovery with a desk to wait for, in place of any of that name.
+// Awaiting returns a copy that waits for the desk, in place of any earlier desk of that name.
 func (r Recovery) Awaiting(desk api.AwaitedDesk) Recovery {
 	r.Awaited = append(r.without(desk.Name), desk)
 	return r
@@ -48,7 +51,7 @@ func (r Recovery) without(name api.TokenName) []api.AwaitedDesk {
 	return slices.DeleteFunc(slices.Clone(r.Awaited), func(desk api.AwaitedDesk) bool { return desk.Name == name })
 }
 
-// Excusing is the recovery without a desk to wait for.
+// Excusing returns a copy that no longer waits for the desk.
 func (r Recovery) Excusing(name api.TokenName) Recovery {
 	r.Awaited = r.without(name)
 	r.Excused = append(slices.Clone(r.Excused), name)

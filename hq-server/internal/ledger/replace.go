@@ -6,8 +6,8 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// StandIn makes the operation the only one that ever takes another's place. If
-// HQ has not seen the other, it will refuse it when it comes.
+// StandIn records that this operation takes the place of the one with the given key, and refuses if
+// another has done so already. If HQ has not seen that key yet, it will refuse it when it comes.
 func (d *Draft) StandIn(key api.Key) error {
 	claim := d.Claim(StandInClaim(key))
 	if claim.Holder == d.Op.Key { // this sale both replaces the other and completes its review
@@ -39,10 +39,9 @@ func (op Operation) MayReplace(sale Record) error {
 	}
 }
 
-// UndoPayments reverses a sale for the one that replaces it. Its goods, and its
-// coupon if that is the given one, are written out and in again, so that they
-// now belong to this operation. Its packs are left to [Draft.Revalue], which
-// takes the entries that are returned.
+// UndoPayments reverses a sale on behalf of the sale that replaces it. The goods, and the coupon if it
+// is the given one, are given back and at once taken again, so that their entries now belong to this
+// operation. The packs are left alone: it returns their entries, for [Draft.Revalue].
 func (d *Draft) UndoPayments(sale Record, coupon Ref) (ofPacks []Entry, err error) {
 	var kept, undone []Entry
 	entries := d.reversibleEntries(sale)
@@ -81,10 +80,10 @@ func (d *Draft) UndoPayments(sale Record, coupon Ref) (ofPacks []Entry, err erro
 	return ofPacks, nil
 }
 
-// Revalue takes a replaced sale's entries off one lot of a pack, and sells the
-// lot again for another amount. The visits that were used stay used, and take
-// their share of the difference. That share is on the sale's line, so the lot
-// comes to nothing if those visits and then the sale are reversed.
+// Revalue changes what was paid for one lot of a pack. It reverses the replaced sale's entries on the
+// lot, and sells the lot again for the new amount. Visits that were used stay used, and an extra entry
+// takes their share of the price difference. That entry is on the sale's line, so the lot still ends
+// at zero if those visits and then the sale are reversed.
 func (d *Draft) Revalue(ofPacks []Entry, sold Entry, paid api.Money) error {
 	before := d.Lot(sold.Lot)
 	value := before.Value
@@ -118,7 +117,7 @@ func (d *Draft) UsedCoupon(sale Record, coupon Ref) bool {
 	})
 }
 
-// SellerOf is whom a sale counted for, or its cashier if it took nothing.
+// SellerOf is the seller named in a sale's takings, or its cashier if it has no takings.
 func (d *Draft) SellerOf(sale Record) StaffID {
 	takings := d.takingsOf(sale.ID)
 	if len(takings) == 0 {

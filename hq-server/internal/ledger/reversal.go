@@ -7,8 +7,8 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// WholeSale is the line of what belongs to all lines of a sale, such as its
-// coupon. It is reversed with the last of them.
+// WholeSale is the line number for what belongs to a whole sale and not to one line, such as its
+// coupon. It is reversed together with the sale's last remaining line.
 const WholeSale = 1000
 
 // Reverse undoes any operation that moved value, by writing the opposite
@@ -41,6 +41,8 @@ func Reverse(d *Draft, request api.Reverse) (api.Reversal, error) {
 	return result, nil
 }
 
+// mayReverse refuses unless the caller is a manager of the target's branch, or a cashier undoing their
+// own work.
 func mayReverse(op Operation, target Record) error {
 	switch {
 	case op.Refill != nil: // it had the right the first time, and what proved that may not be back yet
@@ -56,11 +58,11 @@ func mayReverse(op Operation, target Record) error {
 
 // isCashiersUndo reports whether a cashier is taking back what they have just done at a desk.
 func isCashiersUndo(op Operation, target Record) bool {
-	// When a sale's payment fails, whoever is at its desk by then may have it paid another
-	// way. That request carries the sale's own time.
+	// When a sale's payment fails, any cashier at the same desk may have it paid another way. Such a
+	// request is recognised because it carries the sale's own time.
 	paidAnotherWay := target.Kind == api.Sales.Kind && target.Token == op.Token && target.At == op.At
 	own := target.Source == api.FromDesk && target.Branch == op.Home && (target.Staff == op.Staff || paidAnotherWay)
-	// Undoing what was refused takes nothing, whatever its kind.
+	// A cashier may also undo a refused operation of any kind, since that moves nothing.
 	allowed := target.Kind.Traits().UndoneBy == api.ItsCashier || target.Status == http.StatusConflict
 	return own && allowed && op.At.Apart(target.At) <= api.UndoWindow
 }

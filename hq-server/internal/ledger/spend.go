@@ -6,8 +6,8 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// Spendable is a member's lots of money or points, if they hold enough. Money that a
-// PIN guards also takes the member's consent.
+// Spendable returns a member's lots of money or points, or refuses if they hold too little. If the
+// member has a PIN, spending money also needs their consent.
 func (d *Draft) Spendable(member Member, kind LotKind, wanted Quantity, consent api.Consent) ([]Lot, error) {
 	if err := d.RefuseBlocked(member); err != nil {
 		return nil, err
@@ -35,9 +35,9 @@ func (d *Draft) hasConsent(member Member, consent api.Consent) bool {
 	return hmac.Equal([]byte(consent), []byte(d.ConsentTo(d.Op.Key, member.Card)))
 }
 
-// RefuseBlocked keeps a blocked card from spending money, points or a coupon, whatever
-// time the request claims: a desk never queues those. A refill is the exception, since
-// HQ itself sealed its time.
+// RefuseBlocked keeps a blocked card from spending money, points or a coupon, even if the request says
+// that it happened before the block. Desks never spend those offline, so no honest request is late. A
+// refill is let through, since HQ's own seal proves its time.
 func (d *Draft) RefuseBlocked(member Member) error {
 	if member.Blocked != 0 && d.Op.Refill == nil {
 		return api.NewProblem(api.CardBlocked, "this card is blocked")

@@ -29,7 +29,8 @@ func (t *Table[Key, Row]) Peek(key Key) (row Row, asked bool) {
 	return row, asked
 }
 
-// Missing hands over the keys to load. Those that are not then Put do not exist.
+// Missing returns the keys that need loading, and clears that list. The caller must Put each row that
+// it finds; a key that it does not Put is taken to have no row.
 func (t *Table[Key, Row]) Missing() (keys []Key) {
 	keys = t.missing
 	t.missing = nil
@@ -84,7 +85,8 @@ func (t Table[Key, Row]) emptied() Table[Key, Row] {
 	return Table[Key, Row]{rows: emptied(t.rows), guessed: t.guessed[:0], touched: t.touched[:0]}
 }
 
-// emptied drops a large map, which every later batch would pay to clear.
+// emptied clears a map for reuse. It drops a large one instead, because clearing that would slow every
+// later batch.
 func emptied[Key comparable, Row any](rows map[Key]Row) map[Key]Row {
 	if len(rows) > 256 {
 		return nil

@@ -41,7 +41,8 @@ type dayFigure func(day *api.Figures, taken api.Money)
 func inSales(day *api.Figures, taken api.Money)  { day.Sales += taken }
 func inTopUps(day *api.Figures, taken api.Money) { day.TopUps += taken }
 
-// A refund's taking is below zero, and the day shows it above.
+// inRefunds flips the sign: a refund's taking is negative, and the day shows refunds as a positive
+// amount.
 func inRefunds(day *api.Figures, taken api.Money) { day.Refunds -= taken }
 
 var purposes = declared[Purpose, dayFigure]{}

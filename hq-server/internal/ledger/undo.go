@@ -10,7 +10,8 @@ import (
 // A line below zero is never reversed itself.
 func opposite(line int) int { return -1 - line }
 
-// Undo reverses some lines of an operation, counted from 1, or else all that stand.
+// Undo reverses some lines of an operation, counted from 1. Given none, it reverses all that are not
+// reversed yet.
 func (d *Draft) Undo(target Record, numbers ...int) error {
 	entries := d.reversibleEntries(target)
 	lines, err := d.linesToUndo(target, entries, numbers)
@@ -94,6 +95,8 @@ func (d *Draft) undoLines(target Record, lines []int, entries []Entry) error {
 	return nil
 }
 
+// undoEntries posts each entry's opposite, and refuses if what the entries gave has been used or has
+// ended since.
 func (d *Draft) undoEntries(target Record, entries []Entry) error {
 	before := d.lotsMovedBy(entries)
 	for _, lot := range before {
@@ -145,7 +148,8 @@ func (d *Draft) refuseEnded(target Record, lot Lot) error {
 	}
 }
 
-// bringOwnerUpToDate is for the one member whose money or points are among the lots, if any are.
+// bringOwnerUpToDate calls [Draft.BringUpToDate] for the member whose money or points are among the
+// lots, if any are. An operation never moves those of two members.
 func (d *Draft) bringOwnerUpToDate(lots []Lot) {
 	for _, lot := range lots {
 		if lot.Kind == Money || lot.Kind == Points {
@@ -158,7 +162,7 @@ func (d *Draft) bringOwnerUpToDate(lots []Lot) {
 // checkUndone refuses if the opposite entries have left a lot with less than nothing.
 // A lot that the target opened or sold must have come to exactly nothing, and is closed.
 func (d *Draft) checkUndone(target Record, lot Lot, sold bool) error {
-	// A branch's stock of a good stays one lot for ever, whichever delivery opened it.
+	// Stock is never closed: later deliveries go into the lot that the first one opened.
 	opened := sold || (lot.Operation == target.ID && lot.Kind != Stock)
 	overdrawn := lot.Value < 0 || (lot.Remaining < 0 && lot.Kind != Pass)
 	empty := lot.Remaining == 0 && lot.Issued == 0 && lot.Value == 0
@@ -195,8 +199,9 @@ func (d *Draft) redateReturnedPasses(before []Lot) {
 	}
 }
 
-// stopClock is for the reversal of the first use of a pack that is valid from its first
-// use. If that was its only use, and its dates have not been changed since, it waits again.
+// stopClock is for the reversal of the first use of a pack that is valid from its first use. If that
+// was its only use, and its dates have not been changed since, it clears the dates, so that the
+// validity begins at the next use.
 func (d *Draft) stopClock(target Record) {
 	for _, entry := range d.EntriesOf(target.ID) {
 		gaveDates := entry.Cause == Redated && entry.LastDay != ""

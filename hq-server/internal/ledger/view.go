@@ -17,14 +17,15 @@ type View struct {
 	Pending    Pending
 	LastLot    LotID
 	LastMember MemberID
-	// Guessing takes it that a request's key is new, and that no claim, counter or
-	// nearby redemption exists but those that are loaded. The commit must prove it.
+	// Guessing makes the view assume, without asking the database, that a request's key is new, and
+	// that no claim, counter or nearby redemption exists but those that are loaded. The commit must
+	// prove that.
 	Guessing bool
 	// Missed says that the view has been asked for rows that it has not loaded.
 	Missed bool
 }
 
-// Kept is the rows that one batch hands to the next.
+// Kept is the rows that stay cached from one batch to the next.
 type Kept struct {
 	Cards    Table[api.CardNumber, Member]
 	Members  Table[api.Key, Member]
@@ -34,7 +35,7 @@ type Kept struct {
 	Counters Table[Window, Counter]
 }
 
-// Loaded is the rows that only one batch holds.
+// Loaded is the rows that are dropped when the batch ends.
 type Loaded struct {
 	Records Table[api.Key, Record]
 	Holders Table[MemberID, Member]
@@ -48,8 +49,8 @@ type Loaded struct {
 	Reviews Table[api.Key, Review]
 }
 
-// LoadCard loads a card's member. All of the member's live lots must be loaded
-// with it, so a member for whom none follow is known to hold nothing.
+// LoadCard stores a card's member, and marks their holdings as loaded. So the caller must go on to
+// pass each of their live lots to [View.LoadHolding], or the member will seem to hold nothing.
 func (v *View) LoadCard(card api.CardNumber, member Member) {
 	v.Kept.Cards.Put(card, member)
 	held, _ := v.Kept.Holdings.Peek(member.ID)

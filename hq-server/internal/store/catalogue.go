@@ -15,9 +15,8 @@ import (
 // ErrNoChain means that the database has not been through `punchcard init`.
 var ErrNoChain = errors.New("this database holds no chain")
 
-// A Cache keeps the edition of the catalogue that was last asked for.
-// Editions are random, not counted,
-// so one that was rolled back can never be taken for a later one.
+// A Cache keeps the edition of the catalogue that was last asked for. Editions are random, not
+// counted, so one that was rolled back can never be taken for a later one.
 type Cache struct {
 	last atomic.Pointer[ledger.Catalogue]
 }
@@ -91,8 +90,8 @@ func NewEdition() db.Step {
 	return db.Statement(`UPDATE chain SET edition = $1 WHERE id = 1`, rand.Text())
 }
 
-// SaveRecovery is the step that stores a recovery. It is part of the catalogue, and
-// so begins a new edition, because every operation must know of it at no cost.
+// SaveRecovery is the step that stores a recovery, and begins a new edition. The recovery is part of
+// the catalogue so that every operation can check it without a query.
 func SaveRecovery(state ledger.Recovery) db.Step {
 	return db.Statement(`UPDATE chain SET recovery = $1, edition = $2 WHERE id = 1`, db.JSON{Of: state}, rand.Text())
 }

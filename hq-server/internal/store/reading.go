@@ -27,8 +27,8 @@ func (r Reading) NameOf(id int64) api.Name {
 	return cmp.Or(r.Staff.Get(ledger.StaffID(id)).Name, api.Name(r.Tokens.Get(ledger.TokenID(id)).Name))
 }
 
-// Branch is the branch whose list was asked for: by default the reader's own,
-// or with zero all, if all are theirs.
+// Branch finds the branch that a call asks about, and refuses one that is not the reader's. With no
+// code it gives the reader's own branch, or zero, which means all, to a reader who may see them all.
 func (r Reading) Branch(code api.BranchCode) (ledger.BranchID, error) {
 	branch, unknown := r.Branches.Find(code)
 	if unknown != nil {

@@ -41,7 +41,7 @@ func tallyOf(sum totals.Sum, before api.Tally) api.Tally {
 	}
 }
 
-// since is what has come between two readings of a day's figures.
+// since is how much a day's figures have changed from then to now.
 func since(now, then api.Figures) api.Figures {
 	byMethod := map[api.Method]api.Money{}
 	for _, takings := range now.Takings {

@@ -72,7 +72,8 @@ func (d day) addWarnings(s *api.Summary) (err error) {
 	return err
 }
 
-// recovery is nil unless a restore has left something to do. Until then the figures may lack some desk's work.
+// recovery is what is left to do after a restore, or nil if nothing is. While anything is left, the
+// figures may lack some desk's work.
 func (d day) recovery() (*api.Recovery, error) {
 	left, err := recovery.Of(d.Reading, api.Nothing{})
 	if err != nil || left.Done() {
@@ -92,7 +93,7 @@ func (d day) loose() (loose api.Loose, err error) {
 
 func who(key totals.Key) int64 { return key.Who }
 
-// subtotals has the most redemptions first.
+// subtotals groups a day's redemptions by service or by person, the largest count first.
 func (d day) subtotals(fact totals.Fact, nameOf func(int64) api.Name) []api.Subtotal {
 	ids, sums := totals.Group(d.Sum(d.span, fact), who, cmp.Compare)
 	subtotals := make([]api.Subtotal, len(ids))

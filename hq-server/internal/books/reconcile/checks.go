@@ -31,7 +31,7 @@ var sumsOfLots = `
 		MAX(operation_id) AS version
 	FROM entries`
 
-// lotBalances holds every lot, of whatever kind, against the sums of its entries.
+// lotBalances compares every lot, of whatever kind, with the sums of its entries.
 var lotBalances = check{
 	figures: []figure{
 		{"lot remaining", "remaining", "remaining_by_entries"},
@@ -50,7 +50,7 @@ var lotBalances = check{
 		FROM (` + sumsOfLots + ` GROUP BY lot_id) AS sums FULL JOIN lots l ON id = lot_id`,
 }
 
-// lotFacts holds a lot against its last entry, and against the operation that issued it.
+// lotFacts compares a lot with its last entry, and with the operation that issued it.
 var lotFacts = check{
 	figures: []figure{
 		{"held by a closed lot", "held_when_closed", "0"},
@@ -75,7 +75,7 @@ const lastDayOfLastEntry = `
 // dayAsNumber turns 2027-01-15 into 20270115, and no day into 0, since a figure is a number.
 func dayAsNumber(day string) string { return `CAST('0' || REPLACE(` + day + `, '-', '') AS BIGINT)` }
 
-// counterTotals holds the running total of each counter's last turn against the sum of
+// counterTotals compares the running total of each counter's last turn with the sum of
 // its uses. To find that total in one pass, it puts the turn in the upper 32 bits of a
 // number and the total in the lower, takes the greatest, and keeps the lower bits.
 var counterTotals = check{
@@ -87,7 +87,7 @@ var counterTotals = check{
 		FROM counters GROUP BY first_day, per, subject_id, member_id`,
 }
 
-// couponsIssued holds each batch's counter against the coupons that exist.
+// couponsIssued compares each batch's counter with the coupons that exist.
 var couponsIssued = check{
 	figures: []figure{{"coupons issued", "counted", "issued"}},
 	rows: `
@@ -98,7 +98,7 @@ var couponsIssued = check{
 		LEFT JOIN (SELECT terms_id, SUM(issued) AS issued FROM lots WHERE kind = 'coupon' GROUP BY terms_id) AS coupons ON terms_id = b.id`,
 }
 
-// operationEntries holds each operation's entries against each other, and against its redemption.
+// operationEntries compares each operation's entries with each other, and with its redemption.
 var operationEntries = check{
 	figures: []figure{
 		{"entries of an accepted operation", "entries", "entries_if_accepted"},
@@ -146,7 +146,7 @@ var missingEntries = check{
 			AND NOT EXISTS (SELECT 1 FROM entries WHERE operation_id = id)`,
 }
 
-// reversedLines holds what a reversal gave back against what each line that it reversed had taken.
+// reversedLines compares what a reversal gave back with what each line that it reversed had taken.
 var reversedLines = check{
 	figures: []figure{
 		{"units given back", "units_back", "units_taken"},

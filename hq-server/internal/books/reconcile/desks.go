@@ -13,8 +13,8 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// OwnDay lists what the calling desk did on a day that moved value, all of
-// which must be in its outbox.
+// OwnDay lists the calling desk's operations of a day that moved value. The desk checks that its
+// outbox has them all.
 func OwnDay(r store.Reading, query api.OwnDayQuery) (api.OwnDay, error) {
 	rows, err := db.All(r.Tx, func(op *ledger.Operation) []any { return []any{&op.ID, &op.Key} }, `
 		SELECT id, key FROM operations WHERE source = 'desk' AND day = $1 AND token_id = $2 AND id > $3
@@ -93,7 +93,8 @@ func saveDeskDay(tx *db.Tx, desk ledger.TokenID, day api.DeskDay) error {
 
 func deskDayFields(d *api.DeskDay) []any { return []any{&db.JSON{Of: d}} }
 
-// DeskDays is how each desk's record of a day stands, at a branch or with zero at all.
+// DeskDays is how each desk's record of a day compared with HQ's, at one branch, or at all branches
+// for zero.
 func DeskDays(r store.Reading, day api.Day, branch ledger.BranchID) ([]api.DeskDay, error) {
 	days, err := db.All(r.Tx, deskDayFields, `SELECT fields FROM desk_days WHERE day = $1 ORDER BY token_id`, day)
 	return slices.DeleteFunc(days, func(d api.DeskDay) bool { return branch != 0 && branchOf(r.Catalogue, d.Desk) != branch }), err

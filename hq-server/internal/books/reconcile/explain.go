@@ -41,7 +41,8 @@ func (f *findings) explain(r store.Reading) error {
 }
 
 func (found *finding) explainLot(r store.Reading) db.Step {
-	// Only [lotBalances] gives a lot a subject, and only a balance can be worked out again.
+	// Only a finding of [lotBalances] can be repaired, and it is the only kind that has both a lot and
+	// a subject.
 	if found.Subject != "" {
 		found.Repair = &api.Damage{Lot: int64(found.lot)}
 	}

@@ -12,8 +12,8 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// checkLimits names each use that its limit's counter does not hold. A counter
-// that misses a use still adds up, and lets the member go over the limit.
+// checkLimits finds each use that is missing from its limit's counter. Such a counter still agrees
+// with its own rows, but lets the member go over the limit.
 //
 // The limits are JSON, which the two engines read differently. So they are read
 // here and given to each query as rows of numbers, and a chain that has none
@@ -60,9 +60,9 @@ func limitedItems(r store.Reading) (rows valueRows, err error) {
 	return rows, err
 }
 
-// visitsCounted lists the redemptions whose visits from an item are not what they
-// added to one of its counters. A counter is named for whichever of the item's
-// lots came first at the time, so any of them will do.
+// visitsCounted lists the redemptions whose visits from an item are not what they added to one of its
+// counters. A counter's subject is whichever of the item's lots came first at the time, so the query
+// accepts any of them.
 func visitsCounted(items valueRows) string {
 	return `
 		WITH limits (terms_id, item, per) AS (` + items.sql() + `)

@@ -19,8 +19,8 @@ var moneyOfOperations = `
 	FROM operations o LEFT JOIN takings ON operation_id = id AND line >= 0
 	WHERE status = 201 AND kind IN ` + store.List(api.KindsWithResult[api.Receipt]()...) + ` GROUP BY id ORDER BY id`
 
-// checkMoney holds what each verdict said was paid against the takings, and the
-// takings from the wallet against the wallet's entries.
+// checkMoney compares what each verdict said was paid with the takings, and the takings from the
+// wallet with the wallet's entries.
 func (f *findings) checkMoney(tx *db.Tx) error {
 	err := tx.Run(db.Query(func(row db.Row) error {
 		var operation ledger.OperationID

@@ -22,7 +22,8 @@ func LastCheck(tx *db.Tx) (*api.BooksCheck, error) {
 	return &last, err
 }
 
-// CheckFor is [LastCheck], with other branches' differences only counted.
+// CheckFor is [LastCheck] as one reader may see it. Differences at other branches are not listed, only
+// counted in More.
 func CheckFor(r store.Reading) (*api.BooksCheck, error) {
 	last, err := LastCheck(r.Tx)
 	if last != nil {

@@ -1,5 +1,5 @@
 // Package reconcile recomputes every stored figure from the append-only rows, and
-// holds each desk's record against HQ's. It repairs nothing by itself.
+// compares each desk's record with HQ's. It repairs nothing by itself.
 package reconcile
 
 import (

@@ -70,7 +70,8 @@ func repairLot(tx *db.Tx, lot ledger.LotID, by ledger.OperationID) (db.JSON, err
 	return db.JSON{Of: stored}, tx.Run(
 		db.Statement(`UPDATE lots SET remaining = $2, value = $3, issued = $4, paid = $5, version = $6 WHERE id = $1`,
 			lot, computed.Remaining, computed.Value, computed.Issued, computed.Paid, computed.Version),
-		// The desks' caches notice entries and members' versions, and a repair writes no entry.
+		// Give the member a new version, so that the desks refresh their caches. They would otherwise
+		// miss the repair, which writes no entry.
 		db.Statement(`UPDATE members SET version = $2 WHERE id = (SELECT member_id FROM lots WHERE id = $1)`, lot, by))
 }
 

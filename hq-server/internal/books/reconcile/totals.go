@@ -9,8 +9,8 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// checkTotals holds the daily totals against the rows that they were added up from, and
-// then against their checksum. Whatever it finds, the repair is to work them out again.
+// checkTotals compares the daily totals with the rows that they were added up from, and then with
+// their checksum. Whatever it finds, the repair is to work them out again.
 func (f *findings) checkTotals(tx *db.Tx) error {
 	err := f.run(tx,
 		totalOf(totals.Moves, `SUM(value) FROM entries`),
@@ -36,7 +36,7 @@ func (f *findings) checkTotals(tx *db.Tx) error {
 
 var dailyTotals = []figure{{"daily totals", "by_totals", "by_rows"}}
 
-// totalOf holds the value of one fact against a sum over the operations that have been added up.
+// totalOf compares the value of one fact with a sum over the operations that have been added up.
 func totalOf(fact totals.Fact, sum string) check {
 	return check{figures: dailyTotals, rows: `
 		SELECT 0 AS lot, 0 AS operation, ` + store.Quoted(fact) + ` AS subject,
@@ -44,7 +44,7 @@ func totalOf(fact totals.Fact, sum string) check {
 			COALESCE((SELECT ` + sum + ` WHERE operation_id <= ` + totals.AddedThrough + `), 0) AS by_rows`}
 }
 
-// redemptionTotals holds each fact that counts redemptions against those that stand. It
+// redemptionTotals compares each fact that counts redemptions with those that stand. It
 // adds their value, their visits and their number together, so that one sum checks all three.
 var redemptionTotals = check{figures: dailyTotals, rows: `
 	WITH standing AS MATERIALIZED (

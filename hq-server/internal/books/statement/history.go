@@ -85,7 +85,8 @@ func (h history) rows(entries []ledger.Entry) (rows []row) {
 		}
 		m := h.movementOf(entry)
 		h.balances[balanceOf(lot)] -= m.Change
-		// A hold or a shortfall shows as what it took from the wallet or the points, and its own lot does not.
+		// The lot of a hold or a shortfall gets no row. The statement shows only what it took from the
+		// wallet or the points.
 		if lot.Parent != 0 || lot.Kind == ledger.Shortfall {
 			continue
 		}

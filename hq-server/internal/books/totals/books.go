@@ -82,8 +82,8 @@ func (b *Books) read(into sums, fact Fact, span Span, byDay bool) {
 	maps.DeleteFunc(into, func(_ Key, sum Sum) bool { return sum == Sum{} })
 }
 
-// Movements is all that changed what the chain owes in a span. What lapses at
-// the end of a day counts on the next, since it was good for all of its last.
+// Movements is all that changed what the chain owes in a span. An expiry counts on the day after the
+// pack's last day, since the pack was still good for the whole of that day.
 func (b *Books) Movements(span Span) map[Key]Sum {
 	found := sums(b.Sum(span, Moves, AfterExpiry))
 	b.read(found, Lapses, Span{span.From.Plus(-1), span.To.Plus(-1), span.Branch}, false)
@@ -98,7 +98,8 @@ func (b *Books) Owed(day api.Day, branch ledger.BranchID) map[Key]Sum {
 	return found
 }
 
-// readUpTo sums all days up to one: whole months by their own fact, and the last month day by day.
+// readUpTo sums all days up to and including last. It reads earlier months from the monthly fact, and
+// last's own month from the daily ones.
 func (b *Books) readUpTo(into sums, last api.Day, branch ledger.BranchID, monthly Fact, daily ...Fact) {
 	first := calendar.Start(api.PerMonth, last)
 	b.read(into, monthly, Span{To: monthOf(first.Plus(-1)), Branch: branch}, false)

@@ -19,9 +19,10 @@ const (
 	// pack puts its opposite under the pack's last day. Ten visits sold put -10 there, and three
 	// used put +3, so on that day 7 expire. No job has to notice that a pack has expired.
 	Lapses Fact = "lapses"
-	// AfterExpiry is the opposites of the entries that were made after their pack's last day,
-	// under the day of the entry. When an expired pack with 7 visits is refunded, its entry takes
-	// 7 that the books no longer hold, so they are first revived here.
+	// AfterExpiry cancels the entries that were made after their pack's last day, by putting their
+	// opposite under the day of the entry. Say that a pack expired with 7 visits, and is then
+	// refunded. The refund's entry is -7, but the books wrote those visits off already, so +7 is put
+	// here.
 	AfterExpiry Fact = "afterlife"
 	// Takings is by branch, purpose, way of paying and seller.
 	Takings Fact = "takings"
@@ -30,13 +31,15 @@ const (
 	// Watched is operations by what is odd about them, and who made them.
 	Watched Fact = "watched"
 
-	// These are redemptions that stand, under their own day and branch.
+	// These count the redemptions that stand, by service, cashier, performer and time. A reversal is
+	// taken off the redemption's own day and branch.
 	Services   Fact = "services"
 	Cashiers   Fact = "cashiers"
 	Performers Fact = "performers"
 	Quarters   Fact = "quarters" // of an hour, counted from 1970
 
-	// These repeat the first three by month, so that an opening balance need not read every day.
+	// These sum Moves, Lapses and AfterExpiry by month, so that an opening balance need not read every
+	// day.
 	movesOfMonth  Fact = "month's moves"
 	lapsesOfMonth Fact = "month's lapses"
 )
@@ -44,7 +47,7 @@ const (
 // QuarterHour is the length of one of [Quarters], in milliseconds.
 const QuarterHour = 15 * 60 * 1000
 
-// The causes of [Watched], and one of [AfterExpiry].
+// The causes in the keys of [Watched]. The last, Revived, is a cause of [AfterExpiry].
 const (
 	Reversals   = "reversal"
 	Adjustments = "adjustment"
@@ -70,8 +73,8 @@ var (
 		WHERE t.operation_id > $1 AND t.operation_id <= $2 AND o.id = t.operation_id AND o.id > $1 AND o.id <= $2
 		GROUP BY 1, 2, 3, 4, 5, 6`
 
-	// A redemption counts for whoever was first named as its performer. Naming
-	// another moves it, and its reversal takes it from the last.
+	// A redemption is first counted for its original performer. Each later naming moves it to the new
+	// performer (see performances), so its reversal is taken off whoever was named last.
 	redemptions = `
 		SELECT r.day, r.branch_id, service_id, COALESCE(NULLIF(staff_id, 0), token_id),
 			COALESCE((SELECT was FROM performances WHERE redemption_id = r.operation_id ORDER BY operation_id LIMIT 1), performer_id),

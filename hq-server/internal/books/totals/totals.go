@@ -1,7 +1,7 @@
-// Package totals keeps sums by business day, so that a report costs what its days
-// do. A swipe pays nothing for them: a job adds operations up afterwards, in
-// commit order, so a late one simply adds to its own day. A reader adds the few
-// that have not been added up yet, and is always exact.
+// Package totals keeps sums by business day, so that a report reads a few rows for each day and not
+// every operation. A swipe does not update them. A job adds operations up afterwards, in commit order,
+// so a late one simply adds to its own day. A reader adds the few that the job has not reached yet,
+// and is always exact.
 package totals
 
 import (

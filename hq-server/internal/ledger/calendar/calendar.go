@@ -40,7 +40,8 @@ func (c Calendar) Day(at api.Instant) api.Day {
 	return day
 }
 
-// byWallClock avoids time.Date, which picks either side of a skipped or repeated hour.
+// byWallClock is the date on the wall clock, less the cutoff. It avoids time.Date, which may pick
+// either side of an hour that is skipped or repeated when the clocks change.
 func (c Calendar) byWallClock(local time.Time) api.Day {
 	_, offset := local.Zone()
 	return api.DayOf(local.UTC().Add(time.Duration(offset)*time.Second - c.cutoff))
@@ -74,8 +75,7 @@ func Start(period api.Period, day api.Day) api.Day {
 	}
 }
 
-// Validity is the first and last day of a product sold on a day. Both are
-// empty if it is valid for ever.
+// Validity is the first and last day of a product sold on a day. Both are empty if it never expires.
 func Validity(product api.Product, sold api.Day) (first, last api.Day) {
 	switch {
 	case product.ValidDays > 0:

@@ -14,7 +14,7 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// Open is the ledger's rule, with the members that it adds made searchable.
+// Open runs [opening.Import], and gives the members that it adds their search keys.
 func Open(d *ledger.Draft, request api.Import) (api.Imported, error) {
 	result, err := opening.Import(d, request)
 	for i, member := range d.Effects.Members {
@@ -41,10 +41,14 @@ func holders(tx *db.Tx, request api.Import) (map[api.CardNumber]holder, error) {
 	return found, err
 }
 
-func (h holder) erased() bool   { return h.Name == "" }
+func (h holder) erased() bool { return h.Name == "" }
+
+// nameless reports whether the holder was imported without a name, and so has their card number for
+// one.
 func (h holder) nameless() bool { return h.Name == api.Name(h.Card) }
 
-// couldBe reports whether nothing says that the holder is someone other than an import's member.
+// couldBe reports whether the holder may be the import's member: either one has no name, or their
+// names or their phone numbers agree. An erased member never is.
 func (h holder) couldBe(member api.Opening) bool {
 	nameFits := member.Name == "" || h.nameless() || member.Name.Folded() == h.Name.Folded()
 	samePhone := member.Phone.Digits() != "" && member.Phone.Digits() == h.Phone.Digits()
@@ -64,7 +68,8 @@ func (h holder) completedBy(member api.Opening) holder {
 	return h
 }
 
-// Preview also judges whether each card's holder is the person whom the request means.
+// Preview is [opening.Preview], after judging whether each card's holder is the person whom the
+// request means.
 func Preview(r store.Reading, request api.Import) (api.ImportPreview, error) {
 	found, err := holders(r.Tx, request)
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// freeNumber is the wanted number if nobody has it, or else one that HQ issues.
+// freeNumber returns the wanted number, or refuses if someone has it. If none is wanted, it issues a
+// new one.
 func freeNumber(d *ledger.Draft, wanted api.CardNumber) (api.CardNumber, error) {
 	if wanted != "" {
 		if d.Holder(wanted).ID != 0 {
@@ -76,7 +77,8 @@ func Block(e store.Edit, request api.OnCard) (api.Saved, error) {
 	if err != nil {
 		return api.Saved{}, err
 	}
-	// After a restore someone may have blocked it again, and it was lost earlier than they knew.
+	// After a restore, someone may block the card again before the first block is refilled. The
+	// earlier time then wins.
 	lostEarlier := e.Op.Refill != nil && e.Op.Received < p.Blocked
 	if p.Blocked != 0 && !lostEarlier {
 		return api.Saved{}, api.NewProblem(api.CardBlocked, "this card is blocked already")

@@ -34,8 +34,9 @@ func ByCard(r store.Reading, query api.CardQuery) (api.Card, error) {
 	})
 }
 
-// Find matches a whole card number, or one of [SearchKeysOf]. The card comes first,
-// then the newest of the closest matches.
+// Find matches a whole card number, or the start of one of [SearchKeysOf]. A match by card comes
+// first, and then the newest members. Of too many matching keys, it takes the first in alphabetical
+// order.
 func Find(r store.Reading, query api.MemberQuery) (api.Page[api.Card], error) {
 	start, end := RangesOf(query.Text)
 	found, err := cards(r, api.CardNumber(query.Text), `

@@ -28,7 +28,8 @@ type person struct {
 	details api.NewMember
 }
 
-// find takes a blocked card too, since that is how a lost one is replaced.
+// find looks up a card's member for an edit. It accepts a blocked card, since a lost card is replaced
+// by naming it.
 func find(e store.Edit, card api.CardNumber) (person, error) {
 	holder, err := store.HolderOf(e.Tx, card)
 	switch {

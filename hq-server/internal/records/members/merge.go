@@ -8,10 +8,10 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// Merge makes two records of one person into one. No value moves, so it writes no
-// entries: the lots keep their history, and only name the other record as their member.
-// Claims and counters can never be changed, so that record lists this one as a former
-// self, and the rules look under both.
+// Merge makes two records of one person into one. No value moves, so it writes no entries: the lots
+// keep their history, and only change their member. Claims and counters can never be changed, so they
+// keep the old member's id. The surviving record lists that id in Former, and the rules look under
+// both.
 func Merge(e store.Edit, request api.Merge) (api.Saved, error) {
 	from, err := find(e, request.Card)
 	if err != nil {
@@ -24,7 +24,8 @@ func Merge(e store.Edit, request api.Merge) (api.Saved, error) {
 	if from.ID == into.ID {
 		return api.Saved{}, api.NewProblem(api.SameMember, "both cards are one member's already")
 	}
-	// The PIN comes along if the other record has none, or a merge would be a way round it.
+	// The surviving record takes over the PIN if it has none. Otherwise merging would be a way to
+	// remove a PIN.
 	const inheritPIN = `UPDATE members SET pin_hash = (SELECT pin_hash FROM members WHERE id = $1) WHERE id = $2 AND pin_hash = ''`
 	steps := []db.Step{
 		audited(e, request),

@@ -13,10 +13,11 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// SearchKeysOf is what a member is found by, from its start: their name from each word
-// or Chinese character on, its pinyin initials, and their phone number from either end.
+// SearchKeysOf lists the keys by which a member is found. A search matches the start of a key. The
+// keys are the name from each word or Chinese character on, its pinyin initials, and the phone number
+// both forwards and backwards.
 func SearchKeysOf(member api.NewMember) []string {
-	const mostOfName, mostOfPhone = 5, 2 // the second of a phone's follows its country code
+	const mostOfName, mostOfPhone = 5, 2 // a phone's second key skips its country code
 	keys := slices.Concat(tails(string(member.Name), mostOfName), tails(string(member.Phone), mostOfPhone))
 	if digits := member.Phone.Digits(); digits != "" {
 		keys = append(keys, digits, backwards(digits))
@@ -47,6 +48,7 @@ func tails(text string, most int) (tails []string) {
 	return tails
 }
 
+// fold is the form in which a search compares text: only letters and digits, in lower case.
 func fold(text string) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
@@ -77,7 +79,8 @@ func RangesOf(search api.Name) (start, end Range) {
 	return Range{text, text + last}, Range{backwards(text), backwards(text) + last}
 }
 
-// Rename is the steps that give a member other details.
+// Rename is the steps that store a member's name and phone number, their search keys and a new
+// version.
 func Rename(id ledger.MemberID, details api.NewMember, by ledger.OperationID) []db.Step {
 	steps := []db.Step{
 		db.Statement(`UPDATE members SET name = $2, phone = $3, version = $4 WHERE id = $1`, id, details.Name, details.Phone, by),

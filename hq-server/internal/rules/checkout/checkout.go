@@ -122,8 +122,8 @@ func (t *till) takeGoods() (firstRefusal error) {
 	return firstRefusal
 }
 
-// openPacks gives the member their packs, for the real money paid. So a refund
-// can never turn a bonus or points into cash.
+// openPacks gives the member their packs. A pack's value is only the real money paid for it, without
+// any wallet bonus or points, so that a refund can never turn those into cash.
 func (t *till) openPacks() error {
 	for i, line := range t.lines {
 		t.Line = i

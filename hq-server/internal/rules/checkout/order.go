@@ -64,8 +64,9 @@ func sameThings(a api.SoldLine, b api.SaleLine) bool {
 	return a.Product == b.Product && a.Service == b.Service && a.Goods == b.Goods && a.Units() == b.Units()
 }
 
-// claimService refuses a service that a pack has paid for. An order that is only tied
-// to a swipe does not stop the sale: that refusal is why the cashier takes other payment.
+// claimService claims one service of the order, and refuses if a pack or another sale has paid for it.
+// A mere tie does not stop the sale: the order's redemption was refused as a possible repeat, and this
+// sale may be how the member pays instead.
 func (t *till) claimService(service ledger.ServiceID) error {
 	claim := packs.OrderOf(t.Draft, t.member, t.request.Order, service)
 	if claim.Holder == t.Op.Key {

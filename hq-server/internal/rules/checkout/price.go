@@ -67,8 +67,9 @@ func purposeOf(sold api.SaleLine) ledger.Purpose {
 	}
 }
 
-// termsOf honours the terms that a desk showed, though they were edited before
-// its sale arrived: the member has paid for those.
+// termsOf finds the version of a product's terms to sell. If the product was edited while a desk's
+// sale was on its way, the sale keeps the terms that the desk showed, since the member has paid for
+// those, and a review is opened.
 func (t *till) termsOf(sold api.SaleLine) (ledger.TermsID, error) {
 	latest, err := t.Products.Find(sold.Product)
 	if err != nil {

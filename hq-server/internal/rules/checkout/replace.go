@@ -17,8 +17,9 @@ type original struct {
 	packEntries []ledger.Entry
 }
 
-// findOriginal takes the place of the sale that the request replaces. It sets
-// t.original only if that stands; if nothing of it does, the sale is rung up anew.
+// findOriginal finds the sale that the request replaces, and claims its place. It sets t.original only
+// if that sale stands. If it was refused, has not arrived or is wholly reversed, this one is rung up
+// as a new sale.
 func (t *till) findOriginal() error {
 	key := t.request.Replaces
 	if key == "" {
@@ -60,7 +61,8 @@ func (t *till) takeOver(record ledger.Record) error {
 	if sale.Duplicate { // it took nothing, and claimOrder will meet the sale that did
 		return nil
 	}
-	// The order's claims pass on from a reversed sale only to one that names it.
+	// Name the original in "again", because a reversed sale's order can be charged again only by a
+	// request that names it.
 	t.request.Again = append(slices.Clone(t.request.Again), record.Key)
 	reversed := 0
 	for i := range sale.Lines {

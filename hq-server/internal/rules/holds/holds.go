@@ -106,7 +106,8 @@ func reviewIfLate(d *ledger.Draft, request api.Capture, held []ledger.Lot, refus
 	if len(held) == 0 {
 		return refusal
 	}
-	// A hold that could not be ended and is still open is past its time, and not yet swept.
+	// If the hold was refused although its lots are still open, it is past its time and the sweeper
+	// has not closed it yet.
 	timedOut := !held[0].Closed || slices.ContainsFunc(d.EntriesOf(held[0].Version), func(entry ledger.Entry) bool {
 		return entry.Lot == held[0].ID && entry.Cause == ledger.TimedOut
 	})

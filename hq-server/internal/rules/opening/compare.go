@@ -14,7 +14,8 @@ type step struct {
 	now     holding
 }
 
-// A holding is a pack, a wallet or points as the request states them, or none.
+// A holding is a pack, a wallet or points as the request states them. The zero holding means that the
+// request has none.
 type holding struct {
 	pack   *int // its place in the request
 	wallet api.Wallet
@@ -40,11 +41,13 @@ func (s step) describe() api.OpeningChange {
 type likeness int
 
 const (
-	same   likeness = iota // or it only leaves something out
-	fuller                 // it says what was unknown
+	same   likeness = iota // it says the same, or only leaves out a fact
+	fuller                 // it also gives a fact that was unknown, such as the price
 	different
 )
 
+// compare works out what to do for one member, from what the request states and what was imported
+// before.
 func compare(d *ledger.Draft, request api.Import, member api.Opening) account {
 	a := account{
 		Opening: member,
@@ -95,7 +98,8 @@ func sameIf(equal bool) likeness {
 	return different
 }
 
-// decide is the policy for importing again.
+// decide adds the step for one pack or balance, given what was imported before (was, or nil) and what
+// is stated now. It adds none if there is nothing to do or report.
 func (a *account) decide(request api.Import, was *earlier, now holding, like likeness) {
 	outcome := api.ImportReplaced
 	gone := now == holding{}
@@ -118,7 +122,8 @@ func (a *account) decide(request api.Import, was *earlier, now holding, like lik
 	a.steps = append(a.steps, step{outcome, was, now})
 }
 
-// whole reports whether the lots have at most been used, so that a price can still be shared among their units.
+// whole reports whether nothing but use has changed the lots' quantities: none is closed, adjusted or
+// partly given away. Only then can a price that was unknown still be shared among their units.
 func (e *earlier) whole() bool {
 	return !slices.ContainsFunc(e.lots, func(lot openedLot) bool { return lot.Closed || lot.Issued != lot.was.Issued })
 }
@@ -142,8 +147,8 @@ func (a *account) compareWallet(request api.Import, was *earlier) {
 	a.decide(request, was, holding{wallet: now}, like)
 }
 
-// comparePacks pairs each pack with an earlier one, the surest pairs first. The
-// last ways catch a product that has been renamed, which must not be added twice.
+// comparePacks pairs each pack with an earlier one. It tries six tests in turn, the strictest first.
+// The last two ignore the name, so that a product which has been renamed is not added twice.
 func (a *account) comparePacks(request api.Import, earliers []*earlier) {
 	packs := *a.Packs
 	names := make([]api.Name, len(packs))

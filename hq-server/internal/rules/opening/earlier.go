@@ -9,9 +9,9 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// A series names all that was ever imported for a card: series.1, series.2 and
-// so on. So the ledger itself remembers an import, whatever has become of its
-// lots. Numbers that differ only in their leading zeros share one.
+// A series is the prefix of the refs of all that was ever imported for a card: its packs and balances
+// are series.1, series.2 and so on. So a later import can find them in the ledger, even once they are
+// used up or closed. Card numbers that differ only in their leading zeros share a series.
 type series string
 
 // RefPrefix begins the name of every lot that an import opens.
@@ -41,8 +41,8 @@ type openedLot struct {
 
 func (e *earlier) head() openedLot { return e.lots[0] }
 
-// earlierIn lists what stands of a series, and gives its last number. It asks
-// for more numbers each time, so that a long one takes few loads.
+// earlierIn lists what was imported in a series and not taken back, and gives the series' last number.
+// It asks for more numbers in each round, so that a long series takes few loads.
 func earlierIn(d *ledger.Draft, s series) (standing []*earlier, last int) {
 	asked := 0
 	for last == asked {
@@ -103,8 +103,8 @@ func earlierOf(d *ledger.Draft, lots []ledger.Lot) *earlier {
 	return e
 }
 
-// asImported takes a lot back to its opening entries. Only a later import can
-// have raised what was issued or paid, and what that said counts too.
+// asImported is the lot as it was when it was imported. If a later import has filled in its total or
+// its price, those count as imported too; nothing else can have raised them.
 func asImported(d *ledger.Draft, lot ledger.Lot) ledger.Lot {
 	if lot.Version == lot.Operation {
 		return lot

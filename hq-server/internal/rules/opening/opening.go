@@ -10,7 +10,8 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// maxKey leaves room for a member's id, which is the operation's key and their line.
+// maxKey is the longest key that an import may have. A new member's id is that key, a colon and their
+// line, and must still be a valid key.
 const maxKey = 120
 
 // An account is one member of an import, and what is to be done for them.

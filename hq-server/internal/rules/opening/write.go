@@ -31,7 +31,8 @@ func (w writer) apply(a account, s step) error {
 	}
 }
 
-// open leaves the day of the sale empty: it is unknown, and gives no cooling-off.
+// open opens a pack or a balance. It leaves the day of the sale empty, since that is unknown, and so
+// an imported lot has no cooling-off period.
 func (w writer) open(a account, now holding) (err error) {
 	w.last[a.series] = max(w.last[a.series], a.last) + 1
 	lot := ledger.Lot{Member: a.holder, Ref: a.series.ref(w.last[a.series])}
@@ -93,8 +94,8 @@ func unknownsOf(item api.OpeningItem, pack api.OpeningPack) (unknowns ledger.Unk
 	return unknowns
 }
 
-// leave books what the old system had used, so that so many visits are left with
-// their share of the price. Without the total there is no knowing that share.
+// leave posts what was used in the old system, so that the lot is left with the given visits and their
+// share of the price. If the total or the price is unknown, they are left with no value.
 func (w writer) leave(lot ledger.Lot, left ledger.Quantity) {
 	if lot.Kind == ledger.Pass {
 		return
@@ -108,6 +109,7 @@ func (w writer) leave(lot ledger.Lot, left ledger.Quantity) {
 	}
 }
 
+// takeBack undoes an earlier import's entries, and closes its lots.
 func (w writer) takeBack(e *earlier) {
 	for _, lot := range e.lots {
 		if lot.Used() != 0 || lot.Paid != lot.Value {
@@ -117,8 +119,9 @@ func (w writer) takeBack(e *earlier) {
 	}
 }
 
-// completions is the line of all that an import completes. Reversing it would leave a
-// price of 0 where the price was unknown, so the import marks that line as reversed already.
+// completions is the line number of the entries that fill in facts which an earlier import lacked.
+// Reversing them would leave a price of 0 where the price was unknown, so the import prevents that by
+// marking the line as reversed already.
 const completions = api.MaxOpenings
 
 // complete gives lots what was unknown of them, and keeps all that has happened to them since.

@@ -41,8 +41,9 @@ func ChangeService(d *ledger.Draft, change api.ChangeService) (api.Redemption, e
 	return result, nil
 }
 
-// Correctable finds a redemption that stands. A cashier may correct one of their
-// branch until its day is closed, because a wrong pick is noticed after the treatment.
+// Correctable finds a redemption that stands and that the caller may correct. A cashier may correct
+// any at their branch on the same business day, until that day is closed. That is longer than they
+// have for an undo, because a wrongly chosen service is often noticed only after the treatment.
 func Correctable(d *ledger.Draft, key api.Key) (target ledger.Record, r ledger.Redemption, err error) {
 	if err := d.Op.CheckTime(); err != nil {
 		return target, r, err

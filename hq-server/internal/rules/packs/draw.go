@@ -56,8 +56,8 @@ func draw(d *ledger.Draft, swipe api.Redeem, visit *ledger.Redemption) (api.Rede
 	return result, nil
 }
 
-// preferLostPack puts first the pack that a refill used before the restore. A pack that
-// was sold later, and expires sooner, may have come back from another desk already.
+// preferLostPack puts first the pack that a refill used before the restore. Otherwise it might use a
+// pack that was sold later but expires sooner, whose sale another desk has refilled already.
 func preferLostPack(refill *ledger.Refill, items []item) {
 	lost, _ := api.ResultAs[api.Redemption](api.Redemptions.Kind, refill.Verdict)
 	own := slices.IndexFunc(items, func(i item) bool { return i.head().Ref == ledger.Ref(lost.Pack) })
@@ -126,7 +126,8 @@ func window(item item, limit api.Limit, day api.Day) ledger.Window {
 	return ledger.Window{Subject: int64(item.head().ID), Per: limit.Per, FirstDay: calendar.Start(limit.Per, day)}
 }
 
-// use takes visits from an item for so many times that the service was performed, and returns their value.
+// use takes visits from an item, counts the times against its limits, and returns the visits' value.
+// If the pack is valid from its first use, and this is that use, it also sets the pack's dates.
 func use(d *ledger.Draft, item item, times, visits api.Visits) api.Money {
 	head := d.Lot(item.head().ID)
 	if unstarted(d.Catalogue, head) {
@@ -142,7 +143,8 @@ func use(d *ledger.Draft, item item, times, visits api.Visits) api.Money {
 	return ledger.ValueOf(d.Draw(item.lots, ledger.Used, ledger.Quantity(visits)))
 }
 
-// whyNot names the obstacle that is easiest to do something about.
+// whyNot chooses the refusal for a swipe that could not be paid: a limit if enough visits are left,
+// else why a pack that has visits cannot be used (such as a pause), else that too few are left.
 func whyNot(d *ledger.Draft, items []item, swipe api.Redeem, limit *api.Limit) *api.Problem {
 	var affordable, left api.Visits
 	var blocked *api.Problem

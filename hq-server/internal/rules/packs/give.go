@@ -66,7 +66,8 @@ func takeOut(d *ledger.Draft, lots []ledger.Lot, request api.Transfer) ([]ledger
 	return d.Effects.Entries, nil
 }
 
-// Share lets another member use a pack, or stops that. Its limits hold across them all.
+// Share lets another member use a pack, or stops that. All who use a pack count against the same
+// limits.
 func Share(d *ledger.Draft, request api.Share) (api.PackChange, error) {
 	return onPack(d, request.OnPack, func(lots []ledger.Lot) error {
 		with, err := otherMember(d, request.With, lots[0])

@@ -7,7 +7,7 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// onPack finds a pack's open lots, has them changed, and describes what that left.
+// onPack finds a pack's open lots, calls change on them, and describes the pack as it then is.
 func onPack(d *ledger.Draft, request api.OnPack, change func(lots []ledger.Lot) error) (api.PackChange, error) {
 	result := api.PackChange{Verdict: d.Op.Verdict(), Reason: request.Reason}
 	ref := ledger.Ref(request.Pack)
@@ -36,7 +36,7 @@ func onPack(d *ledger.Draft, request api.OnPack, change func(lots []ledger.Lot) 
 	return result, nil
 }
 
-// Pause stops a pack's use, and its clock.
+// Pause stops a pack from being used, and from expiring, until it is resumed.
 func Pause(d *ledger.Draft, request api.OnPack) (api.PackChange, error) {
 	return onPack(d, request, func(lots []ledger.Lot) error {
 		if lots[0].Paused != 0 {

@@ -48,7 +48,8 @@ func redeem(
 	if err != nil {
 		return result, err
 	}
-	// Last, so that "again" is only offered when it would succeed.
+	// This check comes last, so that the cashier is offered "charge again" only when nothing else
+	// would refuse it.
 	if err := refuseRepeat(d, visit, order, swipe.Again); err != nil {
 		return result, err
 	}

@@ -8,11 +8,12 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// refuseRepeat stops a second swipe that has no order to tell it from the
-// first, unless a person has seen every redemption that it may be repeating
-// and has named them all in again.
+// refuseRepeat refuses a swipe that may repeat another of the same service within [api.RepeatWindow].
+// It lets the swipe through if again names every such redemption, which shows that a person has seen
+// them all.
 func refuseRepeat(d *ledger.Draft, visit ledger.Redemption, order ledger.Claim, again []api.Key) error {
-	// A refill passed this guard the first time, and what it would meet now may have come after it.
+	// A refill is not checked. It passed the first time, and the redemptions near it now may have been
+	// made after it.
 	if d.Op.Refill != nil {
 		for _, earlier := range again {
 			d.Take(d.Claim(ledger.InSpiteClaim(earlier, d.Op.Key)))

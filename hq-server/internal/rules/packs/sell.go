@@ -70,7 +70,8 @@ func SellAgain(d *ledger.Draft, entries []ledger.Entry, pack api.PackID, paid ap
 	return nil
 }
 
-// ListPrice is the most that one of an item's visits can buy.
+// ListPrice is the list price of one of an item's visits: that of its dearest service, per visit that
+// the service takes.
 func ListPrice(catalogue *ledger.Catalogue, item api.Item) (price api.Money) {
 	for _, service := range item.Services {
 		price = max(price, ledger.Portion(catalogue.Services.Get(catalogue.Services.ID(service)).Price, 1, item.Cost(service)))

@@ -13,8 +13,9 @@ import (
 
 const coolingOffDays = 7
 
-// quote counts what was used at the price paid, unless the member is the cause:
-// then visits count at list price, and money in full, bonus and all.
+// quote is what was paid, less what was used. Used visits count at the price paid, and spent money by
+// its share of cash. If the member is the cause, visits count at list price, and all that was spent is
+// deducted, even the part that was bonus.
 func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, error) {
 	q := api.Quote{Cause: cause, Less: []api.Deduction{}}
 	if cause == api.CoolingOff && !coolingOff(d, lots) {
@@ -35,6 +36,7 @@ func quote(d *ledger.Draft, lots []ledger.Lot, cause api.Cause) (api.Quote, erro
 	return q, nil
 }
 
+// deduction is what a quote takes off for the used part of one lot.
 func deduction(d *ledger.Draft, lot ledger.Lot, cause api.Cause) api.Deduction {
 	less := api.Deduction{Basis: api.AtPricePaid, Used: int64(lot.Used()), Of: int64(lot.Issued), Price: lot.Paid}
 	if lot.Kind != ledger.Pass { // this does not go by the lot's value, which reversals can leave a cent out
@@ -75,8 +77,8 @@ func byDays(d *ledger.Draft, lot ledger.Lot) api.Deduction {
 	return api.Deduction{Basis: api.ByDays, Used: bought - left, Of: bought, Price: lot.Paid, Amount: amount}
 }
 
-// coolingOff reports whether the lots are all of the member's first purchase, and
-// that is recent. Visits that were added to it since do not count.
+// coolingOff reports whether all the lots come from the member's first purchase, and that was within
+// the last 7 days. It ignores free visits that were added since.
 func coolingOff(d *ledger.Draft, lots []ledger.Lot) bool {
 	first := d.FirstPurchase(lots[0].Member)
 	return !slices.ContainsFunc(lots, func(lot ledger.Lot) bool {

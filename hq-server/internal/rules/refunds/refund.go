@@ -80,7 +80,7 @@ func lotsOf(d *ledger.Draft, request api.Refund) ([]ledger.Lot, error) {
 	return lots, nil
 }
 
-// packLots takes the id of a pack, or else of a top-up, whose key may look the same.
+// packLots finds the open lots of a pack. If no pack has the id, it looks for a top-up with that key.
 func packLots(d *ledger.Draft, pack api.PackID) ([]ledger.Lot, error) {
 	lots := d.Named(ledger.Ref(pack), ledger.Visits, ledger.Pass)
 	topUp := d.Named(ledger.Ref(pack), ledger.Money)
@@ -115,7 +115,8 @@ func walletLots(d *ledger.Draft, who api.Who) ([]ledger.Lot, error) {
 	return lots, nil
 }
 
-// refuseHeld keeps a hold from being given back to a closed lot.
+// refuseHeld refuses a refund while part of the wallet is held. The refund would close the lot to
+// which the hold must later give its money back.
 func refuseHeld(d *ledger.Draft, member ledger.MemberID) error {
 	d.BringUpToDate(member)
 	if len(d.LotsOf(member, ledger.HeldMoney)) > 0 {

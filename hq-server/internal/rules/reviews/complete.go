@@ -48,7 +48,8 @@ func ending[Request, Result any](
 	return rule(d, request)
 }
 
-// refuseSecondReversal keeps both halves of a double charge from being given back.
+// refuseSecondReversal refuses to reverse one charge of a double charge if the other has been reversed
+// already.
 func refuseSecondReversal(d *ledger.Draft, review ledger.Review) error {
 	problem := review.Details.Problem
 	if problem.Code != api.ChargedTwice {

@@ -16,7 +16,8 @@ func Open(d *ledger.Draft, review api.Review) (api.Saved, error) {
 	return d.Op.Saved(), nil
 }
 
-// Resolve ends a review without a charge. Other payment counts in the day's takings.
+// Resolve ends a review without a charge. If the member paid another way, that money counts in the
+// day's takings.
 func Resolve(d *ledger.Draft, request api.Resolve) (api.Resolution, error) {
 	if err := end(d, request.Review); err != nil {
 		return api.Resolution{}, err
