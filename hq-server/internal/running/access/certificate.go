@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"fmt"
 	"time"
 
 	"example.com/punchcard/hq-server/internal/db"
@@ -23,11 +24,12 @@ func Certificate(tx *db.Tx) (tls.Certificate, error) {
 	return tls.X509KeyPair([]byte(text), []byte(text))
 }
 
-// newCertificate names no host and outlives the chain: desks trust its key alone.
+// newCertificate makes a certificate and its key, as one PEM text. It names no host and
+// lasts a hundred years, because desks check nothing but its key.
 func newCertificate() (string, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("making HQ's key: %w", err)
 	}
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "Punchcard HQ"},
@@ -38,9 +40,13 @@ func newCertificate() (string, error) {
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("making HQ's certificate: %w", err)
 	}
 	private, err := x509.MarshalPKCS8PrivateKey(key)
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})) +
-		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})), err
+	if err != nil {
+		return "", fmt.Errorf("encoding HQ's key: %w", err)
+	}
+	certificateText := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
+	keyText := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})
+	return string(certificateText) + string(keyText), nil
 }

@@ -27,15 +27,14 @@ func AddEnrolment(e store.Edit, request api.NewEnrolment) (api.Issued, error) {
 		return api.Issued{}, api.NewProblem(api.Invalid, "start `punchcard serve` first: the code carries its address")
 	}
 	name := request.Name
-	for n := 1; name == ""; n++ {
-		// After a restore, an awaited name is that of a desk which the ledger has lost.
-		numbered := api.TokenName(fmt.Sprintf("%.58s-%d", request.Branch, n))
-		if e.Tokens.ID(numbered) == 0 && !e.Recovery.Awaits(numbered) {
-			name = numbered
-		}
+	if name == "" {
+		name = freeDeskName(e.Catalogue, request.Branch)
 	}
-	if err := e.Tokens.Free(name); err != nil && !isDesk(e.Tokens.Get(e.Tokens.ID(name))) {
-		return api.Issued{}, err
+	enrolsAgain := isDesk(e.Tokens.Get(e.Tokens.ID(name)))
+	if !enrolsAgain {
+		if err := e.Tokens.Free(name); err != nil {
+			return api.Issued{}, err
+		}
 	}
 	expiry := e.Op.Received.Add(time.Duration(cmp.Or(request.Hours, 24)) * time.Hour)
 	issued, err := issue(e, api.Token{Name: name, Kind: api.EnrolmentToken, Branch: request.Branch, ExpiresAt: expiry})
@@ -44,6 +43,17 @@ func AddEnrolment(e store.Edit, request api.NewEnrolment) (api.Issued, error) {
 	}
 	issued.Secret = api.Credentials{Address: address, Token: issued.Secret}.Code()
 	return issued, awaitEnrolled(e, api.AwaitedDesk{Name: name, Branch: request.Branch})
+}
+
+// freeDeskName is the first of east-1, east-2 and so on that no desk has.
+func freeDeskName(c *ledger.Catalogue, branch api.BranchCode) api.TokenName {
+	for n := 1; ; n++ {
+		name := api.TokenName(fmt.Sprintf("%.58s-%d", branch, n))
+		// After a restore, an awaited name is that of a desk which the ledger has lost.
+		if c.Tokens.ID(name) == 0 && !c.Recovery.Awaits(name) {
+			return name
+		}
+	}
 }
 
 // Enrol turns the caller's enrolment code into a desk's token.
@@ -71,24 +81,34 @@ func Enrol(e store.Edit, request api.Enrol) (api.Issued, error) {
 	return issue(e, api.Token{Name: code.Name, Kind: api.DeskToken, Branch: code.Branch})
 }
 
-// refuseOtherChain keeps one chain's operations from being sent to another. An outbox
-// that was never told its chain is ours if we have heard of it, or of its work.
-// After a restore we may have lost both, and must take its word.
-func refuseOtherChain(e store.Edit, request api.Enrol) (err error) {
-	ours := true
-	switch restored := e.Recovery.Open || e.Recovery.Began != 0; {
-	case request.Chain != "":
-		ours = request.Chain == e.ID()
-	case request.Outbox != "" && !restored:
-		ours, err = e.Tx.Exists(`SELECT 1 FROM desks WHERE check_in LIKE $1 UNION ALL SELECT 1 FROM operations WHERE key = $2`,
-			"%"+request.Outbox+"%", request.Settled)
+// refuseOtherChain keeps one chain's operations from being sent to another.
+func refuseOtherChain(e store.Edit, request api.Enrol) error {
+	ours, err := isOfThisChain(e, request)
+	if err != nil {
+		return err
 	}
-	if err == nil && !ours {
+	if !ours {
 		return api.NewProblem(api.WrongChain, "this desk holds operations of another chain")
 	}
-	return err
+	return nil
 }
 
+// isOfThisChain reports whether a desk's outbox belongs to this chain. One that was never told
+// its chain does if HQ has heard of that outbox, or has an operation that it sent. After
+// a restore HQ may have lost both, and must trust the desk.
+func isOfThisChain(e store.Edit, request api.Enrol) (bool, error) {
+	if request.Chain != "" {
+		return request.Chain == e.ID(), nil
+	}
+	restored := e.Recovery.Open || e.Recovery.Began != 0
+	if request.Outbox == "" || restored {
+		return true, nil
+	}
+	return e.Tx.Exists(`SELECT 1 FROM desks WHERE check_in LIKE $1 UNION ALL SELECT 1 FROM operations WHERE key = $2`,
+		"%"+request.Outbox+"%", request.Settled)
+}
+
+// A contact is a desk's last check-in.
 type contact struct {
 	token ledger.TokenID
 	api.CheckIn
@@ -111,7 +131,7 @@ func (c *contact) describe(token api.Token) api.Desk {
 func (g *Guard) CheckIn(ctx context.Context, desk Caller, report api.CheckIn) (api.Desk, error) {
 	now := contact{token: desk.Actor.Token, CheckIn: report, at: api.InstantOf(g.Now())}
 	err := g.DB.Write(ctx, func(tx *db.Tx) error {
-		last := contact{CheckIn: report}
+		last := contact{CheckIn: report} // a desk's first check-in is compared with itself
 		if _, err := tx.Get(last.fields(), contacts+` WHERE token_id = $1`, now.token); err != nil {
 			return err
 		}
@@ -120,10 +140,15 @@ func (g *Guard) CheckIn(ctx context.Context, desk Caller, report api.CheckIn) (a
 			ON CONFLICT (token_id) DO UPDATE SET check_in = $2, last_contact = $3, alarm = $4`,
 			now.token, db.JSON{Of: report}, now.at, now.alarm)
 	})
-	return now.describe(desk.Token), err
+	if err != nil {
+		return api.Desk{}, fmt.Errorf("storing a check-in: %w", err)
+	}
+	return now.describe(desk.Token), nil
 }
 
-// alarmOf knows a copy, or an old file put back, by a run that does not follow the last.
+// alarmOf compares a desk's check-in with its last. An outbox counts how often it has been
+// opened, so a lower count means that an old file was put back, and the same count
+// with another run's id means that two copies are in use.
 func alarmOf(last, now api.CheckIn) api.Alarm {
 	switch {
 	case now.Damaged:
@@ -140,15 +165,19 @@ func alarmOf(last, now api.CheckIn) api.Alarm {
 // Desks lists the desks of the branches within the reader's reach.
 func Desks(r store.Reading, _ api.Nothing) (api.Page[api.Desk], error) {
 	all, err := db.All(r.Tx, (*contact).fields, contacts)
+	if err != nil {
+		return api.Page[api.Desk]{}, err
+	}
 	last := map[ledger.TokenID]contact{}
 	for _, c := range all {
 		last[c.token] = c
 	}
 	page := api.Page[api.Desk]{Items: []api.Desk{}}
 	for _, token := range r.Tokens.All() {
-		if c := last[r.Tokens.ID(token.Name)]; isDesk(token) && r.Actor.Reaches(r.Branches.ID(token.Branch)) {
+		if isDesk(token) && r.Actor.Reaches(r.Branches.ID(token.Branch)) {
+			c := last[r.Tokens.ID(token.Name)]
 			page.Items = append(page.Items, c.describe(token))
 		}
 	}
-	return page, err
+	return page, nil
 }

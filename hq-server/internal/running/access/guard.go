@@ -30,30 +30,33 @@ type Guard struct {
 	edits      atomic.Int64
 }
 
-// Edited makes this process's own change take effect at once.
+// Edited tells the guard that this process may have changed a token or a PIN. The next
+// request then reads them again, without waiting for [trustFor] to pass.
 func (g *Guard) Edited() { g.edits.Add(1) }
 
 // A directory is one edition of the catalogue, with its secrets.
 type directory struct {
 	*ledger.Catalogue
 	checked  time.Time
-	edits    int64                     // as counted before it was checked
+	edits    int64                     // the guard's count of edits, just before it was checked
 	tokens   map[string]ledger.TokenID // by hash
-	pins     map[ledger.StaffID]string
-	sessions api.Secret
+	pins     map[ledger.StaffID]string // their hashes
+	sessions api.Secret                // from which each session's secret is derived
 }
 
-// directory returns one that was still current at some time after since.
+// directory returns the one in memory if it was checked against the database after
+// since. Otherwise it checks now.
 func (g *Guard) directory(ctx context.Context, since time.Time) (*directory, error) {
 	fresh := func(d *directory) bool {
 		return d != nil && d.checked.After(since) && d.edits == g.edits.Load()
 	}
-	if d := g.known.Load(); fresh(d) {
-		return d, nil
+	last := g.known.Load()
+	if fresh(last) {
+		return last, nil
 	}
 	g.refreshing.Lock()
 	defer g.refreshing.Unlock()
-	last := g.known.Load()
+	last = g.known.Load() // another request may have refreshed it while this one waited
 	if fresh(last) {
 		return last, nil
 	}
@@ -72,25 +75,28 @@ func (g *Guard) directory(ctx context.Context, since time.Time) (*directory, err
 		next.tokens = map[string]ledger.TokenID{}
 		next.pins = map[ledger.StaffID]string{}
 		return tx.Run(
-			pairs(next.tokens, `SELECT hash, id FROM tokens`),
-			pairs(next.pins, `SELECT id, pin_hash FROM staff`),
+			readMap(next.tokens, `SELECT hash, id FROM tokens`),
+			readMap(next.pins, `SELECT id, pin_hash FROM staff`),
 			db.Query(func(row db.Row) error { return row.Scan(&next.sessions) }, `SELECT sessions FROM secrets`),
 		)
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading the tokens and the staff: %w", err)
 	}
 	g.known.Store(next)
 	return next, nil
 }
 
-func pairs[Key comparable, Value any](into map[Key]Value, sql string) db.Step {
+// readMap is a step that fills a map from a query of two columns.
+func readMap[Key comparable, Value any](into map[Key]Value, sql string) db.Step {
 	return db.Query(func(row db.Row) error {
 		var key Key
 		var value Value
-		err := row.Scan(&key, &value)
+		if err := row.Scan(&key, &value); err != nil {
+			return err
+		}
 		into[key] = value
-		return err
+		return nil
 	}, sql)
 }
 
@@ -116,11 +122,14 @@ func (g *Guard) Authenticate(ctx context.Context, secret api.Secret, insist bool
 	asked := time.Now()
 	hash := hashOf(secret)
 	d, err := g.directory(ctx, asked.Add(-trustFor))
-	if err == nil && d.tokens[hash] == 0 && insist {
-		d, err = g.directory(ctx, asked)
-	}
 	if err != nil {
 		return Caller{}, err
+	}
+	if d.tokens[hash] == 0 && insist {
+		d, err = g.directory(ctx, asked)
+		if err != nil {
+			return Caller{}, err
+		}
 	}
 	id := d.tokens[hash]
 	token := d.Tokens.Get(id)
@@ -141,7 +150,7 @@ func (g *Guard) Authenticate(ctx context.Context, secret api.Secret, insist bool
 		actor.Source = api.FromDesk
 		actor.Unverified = true
 	}
-	return Caller{actor, token, d}, nil
+	return Caller{Actor: actor, Token: token, known: d}, nil
 }
 
 func hashOf(secret api.Secret) string {
@@ -170,6 +179,7 @@ func (g *Guard) AtDesk(ctx context.Context, desk Caller, signed Signed) (ledger.
 		_, holds := verify(signature)
 		return since != 0 && !holds
 	}
+	// A signature that fails may be from a PIN that another process has just set.
 	if doubted(signed.Staff) || doubted(signed.Approver) {
 		var err error
 		d, err = g.directory(ctx, time.Now())
@@ -181,19 +191,21 @@ func (g *Guard) AtDesk(ctx context.Context, desk Caller, signed Signed) (ledger.
 	actor.Staff = staff
 	actor.Unverified = !verified
 	if verified {
-		d.empower(&actor, staff)
+		d.addRightsOf(&actor, staff)
 	}
-	if approver, approved := verify(signed.Approver); approved {
+	approver, approved := verify(signed.Approver)
+	if approved {
 		actor.Approver = approver
-		d.empower(&actor, approver)
+		d.addRightsOf(&actor, approver)
 	}
 	return actor, nil
 }
 
+// verify says whose a signature claims to be, and whether it holds for this request at this branch.
 func (d *directory) verify(signature api.Signature, signed Signed, branch api.BranchCode) (ledger.StaffID, bool) {
 	code, since := signature.Claims()
 	id := d.Staff.ID(code)
-	if person := d.Staff.Get(id); d.pins[id] == "" || !canSignIn(person, branch) || signed.At > since.Add(api.SessionFor) {
+	if d.pins[id] == "" || !canSignIn(d.Staff.Get(id), branch) || signed.At > since.Add(api.SessionFor) {
 		return id, false
 	}
 	expected := d.session(id, since, branch).Sign(signed.Request)
@@ -211,7 +223,8 @@ func canSignIn(person api.Staff, branch api.BranchCode) bool {
 	return person.WorksAt(branch) && person.Role.AtLeast(api.Cashier)
 }
 
-func (d *directory) empower(actor *ledger.Actor, id ledger.StaffID) {
+// addRightsOf gives an actor the rights and the branches of someone on the staff.
+func (d *directory) addRightsOf(actor *ledger.Actor, id ledger.StaffID) {
 	person := d.Staff.Get(id)
 	actor.Rights |= RightsOf(person.Role)
 	switch {

@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"golang.org/x/crypto/bcrypt"
@@ -21,13 +22,13 @@ const (
 // PINCost is how much work a PIN's hash takes. Only tests lower it, since they sign in thousands of times.
 var PINCost = bcrypt.DefaultCost
 
-// setPIN is for the staff and the members tables. The empty PIN is none.
+// setPIN sets a PIN in the table "staff" or "members". The empty PIN removes it.
 func setPIN(tx *db.Tx, table string, id int64, pin api.PIN) (err error) {
 	var hash []byte
 	if pin != "" {
 		hash, err = bcrypt.GenerateFromPassword([]byte(pin), PINCost)
 		if err != nil {
-			return err
+			return fmt.Errorf("hashing a PIN: %w", err)
 		}
 	}
 	return tx.Exec(`UPDATE `+table+` SET pin_hash = $2, failures = 0, locked_until = 0 WHERE id = $1`, id, string(hash))
@@ -40,9 +41,8 @@ func (g *Guard) tryPIN(ctx context.Context, table string, id int64, pin api.PIN,
 	err := g.DB.Write(ctx, func(tx *db.Tx) error {
 		var failures int
 		var lockedUntil api.Instant
-		if _, err := tx.Get(
-			[]any{&hash, &failures, &lockedUntil}, `SELECT pin_hash, failures, locked_until FROM `+table+` WHERE id = $1`, id,
-		); err != nil {
+		_, err := tx.Get([]any{&hash, &failures, &lockedUntil}, `SELECT pin_hash, failures, locked_until FROM `+table+` WHERE id = $1`, id)
+		if err != nil {
 			return err
 		}
 		now := api.InstantOf(g.Now())
@@ -66,19 +66,14 @@ func (g *Guard) tryPIN(ctx context.Context, table string, id int64, pin api.PIN,
 	})
 }
 
-func holderOf(tx *db.Tx, card api.CardNumber) (member ledger.Member, err error) {
-	_, err = tx.Get([]any{&member.ID, &member.HasPIN},
-		`SELECT id, pin_hash <> '' FROM cards JOIN members ON id = member_id WHERE folded = $1 AND blocked = 0`, card.Folded())
-	return member, err
-}
-
 // SetMemberPIN sets or removes the PIN that guards a member's money.
 func SetMemberPIN(e store.Edit, request api.MemberPIN) (api.Saved, error) {
-	member, err := holderOf(e.Tx, request.Card)
-	switch {
-	case err != nil:
+	member, err := store.HolderOf(e.Tx, request.Card)
+	if err != nil {
 		return api.Saved{}, err
-	case member.ID == 0:
+	}
+	switch {
+	case member.ID == 0 || member.Blocked != 0:
 		return api.Saved{}, api.NewProblem(api.UnknownCard, "no member has this card, or it is blocked")
 	case member.HasPIN && !e.Op.May(ledger.MayAdjust):
 		return api.Saved{}, api.NewProblem(api.NeedsManager, "only a manager can change or remove a member's PIN")
@@ -89,26 +84,26 @@ func SetMemberPIN(e store.Edit, request api.MemberPIN) (api.Saved, error) {
 
 // Consent trades a member's PIN for their consent to one operation. An unknown
 // card gets the same answer as a wrong PIN.
-func (g *Guard) Consent(ctx context.Context, _ Caller, request api.AskConsent) (result api.Consented, err error) {
-	var member ledger.Member
-	wrong := api.NewProblem(api.WrongPIN, "that is not the PIN of this card")
-	err = g.DB.Read(ctx, func(tx *db.Tx) error {
-		current, err := g.Cache.Current(tx)
+func (g *Guard) Consent(ctx context.Context, _ Caller, request api.AskConsent) (api.Consented, error) {
+	var current *ledger.Catalogue
+	var member store.Holder
+	err := g.DB.Read(ctx, func(tx *db.Tx) (err error) {
+		current, err = g.Cache.Current(tx)
 		if err != nil {
 			return err
 		}
-		result.Consent = current.ConsentTo(request.Operation, request.Card)
-		member, err = holderOf(tx, request.Card)
-		if err == nil && !member.HasPIN {
-			return wrong
-		}
+		member, err = store.HolderOf(tx, request.Card)
 		return err
 	})
-	if err == nil {
-		err = g.tryPIN(ctx, "members", int64(member.ID), request.PIN, wrong)
-	}
 	if err != nil {
 		return api.Consented{}, err
 	}
-	return result, nil
+	wrong := api.NewProblem(api.WrongPIN, "that is not the PIN of this card")
+	if !member.HasPIN || member.Blocked != 0 {
+		return api.Consented{}, wrong
+	}
+	if err := g.tryPIN(ctx, "members", int64(member.ID), request.PIN, wrong); err != nil {
+		return api.Consented{}, err
+	}
+	return api.Consented{Consent: current.ConsentTo(request.Operation, request.Card)}, nil
 }

@@ -23,8 +23,9 @@ type News struct {
 	updates []db.Step
 }
 
-// NewsIn holds an earlier roster against the ledger's own. Whoever the ledger does
-// not have is not brought back, only remembered.
+// NewsIn compares a roster from before a restore with the ledger's own. A token or a person
+// that the ledger lacks is not brought back. It is only added to those that HQ has heard
+// of, so that the same roster is not news a second time: see [readRosters].
 func NewsIn(tx *db.Tx, earlier Roster) (News, error) {
 	var news News
 	own, heard, err := readRosters(tx)
@@ -32,22 +33,23 @@ func NewsIn(tx *db.Tx, earlier Roster) (News, error) {
 		return news, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(earlier.Tokens)) {
-		news.ofToken(earlier.Tokens[name], own, heard)
+		news.compareToken(earlier.Tokens[name], own, heard)
 	}
 	for _, code := range slices.Sorted(maps.Keys(earlier.Staff)) {
-		news.ofPerson(earlier.Staff[code], own, heard)
+		news.comparePerson(earlier.Staff[code], own, heard)
 	}
 	if news.Latest != 0 {
 		news.updates = append(news.updates, db.Statement(`UPDATE secrets SET heard = $1`, db.JSON{Of: heard}))
 	}
-	// The same backup has been put back again, before the ledger had changed.
+	// The roster knows of a later recovery than the ledger does. So the same backup has been
+	// put back a second time, which is news even if no token or person has changed.
 	if earlier.Recovered > own.Recovered {
 		news.Latest = max(news.Latest, earlier.Recovered)
 	}
 	return news, nil
 }
 
-func (n *News) ofToken(row tokenRow, own, heard Roster) {
+func (n *News) compareToken(row tokenRow, own, heard Roster) {
 	stored, known := own.Tokens[row.Name]
 	if !known {
 		stored = heard.Tokens[row.Name]
@@ -63,14 +65,14 @@ func (n *News) ofToken(row tokenRow, own, heard Roster) {
 		heard.Tokens[row.Name] = row
 		return
 	}
-	// The roster may be out of date too, so the owner has the last word on an integration.
+	// The roster may be out of date too, so an integration's token waits for the owner to confirm it.
 	row.Suspended = row.Kind == api.IntegrationToken
 	n.Tokens = append(n.Tokens, row.Token)
 	n.updates = append(n.updates, db.Statement(`UPDATE tokens SET fields = $2, hash = $3, changed = $4 WHERE code = $1`,
 		row.Name, db.JSON{Of: row.Token}, row.Hash, row.Changed))
 }
 
-func (n *News) ofPerson(row staffRow, own, heard Roster) {
+func (n *News) comparePerson(row staffRow, own, heard Roster) {
 	stored, known := own.Staff[row.Code]
 	if !known {
 		stored = heard.Staff[row.Code]
@@ -99,7 +101,7 @@ func (n News) Changes() bool { return len(n.updates) > 0 }
 // Store brings the tokens and the staff up to date.
 func (n News) Store(tx *db.Tx) error { return tx.Run(append(n.updates, store.NewEdition())...) }
 
-// SuspendIntegrations is the steps that stop every integration's token until the
+// SuspendIntegrations gives the steps that stop every integration's token until the
 // owner confirms it. A token may have been revoked when no desk was there to hear.
 func SuspendIntegrations(c *ledger.Catalogue) (steps []db.Step) {
 	for _, token := range c.Tokens.All() {
@@ -110,7 +112,7 @@ func SuspendIntegrations(c *ledger.Catalogue) (steps []db.Step) {
 	return steps
 }
 
-// ConfirmTokens is the steps that end some tokens' suspension.
+// ConfirmTokens gives the steps that end some tokens' suspension.
 func ConfirmTokens(c *ledger.Catalogue, names []api.TokenName) (steps []db.Step) {
 	for _, name := range names {
 		steps = append(steps, suspend(c, name, false))
@@ -118,7 +120,8 @@ func ConfirmTokens(c *ledger.Catalogue, names []api.TokenName) (steps []db.Step)
 	return steps
 }
 
-// suspend leaves the row's stamp alone, so that a late desk's word can still revoke the token.
+// suspend does not count as a change to the token. If it did, it would be later than a
+// revocation that a late desk has yet to report, and would win over it.
 func suspend(c *ledger.Catalogue, name api.TokenName, suspended bool) db.Step {
 	id := c.Tokens.ID(name)
 	token := c.Tokens.Get(id)

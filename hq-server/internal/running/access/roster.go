@@ -8,8 +8,9 @@ import (
 	"example.com/punchcard/hq-server/internal/db"
 )
 
-// A Roster is who has access, as one moment of the ledger has it, and since when.
-// The desks keep it as an [api.Word], so that a restore cannot let back in whom HQ has shut out.
+// A Roster lists the tokens and the staff at one moment, with the time of each one's last change.
+// The desks keep it, encrypted, as an [api.Word]. After a restore they hand it back, so
+// that a token which was revoked after the backup does not start to work again.
 type Roster struct {
 	Tokens map[api.TokenName]tokenRow `json:"tokens"`
 	Staff  map[api.StaffCode]staffRow `json:"staff"`
@@ -39,7 +40,8 @@ type staffChanges struct{ PIN, Left, Role, Branches api.Instant }
 
 func (c staffChanges) latest() api.Instant { return max(c.PIN, c.Left, c.Role, c.Branches) }
 
-// updatedBy is the row with each part that the other has had changed later, and whether that made any difference.
+// updatedBy takes from the other row each part that was changed there later than here.
+// It also reports whether any part's value is different as a result.
 func (r staffRow) updatedBy(other staffRow) (updated staffRow, differs bool) {
 	updated = r
 	if other.Changed.PIN > r.Changed.PIN {
@@ -68,7 +70,7 @@ func stamp(table, column string, id int64, now api.Instant) db.Step {
 	return db.Statement(`UPDATE `+table+` SET `+column+` = `+later+` WHERE id = $1`, id, now)
 }
 
-// stampStaff is the steps that note what a form changes.
+// stampStaff gives the steps that note the time of each change that a form makes.
 func stampStaff(id int64, was api.Staff, form api.StaffForm, now api.Instant) (steps []db.Step) {
 	isNew := was.Code == ""
 	note := func(changed bool, column string) {
@@ -87,35 +89,48 @@ func stampStaff(id int64, was api.Staff, form api.StaffForm, now api.Instant) (s
 // has only heard of, in case it is restored again, to a backup that has them.
 func ReadRoster(tx *db.Tx) (Roster, error) {
 	own, heard, err := readRosters(tx)
-	maps.Copy(heard.Tokens, own.Tokens)
-	maps.Copy(heard.Staff, own.Staff)
-	maps.DeleteFunc(heard.Staff, func(_ api.StaffCode, row staffRow) bool { return row.PINHash == "" })
-	heard.Recovered = own.Recovered
-	return heard, err
+	if err != nil {
+		return Roster{}, err
+	}
+	all := heard
+	maps.Copy(all.Tokens, own.Tokens)
+	maps.Copy(all.Staff, own.Staff)
+	maps.DeleteFunc(all.Staff, func(_ api.StaffCode, row staffRow) bool { return row.PINHash == "" })
+	all.Recovered = own.Recovered
+	return all, nil
 }
 
+// readRosters reads the ledger's own tokens and staff, and those that it has only heard
+// of: they were added after the backup, and a desk's word has told of them since.
 func readRosters(tx *db.Tx) (own, heard Roster, err error) {
 	own = newRoster()
 	heard = newRoster()
 	err = tx.Run(
 		db.Query(func(row db.Row) error {
 			var token tokenRow
-			err := row.Scan(&db.JSON{Of: &token.Token}, &token.Hash, &token.Changed)
+			if err := row.Scan(&db.JSON{Of: &token.Token}, &token.Hash, &token.Changed); err != nil {
+				return err
+			}
 			own.Tokens[token.Name] = token
-			return err
+			return nil
 		}, `SELECT fields, hash, changed FROM tokens`),
 		db.Query(func(row db.Row) error {
 			var person staffRow
 			changed := &person.Changed
 			err := row.Scan(&db.JSON{Of: &person.Staff}, &person.PINHash, &changed.PIN, &changed.Left, &changed.Role, &changed.Branches)
+			if err != nil {
+				return err
+			}
 			own.Staff[person.Code] = person
-			return err
+			return nil
 		}, `SELECT fields, pin_hash, pin_changed, left_changed, role_changed, branches_changed FROM staff`),
 		db.Query(func(row db.Row) error {
 			var recovery struct{ Began api.Instant }
-			err := row.Scan(&db.JSON{Of: &heard}, &db.JSON{Of: &recovery})
+			if err := row.Scan(&db.JSON{Of: &heard}, &db.JSON{Of: &recovery}); err != nil {
+				return err
+			}
 			own.Recovered = recovery.Began
-			return err
+			return nil
 		}, `SELECT heard, recovery FROM secrets, chain`),
 	)
 	return own, heard, err

@@ -10,8 +10,8 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// staffChange is how the audit trail shows someone on the staff.
-type staffChange struct {
+// auditedStaff is how the audit trail shows someone on the staff.
+type auditedStaff struct {
 	api.Staff
 	NewPIN bool `json:"new_pin,omitempty"`
 }
@@ -37,14 +37,17 @@ func saveStaff(e store.Edit, id ledger.StaffID, before db.JSON, form api.StaffFo
 	if err := e.Branches.FindAll(form.Branches); err != nil {
 		return api.Saved{}, err
 	}
-	saved, err := e.Change(before, db.JSON{Of: staffChange{form.Staff, form.PIN != ""}},
+	saved, err := e.Change(before, db.JSON{Of: auditedStaff{Staff: form.Staff, NewPIN: form.PIN != ""}},
 		`INSERT INTO staff (id, code, fields) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET fields = $3`,
 		id, form.Code, db.JSON{Of: form.Staff})
-	if err == nil {
-		err = e.Tx.Run(stampStaff(int64(id), e.Staff.Get(id), form, e.Op.Received)...)
+	if err != nil {
+		return api.Saved{}, err
 	}
-	if err != nil || form.PIN == "" {
-		return saved, err
+	if err := e.Tx.Run(stampStaff(int64(id), e.Staff.Get(id), form, e.Op.Received)...); err != nil {
+		return api.Saved{}, err
+	}
+	if form.PIN == "" { // the PIN stays as it is
+		return saved, nil
 	}
 	return saved, setPIN(e.Tx, "staff", int64(id), form.PIN)
 }

@@ -11,7 +11,8 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// ownerTokenID is no operation's id, since `punchcard init` makes the token.
+// Any other token has the id of the operation that made it. The owner's is made by
+// `punchcard init`, before there are operations.
 const ownerTokenID ledger.TokenID = -1
 
 // AddOwnerToken makes a new chain's secrets, and returns the owner's token.

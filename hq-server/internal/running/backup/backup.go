@@ -23,9 +23,9 @@ import (
 type Contents struct {
 	Chain       api.Name    `json:"chain"`
 	Operations  int64       `json:"operations"`
-	Last        api.Instant `json:"last,omitempty"` // when the last of them arrived
-	Differences int         `json:"differences"`    // in its books
-	SetAside    string      `json:"set_aside,omitempty"`
+	Last        api.Instant `json:"last,omitempty"`      // when the last of them arrived
+	Differences int         `json:"differences"`         // in its books
+	SetAside    string      `json:"set_aside,omitempty"` // the new name of a database that was moved or replaced
 	// Restored is set by a restore.
 	Restored *Restored `json:"restored,omitempty"`
 }
@@ -58,10 +58,13 @@ func Move(ctx context.Context, database, url string) (Contents, error) {
 		return contents, err
 	}
 	contents.SetAside = asideName(database, "moved")
-	return contents, errors.Join(db.Rename(database, contents.SetAside), syncFolder(database))
+	renameErr := db.Rename(database, contents.SetAside)
+	syncErr := syncFolder(database) // even after a failure, since some of the files may have moved
+	return contents, errors.Join(renameErr, syncErr)
 }
 
-// toPostgres copies a draft, since the file itself may need migrating and must not change.
+// toPostgres fills an empty PostgreSQL database. It reads a draft and not the original
+// file, because opening a file migrates it, and the original must not change.
 func toPostgres(ctx context.Context, draft, url string) error {
 	target, err := db.Open(ctx, url, false)
 	if err != nil {
@@ -76,6 +79,7 @@ func toPostgres(ctx context.Context, draft, url string) error {
 	return db.Copy(ctx, source, target)
 }
 
+// A draft is a copy under a temporary name, which has draftMark in it.
 const draftMark = ".draft-"
 
 // withDraft snapshots a database beside a path, checks the snapshot, and hands it to use.
@@ -149,7 +153,7 @@ func inspect(ctx context.Context, file string) (found Contents, err error) {
 
 // publish gives a draft its name, so that a crash leaves all of it or none.
 func publish(draft, path string) error {
-	if err := sync(draft, os.O_RDWR); err != nil {
+	if err := syncFile(draft, os.O_RDWR); err != nil {
 		return err
 	}
 	if err := os.Rename(draft, path); err != nil {
@@ -159,13 +163,13 @@ func publish(draft, path string) error {
 }
 
 func syncFolder(of string) error {
-	if runtime.GOOS == "windows" { // which cannot
+	if runtime.GOOS == "windows" { // which cannot sync a folder
 		return nil
 	}
-	return sync(filepath.Dir(of), os.O_RDONLY)
+	return syncFile(filepath.Dir(of), os.O_RDONLY)
 }
 
-func sync(path string, mode int) error {
+func syncFile(path string, mode int) error {
 	file, err := os.OpenFile(path, mode, 0)
 	if err != nil {
 		return err
@@ -178,8 +182,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
-const stamp = "20060102-150405.000"
+const stampLayout = "20060102-150405.000"
 
+// asideName is a new name for a database that must be kept, such as hq.db.moved-20270115-024200.000.
 func asideName(path, why string) string {
-	return path + "." + why + "-" + time.Now().UTC().Format(stamp)
+	return path + "." + why + "-" + time.Now().UTC().Format(stampLayout)
 }

@@ -49,11 +49,13 @@ func Restore(ctx context.Context, database, file string, replace bool) (Contents
 	var restored Restored
 	contents, err := withDraft(ctx, file, database, func(draft string) (err error) {
 		restored, err = beginRecovery(ctx, draft, old)
-		if err == nil && aside != "" {
-			err = db.Rename(database, aside)
-		}
 		if err != nil {
 			return err
+		}
+		if aside != "" {
+			if err := db.Rename(database, aside); err != nil {
+				return err
+			}
 		}
 		return publish(draft, database)
 	})
@@ -64,7 +66,8 @@ func Restore(ctx context.Context, database, file string, replace bool) (Contents
 
 func restoreToPostgres(ctx context.Context, url, file string) (Contents, error) {
 	var restored Restored
-	contents, err := withDraft(ctx, file, filepath.Join(os.TempDir(), filepath.Base(file)), func(draft string) (err error) {
+	beside := filepath.Join(os.TempDir(), filepath.Base(file))
+	contents, err := withDraft(ctx, file, beside, func(draft string) (err error) {
 		restored, err = beginRecovery(ctx, draft, "")
 		if err != nil {
 			return err
@@ -78,7 +81,8 @@ func restoreToPostgres(ctx context.Context, url, file string) (Contents, error) 
 	return contents, err
 }
 
-// beginRecovery changes the draft, so that the restored ledger is never served without it.
+// beginRecovery writes the recovery into the draft, so that the restored ledger can never be
+// served without it. If a database is being replaced, old is its path.
 func beginRecovery(ctx context.Context, draft, old string) (restored Restored, err error) {
 	opened, err := db.OpenCopy(ctx, draft)
 	if err != nil {
@@ -97,14 +101,16 @@ func beginRecovery(ctx context.Context, draft, old string) (restored Restored, e
 		roster, oldChain := rosterOf(ctx, old)
 		restored.OtherChain = oldChain != "" && oldChain != current.ID()
 		if oldChain == current.ID() {
-			restored.Carried, err = carry(tx, &cache, roster)
+			restored.Carried, err = carryAccess(tx, &cache, roster)
+			if err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			current, err = cache.Current(tx)
+		current, err = cache.Current(tx) // again, since the recovery is part of the catalogue
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			restored.Recovery, err = recovery.Of(store.Reading{Catalogue: current, Tx: tx}, api.Nothing{})
-		}
+		restored.Recovery, err = recovery.Of(store.Reading{Catalogue: current, Tx: tx}, api.Nothing{})
 		return err
 	})
 	if err != nil {
@@ -113,7 +119,8 @@ func beginRecovery(ctx context.Context, draft, old string) (restored Restored, e
 	return restored, nil
 }
 
-func carry(tx *db.Tx, cache *store.Cache, roster access.Roster) (*access.News, error) {
+// carryAccess stores the changes to tokens and staff that the replaced database has, and the backup lacks.
+func carryAccess(tx *db.Tx, cache *store.Cache, roster access.Roster) (*access.News, error) {
 	news, err := access.NewsIn(tx, roster)
 	if err != nil {
 		return nil, err
@@ -128,8 +135,9 @@ func carry(tx *db.Tx, cache *store.Cache, roster access.Roster) (*access.News, e
 	return &news, recovery.AwaitUnknown(tx, current, news.Desks)
 }
 
-// rosterOf reads who had access in the database that is being replaced, from a copy,
-// since reading may migrate it. That database is often damaged, which is no error here: it is then of no chain.
+// rosterOf reads who had access in the database that is being replaced, and which chain
+// it holds. It reads a copy, since opening a database may migrate it. That database is
+// often damaged, which is no error here: the chain is then empty.
 func rosterOf(ctx context.Context, old string) (roster access.Roster, chain api.ChainID) {
 	if old == "" {
 		return roster, ""
@@ -139,7 +147,7 @@ func rosterOf(ctx context.Context, old string) (roster access.Roster, chain api.
 		return roster, ""
 	}
 	defer os.Remove(copied)
-	if db.Snapshot(ctx, old, copied) != nil {
+	if err := db.Snapshot(ctx, old, copied); err != nil {
 		return roster, ""
 	}
 	opened, err := db.OpenCopy(ctx, copied)

@@ -19,7 +19,7 @@ type Schedule struct {
 }
 
 const (
-	nameLayout = "backup-" + stamp + ".db"
+	nameLayout = "backup-" + stampLayout + ".db"
 	retryAfter = time.Hour
 )
 
@@ -30,9 +30,11 @@ func (s Schedule) Run(ctx context.Context, database string, log *slog.Logger) {
 		wait := time.Until(s.Latest().Add(s.Every))
 		if wait <= 0 {
 			wait = s.Every
-			if file, err := s.backUp(ctx, database); err == nil {
+			file, err := s.backUp(ctx, database)
+			switch {
+			case err == nil:
 				log.Info("backed up", "file", file)
-			} else if ctx.Err() == nil {
+			case ctx.Err() == nil:
 				log.Error("the backup failed", "error", err)
 				wait = min(wait, retryAfter)
 			}
@@ -47,10 +49,11 @@ func (s Schedule) Run(ctx context.Context, database string, log *slog.Logger) {
 
 // Latest is when the newest backup was begun, or zero.
 func (s Schedule) Latest() time.Time {
-	if made := s.made(); len(made) > 0 {
-		return made[len(made)-1]
+	made := s.made()
+	if len(made) == 0 {
+		return time.Time{}
 	}
-	return time.Time{}
+	return made[len(made)-1]
 }
 
 // made lists the backups, oldest first. One from the future was made under a
@@ -58,7 +61,8 @@ func (s Schedule) Latest() time.Time {
 func (s Schedule) made() (made []time.Time) {
 	files, _ := os.ReadDir(s.Dir) // making the next backup will say what is wrong
 	for _, file := range files {
-		if at, err := time.Parse(nameLayout, file.Name()); err == nil && at.Before(time.Now()) {
+		at, err := time.Parse(nameLayout, file.Name())
+		if err == nil && at.Before(time.Now()) {
 			made = append(made, at)
 		}
 	}
@@ -82,11 +86,19 @@ func (s Schedule) backUp(ctx context.Context, database string) (file string, err
 	if contents.Differences > 0 {
 		return "", fmt.Errorf("the books in %s do not agree, so all older backups are kept; run `punchcard reconcile`", file)
 	}
+	return file, s.dropOldBackups()
+}
+
+// dropOldBackups removes all but the newest. One that cannot be removed does not stop the others.
+func (s Schedule) dropOldBackups() error {
 	made := s.made()
+	var failures []error
 	for _, old := range made[:max(len(made)-s.Keep, 0)] {
-		err = errors.Join(err, os.Remove(s.pathOf(old)))
+		if err := os.Remove(s.pathOf(old)); err != nil {
+			failures = append(failures, err)
+		}
 	}
-	return file, err
+	return errors.Join(failures...)
 }
 
 // dropAbandonedDrafts clears up after a process that was killed while it backed up.
@@ -94,7 +106,8 @@ func (s Schedule) dropAbandonedDrafts() {
 	files, _ := os.ReadDir(s.Dir) // making the backup will say what is wrong
 	for _, file := range files {
 		name, _, isDraft := strings.Cut(file.Name(), draftMark)
-		if begun, err := time.Parse(nameLayout, name); isDraft && err == nil && time.Since(begun) > time.Hour {
+		begun, err := time.Parse(nameLayout, name)
+		if isDraft && err == nil && time.Since(begun) > time.Hour {
 			_ = os.Remove(filepath.Join(s.Dir, file.Name())) // the next backup tries again
 		}
 	}

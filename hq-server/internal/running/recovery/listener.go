@@ -46,11 +46,11 @@ func (l Listener) Start(ctx context.Context) error {
 	return l.write(ctx, func(tx *db.Tx, c *ledger.Catalogue) error { return Start(tx, c, l.now()) })
 }
 
-// Notice takes it as proven that the ledger has lost something that happened at a
-// time. If nobody announced that restore, its recovery begins now.
+// Notice is given proof that the ledger has lost something, and the time at which that
+// happened. If HQ did not know that it had been restored, a recovery begins now.
 func (l Listener) Notice(ctx context.Context, lost api.Instant) error {
 	return l.write(ctx, func(tx *db.Tx, c *ledger.Catalogue) error {
-		if !isNews(c.Recovery, lost) {
+		if !showsNewRestore(c.Recovery, lost) {
 			return nil
 		}
 		l.Log.Warn("a desk has shown that the ledger went back: run `punchcard recovery`")
@@ -61,16 +61,21 @@ func (l Listener) Notice(ctx context.Context, lost api.Instant) error {
 
 // NoticeRefill is [Listener.Notice] for an operation that a desk offers, and when it happened.
 func (l Listener) NoticeRefill(ctx context.Context, key api.Key, lost api.Instant) error {
-	if lost > l.now() { // only a wrong clock gives that, and it would be news for ever
+	// Only a wrong clock gives a time in the future. It would be later than the start of
+	// every recovery, and so would begin a new one each time that it was offered.
+	if lost > l.now() {
 		return nil
 	}
-	var news bool
+	var showsRestore bool
 	err := l.read(ctx, func(tx *db.Tx, c *ledger.Catalogue) error {
 		held, err := tx.Exists(`SELECT 1 FROM operations WHERE key = $1`, key)
-		news = !held && isNews(c.Recovery, lost)
-		return err
+		if err != nil {
+			return err
+		}
+		showsRestore = !held && showsNewRestore(c.Recovery, lost)
+		return nil
 	})
-	if err != nil || !news {
+	if err != nil || !showsRestore {
 		return err
 	}
 	return l.Notice(ctx, lost)
@@ -95,11 +100,11 @@ func (l Listener) CallRoll(ctx context.Context, desk access.Caller, call api.Rol
 			return roll, err
 		}
 	}
-	listening := known.Recovery.Listening(l.now())
+	expectsReport := known.Recovery.Listening(l.now()) || known.Recovery.Awaits(desk.Token.Name)
 	switch {
 	case roll.WentBack && refill.IsGenuine(known, *call.Since):
 		err = l.Notice(ctx, call.Since.ReceivedAt)
-	case roll.WentBack, !listening && !known.Recovery.Awaits(desk.Token.Name):
+	case roll.WentBack, !expectsReport: // the mark proves nothing, or this is an ordinary day
 		roll.Recovering = known.Recovering(l.now())
 		return roll, nil
 	default:
@@ -117,8 +122,9 @@ func (l Listener) CallRoll(ctx context.Context, desk access.Caller, call api.Rol
 	return roll, err
 }
 
-// AwaitUnknown waits for desks that the backup does not have, though every desk
-// that it does have may have reported by now. If the owner has gone on, they are only listed.
+// AwaitUnknown has the recovery wait for desks that were enrolled after the backup. That opens
+// it again if it has ended. But if the owner has already chosen to go on without some
+// desk, these are only listed, and hold nothing up.
 func (l Listener) AwaitUnknown(ctx context.Context, desks []api.AwaitedDesk) error {
 	return l.write(ctx, func(tx *db.Tx, c *ledger.Catalogue) error { return AwaitUnknown(tx, c, desks) })
 }
@@ -128,9 +134,12 @@ func AwaitUnknown(tx *db.Tx, c *ledger.Catalogue, desks []api.AwaitedDesk) error
 	state := c.Recovery
 	ownerHasGoneOn := slices.ContainsFunc(state.Awaited, func(desk api.AwaitedDesk) bool { return desk.Skipped })
 	for _, desk := range desks {
-		if !slices.Contains(state.Excused, desk.Name) && !state.Awaits(desk.Name) {
-			state = state.Awaiting(desk)
-			state.Open = state.Open || (desk.HoldsUp() && !ownerHasGoneOn)
+		if slices.Contains(state.Excused, desk.Name) || state.Awaits(desk.Name) {
+			continue
+		}
+		state = state.Awaiting(desk)
+		if desk.HoldsUp() && !ownerHasGoneOn {
+			state.Open = true
 		}
 	}
 	return tx.Run(store.SaveRecovery(state))

@@ -15,8 +15,8 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// Begin awaits every desk, and suspends the integrations' tokens. With no time,
-// the wait starts at [Start].
+// Begin awaits every desk, and suspends the integrations' tokens. If now is zero,
+// the wait does not start until [Start] is called.
 func Begin(tx *db.Tx, c *ledger.Catalogue, now api.Instant) error {
 	state := ledger.Recovery{Open: true, Began: now}
 	for _, token := range c.Tokens.All() {
@@ -44,25 +44,27 @@ func Start(tx *db.Tx, c *ledger.Catalogue, now api.Instant) error {
 	return tx.Run(save(c, state))
 }
 
-// hasExpired tells the enrolment codes that are not worth waiting for. Any other
-// that was unused at the backup may be a desk by now.
+// hasExpired reports an enrolment code that has run out, and so is not waited for.
+// Any other code that was unused at the backup may be a desk by now.
 func hasExpired(token api.Token, now api.Instant) bool {
 	return token.Kind == api.EnrolmentToken && token.ExpiresAt <= now
 }
 
-// isNews reports whether the loss of something that happened at a time tells of a
-// restore that HQ does not know of. What is from before the last one is a late desk's.
-func isNews(state ledger.Recovery, lost api.Instant) bool {
+// showsNewRestore reports whether losing something that happened at this time means that HQ
+// has been restored without knowing it. If it happened before the last recovery began, it
+// was lost in that restore, and its desk is merely late.
+func showsNewRestore(state ledger.Recovery, lost api.Instant) bool {
 	return !state.Unstarted() && lost > state.Began
 }
 
 // desksRememberFor is how long an outbox keeps a verdict. After that no desk has anything to give back.
 const desksRememberFor = 35 * 24 * time.Hour
 
-// Of is what is left to do.
+// Of says what is left to do after a restore.
 func Of(r store.Reading, _ api.Nothing) (api.Recovery, error) {
 	left := api.Recovery{Recovering: r.Recovering(r.Now), Awaited: r.AwaitedIn(r.Recovery), Suspended: []api.TokenName{}}
-	if began := r.Recovery.Began; began != 0 && r.Now > began.Add(desksRememberFor) {
+	began := r.Recovery.Began
+	if began != 0 && r.Now > began.Add(desksRememberFor) {
 		left.Awaited = []api.AwaitedDesk{}
 	}
 	if left.Recovering {
@@ -73,12 +75,13 @@ func Of(r store.Reading, _ api.Nothing) (api.Recovery, error) {
 			left.Suspended = append(left.Suspended, token.Name)
 		}
 	}
-	// A refill whose desk has gone for good is never offered again, so its row stays.
+	// A refill whose desk has gone for good is never offered again, so its row stays. Old rows are not counted.
 	_, err := r.Tx.Get([]any{&left.Waiting}, `SELECT COUNT(*) FROM `+refill.Waiting+` AND since > $1`, r.Now.Add(-api.RefillsWaitFor))
 	return left, err
 }
 
-// Step does what the owner says.
+// Step carries out the owner's decisions: to go on without some desks, to confirm
+// suspended tokens, or to give up on what has not come back.
 func Step(e store.Edit, step api.RecoveryStep) (api.Saved, error) {
 	for _, name := range step.Without {
 		if !e.Recovery.Awaits(name) {

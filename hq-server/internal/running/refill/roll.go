@@ -13,7 +13,8 @@ import (
 var decided = db.NewLookup(`SELECT id FROM operations WHERE key = $1`,
 	func(key api.Key) []any { return []any{key} }, func(id *ledger.OperationID) []any { return []any{id} })
 
-// RollOf tells a desk which of its verdicts the ledger lacks.
+// RollOf tells a desk which of its verdicts the ledger lacks, and whether the ledger
+// has gone back to before the desk's last mark. It also gives the desk a new mark.
 func RollOf(tx *db.Tx, c *ledger.Catalogue, call api.RollCall) (api.Roll, error) {
 	var roll api.Roll
 	if since := call.Since; since != nil {
@@ -32,10 +33,13 @@ func RollOf(tx *db.Tx, c *ledger.Catalogue, call api.RollCall) (api.Roll, error)
 			return row.Scan(&mark.Position, &mark.ID, &mark.ReceivedAt)
 		}, `SELECT CAST(o.id AS TEXT) AS position, key, received_at FROM operations o ORDER BY o.id DESC LIMIT 1`),
 	)
+	if err != nil {
+		return roll, err
+	}
 	mark.Seal = sealOfMark(c, mark)
 	roll.Mark = &mark
 	roll.Missing = slices.DeleteFunc(slices.Clone(call.Keys), func(key api.Key) bool { return found[key] })
-	return roll, err
+	return roll, nil
 }
 
 // IsGenuine reports whether this chain's HQ made a mark. Only such a mark may

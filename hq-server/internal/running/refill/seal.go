@@ -7,6 +7,7 @@ import (
 	"crypto/hmac"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"example.com/punchcard/hq-server/api"
@@ -28,7 +29,15 @@ type Facts struct {
 
 // FactsOf describes a verdict that was given to a desk.
 func FactsOf(c *ledger.Catalogue, by ledger.Actor, status int, at api.Instant) Facts {
-	facts := Facts{status, at, c.Branches.Get(by.Home).Code, c.Staff.Get(by.Staff).Code, c.Staff.Get(by.Approver).Code, "", by.Unverified}
+	facts := Facts{
+		Status:     status,
+		At:         at,
+		Branch:     c.Branches.Get(by.Home).Code,
+		Staff:      c.Staff.Get(by.Staff).Code,
+		Approver:   c.Staff.Get(by.Approver).Code,
+		Unverified: by.Unverified,
+	}
+	// The role is the highest whose rights the actor had.
 	for _, role := range []api.Role{api.Cashier, api.Manager, api.Owner} {
 		if by.May(access.RightsOf(role)) {
 			facts.Role = role
@@ -37,8 +46,8 @@ func FactsOf(c *ledger.Catalogue, by ledger.Actor, status int, at api.Instant) F
 	return facts
 }
 
-// Actor has the rights that the operation had, whatever has become of the staff
-// and their PINs. Its reach was checked the first time.
+// Actor is who makes a refill. It has the rights that the operation had, whatever has become
+// of the staff and their PINs. It may act at any branch, since that was checked the first time.
 func (f Facts) Actor(c *ledger.Catalogue, desk ledger.Actor) ledger.Actor {
 	desk.Staff = c.Staff.ID(f.Staff)
 	desk.Approver = c.Staff.ID(f.Approver)
@@ -66,8 +75,11 @@ func Unseal(c *ledger.Catalogue, seal api.Seal, request api.Digest, verdict stri
 		return facts, api.NewProblem(api.WrongSeal, "this chain's HQ never gave that verdict to that request")
 	}
 	text, err := base64.RawURLEncoding.DecodeString(encoded)
-	if err == nil {
-		err = json.Unmarshal(text, &facts)
+	if err != nil {
+		return facts, fmt.Errorf("decoding a seal: %w", err)
 	}
-	return facts, err
+	if err := json.Unmarshal(text, &facts); err != nil {
+		return facts, fmt.Errorf("reading a seal's facts: %w", err)
+	}
+	return facts, nil
 }

@@ -9,10 +9,11 @@ import (
 	"example.com/punchcard/hq-server/internal/ledger"
 )
 
-// Waiting is the rows of the refills that have no verdict yet.
+// Waiting is SQL to follow FROM. It has a row for each refill that has no verdict yet.
 const Waiting = `waiting_refills w WHERE NOT EXISTS (SELECT 1 FROM operations WHERE key = w.key)`
 
-// Progress voids the desks' reports: what one could not refill before, it may now.
+// Progress is the step to run when a refill has been taken. It deletes the desks' reports
+// of being stuck, because what one of them could not refill before may succeed now.
 var Progress = db.Statement(`DELETE FROM refill_reports`)
 
 // GiveUp ends the wait of the refills that are waiting now.
@@ -28,19 +29,14 @@ type Mismatch struct {
 	WasDuplicate bool
 }
 
-// MustWait says whether a refill may yet come out as it did. While HQ recovers,
-// any may, since another desk can hold anything. Afterwards one waits only if it
-// lacks something, which an integration or a late desk may still send.
+// MustWait says whether to put a refill off, because it may yet come out as it did. While HQ
+// recovers, every mismatch waits, since another desk may hold anything. Afterwards one waits
+// only if it lacks something that an integration or a late desk may still send, such as the
+// sale of the pack that it redeems from.
 func MustWait(tx *db.Tx, c *ledger.Catalogue, refill Mismatch, now api.Instant) (bool, error) {
-	since := now
-	known, err := tx.Get([]any{&since}, `SELECT since FROM waiting_refills WHERE key = $1`, refill.Key)
+	since, err := waitingSince(tx, refill.Key, now)
 	if err != nil {
 		return false, err
-	}
-	if !known {
-		if err := tx.Exec(`INSERT INTO waiting_refills VALUES ($1, $2)`, refill.Key, now); err != nil {
-			return false, err
-		}
 	}
 	switch {
 	case c.Recovering(now):
@@ -49,21 +45,37 @@ func MustWait(tx *db.Tx, c *ledger.Catalogue, refill Mismatch, now api.Instant) 
 		return false, nil
 	case refill.WasDuplicate, strings.HasPrefix(string(refill.Refusal), "unknown_"):
 		return true, nil
-	case !slices.Contains(ofBalances, refill.Refusal):
+	case !slices.Contains(balanceRefusals, refill.Refusal):
 		return false, nil
 	}
 	spent, err := spentSince(tx, refill)
-	return !spent, err
+	if err != nil {
+		return false, err
+	}
+	return !spent, nil
 }
 
-// ofBalances is the refusals that say only that a balance is not what it was then.
-var ofBalances = []api.Code{
+// waitingSince is when a refill was first put off. If that is now, it stores the time.
+func waitingSince(tx *db.Tx, key api.Key, now api.Instant) (api.Instant, error) {
+	var since api.Instant
+	known, err := tx.Get([]any{&since}, `SELECT since FROM waiting_refills WHERE key = $1`, key)
+	if err != nil {
+		return 0, err
+	}
+	if known {
+		return since, nil
+	}
+	return now, tx.Exec(`INSERT INTO waiting_refills VALUES ($1, $2)`, key, now)
+}
+
+// balanceRefusals are the refusals that say only that a balance is not what it was then.
+var balanceRefusals = []api.Code{
 	api.NoVisitsLeft, api.NotEnoughMoney, api.NotEnoughPoints, api.SoldOut, api.LimitReached,
 	api.QuoteChanged, api.OverPaid, api.HoldOpen, api.PackInUse, api.WalletFull,
 }
 
 // spentSince reports whether a new operation has taken from the member since the
-// lost one happened. Then the balance is its doing, and nothing is on its way.
+// lost one happened. If so, that explains the balance, and there is nothing to wait for.
 func spentSince(tx *db.Tx, refill Mismatch) (bool, error) {
 	if refill.Member == 0 {
 		return false, nil
