@@ -1,6 +1,6 @@
-// Package audit holds the ledger against the promise itself. It looks for what no
-// rule could have stopped, because HQ did not know all when it decided: one
-// service charged twice, and value taken with a blocked card. Each opens a review.
+// Package audit searches the ledger for two wrongs: one service charged twice, and value
+// taken with a blocked card. The rules refuse both, but can miss them when HQ lacks a
+// fact, as after a restore or when a desk's clock was wrong. Each one found opens a review.
 package audit
 
 import (
@@ -37,7 +37,7 @@ type Auditor struct {
 // A finding is a review to open.
 type finding struct {
 	api.Review
-	about  []api.Key
+	about  []api.Key // the operations from which the review's key is made
 	branch ledger.BranchID
 }
 
@@ -72,11 +72,13 @@ func (a *Auditor) Watch(ctx context.Context) error {
 	a.watching.Lock()
 	defer a.watching.Unlock()
 	var lastRefill ledger.OperationID
-	var lastSuspect api.Instant
-	var audits int
+	var lastSuspect api.Instant // when the last refill or doubtful time arrived
+	var everAudited bool
 	err := a.DB.Read(ctx, func(tx *db.Tx) error {
-		_, err := tx.Get([]any{&lastRefill, &lastSuspect, &audits}, `
-			SELECT refill, COALESCE((SELECT MAX(received_at) FROM operations WHERE id IN (refill, doubtful)), 0), (SELECT COUNT(*) FROM audited)
+		_, err := tx.Get([]any{&lastRefill, &lastSuspect, &everAudited}, `
+			SELECT refill,
+				COALESCE((SELECT MAX(received_at) FROM operations WHERE id IN (refill, doubtful)), 0) AS last_suspect,
+				EXISTS (SELECT 1 FROM audited) AS ever_audited
 			FROM (SELECT
 				(SELECT COALESCE(MAX(operation_id), 0) FROM refilled) AS refill,
 				(SELECT COALESCE(MAX(operation_id), 0) FROM doubtful_times) AS doubtful) AS latest`)
@@ -85,28 +87,34 @@ func (a *Auditor) Watch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A desk that is in the middle of refilling may be about to reverse one of a pair.
+	// While refills are still arriving, the next may be the reversal of one of two charges.
 	refilling := lastRefill != a.lastRefill
 	a.lastRefill = lastRefill
 	calm := lastSuspect < api.InstantOf(a.Now()).Add(-watchFor)
-	if refilling || (calm && audits > 0) {
+	if refilling || (calm && everAudited) {
 		return nil
 	}
 	return a.CatchUp(ctx)
 }
 
-// search opens the reviews that the operations after one call for, and says where
-// the ledger ended. While HQ recovers it waits, since reversals may be on their way.
+// search looks at the operations whose ids are greater than after, and opens a review for
+// each finding. It returns how many it opened, and the id of the last operation that it saw.
+// While HQ recovers it does nothing, since reversals may be on their way.
 func (a *Auditor) search(ctx context.Context, after ledger.OperationID) (opened api.Count, through ledger.OperationID, err error) {
 	var findings []finding
 	err = a.DB.Read(ctx, func(tx *db.Tx) error {
 		names, err := a.Cache.Current(tx)
-		if err != nil || names.Recovering(api.InstantOf(a.Now())) {
+		if err != nil {
 			return err
 		}
-		if _, err := tx.Get([]any{&through}, `SELECT COALESCE(MAX(id), 0) FROM operations`); err != nil {
+		if names.Recovering(api.InstantOf(a.Now())) {
+			return nil
+		}
+		last, err := store.LastOperation(tx)
+		if err != nil {
 			return err
 		}
+		through = ledger.OperationID(last)
 		doubles, err := doubleCharges(tx, names, after)
 		if err != nil {
 			return fmt.Errorf("searching for double charges: %w", err)

@@ -8,6 +8,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/ledger"
+	"example.com/punchcard/hq-server/internal/store"
 )
 
 // The queries below each list pairs of redemptions of one service for one member,
@@ -16,16 +17,19 @@ var (
 	window = fmt.Sprint(api.RepeatWindow.Milliseconds())
 
 	sameService = `a.member_id = b.member_id AND a.service_id = b.service_id`
-	// anyOrder names both kinds of order, so that the index can be searched by time.
+	// anyOrder is always true. The index has sure_order before the time, so it can be
+	// searched by time only if that column's values are named.
 	anyOrder = `a.sure_order IN (FALSE, TRUE)`
 
-	// Two charges are explained if programs gave both their orders. Those pairs are never
+	// near is the pairs that are close in time. If programs gave both charges their order
+	// numbers (sure_order), they are known to be two services. Those pairs are never
 	// looked at, because one busy card can have millions.
 	near = nearWhere(`b.sure_order = FALSE AND `+anyOrder) + ` UNION ` + nearWhere(`b.sure_order = TRUE AND a.sure_order = FALSE`)
 
-	// doubtful may be near, since the time of b is not known. What b's own desk did
-	// after losing the time is left out. One clock timed both, and the cashier saw both;
-	// otherwise two days without a line would put every regular in review.
+	// doubtful is the pairs that may be close in time, because b's desk had lost the time.
+	// It leaves out an a that the same desk made after losing the time, since one clock
+	// timed both and the cashier saw both. Otherwise a desk that was offline for two days
+	// would put every member who came on both days in review.
 	doubtful = `
 		SELECT a.operation_id, b.operation_id
 		FROM doubtful_times d CROSS JOIN redemptions b CROSS JOIN operations ob CROSS JOIN redemptions a CROSS JOIN operations oa
@@ -35,9 +39,10 @@ var (
 			AND a.at BETWEEN d.earliest - ` + window + ` AND ob.received_at + ` + window + `
 			AND ABS(a.at - b.at) > ` + window + ` AND (a.operation_id > $1 OR b.operation_id > $1)`
 
-	// resent is a swipe that a restore lost, and a program's callback with no time of
-	// its own. If the callback was sent again after the restore, it is dated then,
-	// however long after the swipe that was, and the guard that stopped it before did not.
+	// resent pairs a swipe b, which a restore lost, with a program's callback a, which has
+	// no time of its own. Say that the swipe was at 10:00, and the repeat guard stopped the
+	// callback at 10:01. If the program sends it again at 15:00, after the restore, it is
+	// dated 15:00 and accepted, and the two no longer look close.
 	resent = `
 		SELECT a.operation_id, b.operation_id
 		FROM refilled f CROSS JOIN redemptions b CROSS JOIN operations ob CROSS JOIN redemptions a CROSS JOIN operations oa
@@ -46,9 +51,10 @@ var (
 			AND a.at > b.at + ` + window + ` AND a.at <= ob.received_at + ` + window + ` AND (a.operation_id > $1 OR b.operation_id > $1)`
 )
 
-// nearWhere lists what the repeat guard would have stopped, unless a person chose to
-// charge the one in spite of the other. After a restore the two may have come back
-// in either order, but nobody can have seen a charge that was made after their own.
+// nearWhere lists the pairs that the repeat guard would have stopped. It leaves out a pair if
+// a person chose to charge the later one in spite of the earlier, which marks it as repeated.
+// After a restore the two may have come back in either order, so "later" goes by their
+// times: nobody can have seen a charge that was made after their own.
 func nearWhere(orders string) string {
 	return `
 		SELECT a.operation_id, b.operation_id FROM redemptions b CROSS JOIN redemptions a
@@ -68,7 +74,7 @@ type charge struct {
 	reversed bool
 }
 
-// wereTwoMembers reports charges of two records that were merged only later.
+// wereTwoMembers reports whether the charges were made to two separate records, which were merged only later.
 func wereTwoMembers(a, b charge) bool {
 	merged := max(a.mergedAt, b.mergedAt)
 	mergedBefore := merged != 0 && merged <= max(a.At, b.At)
@@ -79,7 +85,7 @@ var charges = db.NewLookup(`
 	SELECT key, staff_id, o.member_id, r.at, r.branch_id, service_id, card, order_ref,
 		COALESCE((SELECT merging.at FROM members m CROSS JOIN refilled f CROSS JOIN operations merging
 			WHERE m.id = o.member_id AND merged_into <> 0 AND f.operation_id = m.version AND merging.id = m.version), 0),
-		EXISTS (SELECT 1 FROM claims c WHERE c.kind = 'reversal' AND c.ref = o.key)
+		`+store.IsReversed(`o.key`)+`
 	FROM redemptions r JOIN operations o ON o.id = r.operation_id WHERE r.operation_id = $1`,
 	func(id ledger.OperationID) []any { return []any{id} },
 	func(c *charge) []any {
@@ -109,11 +115,12 @@ func doubleCharges(tx *db.Tx, names *ledger.Catalogue, after ledger.OperationID)
 	for _, p := range pairs {
 		a := found[p.a]
 		b := found[p.b]
-		switch {
-		case a.reversed || b.reversed || wereTwoMembers(a, b):
-		case p.a < p.b:
+		if a.reversed || b.reversed || wereTwoMembers(a, b) {
+			continue
+		}
+		if p.a < p.b {
 			findings = append(findings, chargedTwice(names, a, b))
-		default:
+		} else {
 			findings = append(findings, chargedTwice(names, b, a))
 		}
 	}
@@ -121,7 +128,7 @@ func doubleCharges(tx *db.Tx, names *ledger.Catalogue, after ledger.OperationID)
 }
 
 // chargedTwice is a review of the charge that reached the ledger second, which is
-// the one to give back. Of three charges of one service, the first is then never offered.
+// the one to give back. So if a service was charged three times, no review offers to reverse the first.
 func chargedTwice(names *ledger.Catalogue, first, second charge) finding {
 	swipe := api.Redeem{
 		Who: api.Who{Card: second.Card}, Where: api.Where{Branch: names.Branches.Get(second.Branch).Code},

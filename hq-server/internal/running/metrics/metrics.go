@@ -44,7 +44,8 @@ func (s Stored) Collect(metrics chan<- prometheus.Metric) {
 	set := func(desc *prometheus.Desc, value int64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
-	if s.DB.Read(ctx, func(tx *db.Tx) error { return s.read(tx, set) }) != nil {
+	err := s.DB.Read(ctx, func(tx *db.Tx) error { return s.read(tx, set) })
+	if err != nil {
 		metrics <- prometheus.NewInvalidMetric(differences, errors.New("the database could not be read")) // fails the scrape
 	}
 }
@@ -67,11 +68,11 @@ func (s Stored) read(tx *db.Tx, set func(*prometheus.Desc, int64, ...string)) er
 	figure := func(desc *prometheus.Desc, sql string) db.Step {
 		return db.Query(func(row db.Row) error {
 			var value int64
-			err := row.Scan(&value)
-			if err == nil {
-				set(desc, value)
+			if err := row.Scan(&value); err != nil {
+				return err
 			}
-			return err
+			set(desc, value)
+			return nil
 		}, sql)
 	}
 	return tx.Run(
