@@ -208,7 +208,9 @@ func (s *sum) fields() []any { return []any{&s.Shelf, &s.Name, &s.Count, &s.Valu
 func TestAnUpsertAddsToTheRowsThatExistAndInsertsTheRest(t *testing.T) {
 	addSum := db.NewUpsert("sums", `shelf, name`, `n, value`, func(s sum) []any { return []any{s.Shelf, s.Name, s.Count, s.Value} })
 	withEachSize(t, func(f fixture, n int) {
-		f.write(db.Statement(`CREATE TABLE IF NOT EXISTS sums (shelf BIGINT, name TEXT, n BIGINT, value BIGINT, PRIMARY KEY (shelf, name))`))
+		f.write(
+			db.Statement(`CREATE TABLE IF NOT EXISTS sums (shelf BIGINT, name TEXT, n BIGINT, value BIGINT, PRIMARY KEY (shelf, name))`),
+		)
 		f.write(db.Statement(`DELETE FROM sums`))
 		var earlier, later []sum
 		want := []sum{}
@@ -298,7 +300,21 @@ func TestAPercentSignInALookupIsLeftAlone(t *testing.T) {
 
 func TestTextThatLooksLikeSQLStaysText(t *testing.T) {
 	names := []label{
-		`'); DELETE FROM things; --`, `' OR '1' = '1`, `"`, `\`, `$1`, `?`, `%s`, `%`, `NULL`, `{a,"b"}`, `a,b`, ` spaced `, "two\nlines", `007`, ``,
+		`'); DELETE FROM things; --`,
+		`' OR '1' = '1`,
+		`"`,
+		`\`,
+		`$1`,
+		`?`,
+		`%s`,
+		`%`,
+		`NULL`,
+		`{a,"b"}`,
+		`a,b`,
+		` spaced `,
+		"two\nlines",
+		`007`,
+		``,
 	}
 	byName := db.NewLookup(`SELECT id FROM things WHERE name = $1`, only[label], into[int64])
 	rename := db.NewUpdate("things", `name = $2`, `id = $1`, func(t thing) []any { return []any{t.ID, t.Name} })

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/internal/books/reconcile"
@@ -16,7 +17,8 @@ import (
 
 const exportKind api.Kind = "exports"
 
-// report hands over no page of an export until that is in the audit trail.
+// report gives a page of a report. If it is an export, the page is given only
+// once the audit trail says who took it.
 func (s *Server) report(ctx context.Context, caller access.Caller, query api.ReportQuery) (api.Table, error) {
 	fill := reports.Read
 	if query.Name == api.StatementReport {
@@ -29,7 +31,14 @@ func (s *Server) report(ctx context.Context, caller access.Caller, query api.Rep
 	if err != nil || !reports.IsExport(query) {
 		return table, err
 	}
-	_, err = s.journal.Submit(ctx, journal.Command{
+	if err := s.auditExport(ctx, caller, query); err != nil {
+		return api.Table{}, fmt.Errorf("adding an export to the audit trail: %w", err)
+	}
+	return table, nil
+}
+
+func (s *Server) auditExport(ctx context.Context, caller access.Caller, query api.ReportQuery) error {
+	_, err := s.journal.Submit(ctx, journal.Command{
 		Key:         api.Key("export:" + rand.Text()),
 		Kind:        exportKind,
 		Fingerprint: []byte(exportKind),
@@ -40,11 +49,11 @@ func (s *Server) report(ctx context.Context, caller access.Caller, query api.Rep
 			return e.Op.Saved(), e.Tx.Run(e.Audit(db.JSON{}, db.JSON{Of: query}))
 		},
 	})
-	return table, err
+	return err
 }
 
-// reconcile checks the books, and then the promise. A double charge is no fault in
-// the books, which add up all the same, so it opens a review and is not a difference.
+// reconcile checks that the books add up, and then searches for double charges. The books
+// add up even with a double charge, so that opens a review and is not listed as a difference.
 func (s *Server) reconcile(ctx context.Context, caller access.Caller, _ api.Nothing) (api.Reconciliation, error) {
 	books, err := onSnapshot(s, reconcile.Run)(ctx, caller, api.Nothing{})
 	if err != nil {
@@ -55,7 +64,6 @@ func (s *Server) reconcile(ctx context.Context, caller access.Caller, _ api.Noth
 }
 
 func (s *Server) deskRecord(ctx context.Context, desk access.Caller, record api.DeskRecord) (api.DeskDay, error) {
-	return reconcile.Compare(
-		ctx, s.guard.DB, desk.Actor.Token, api.DeskDay{Desk: desk.Token.Name, At: api.InstantOf(s.guard.Now())}, record,
-	)
+	day := api.DeskDay{Desk: desk.Token.Name, At: api.InstantOf(s.guard.Now())}
+	return reconcile.Compare(ctx, s.guard.DB, desk.Actor.Token, day, record)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"reflect"
 	"strings"
@@ -24,41 +25,53 @@ func read[Request, Result any](s *Server, route api.Call[Request, Result], right
 	call(s, route, right, onSnapshot(s, query))
 }
 
+// onSnapshot gives a query a read transaction of its own each time that it is called.
 func onSnapshot[Request, Result any](
 	s *Server, query func(store.Reading, Request) (Result, error),
 ) func(context.Context, access.Caller, Request) (Result, error) {
 	return func(ctx context.Context, caller access.Caller, request Request) (result Result, err error) {
-		err = s.guard.DB.Read(ctx, func(tx *db.Tx) (err error) {
-			r := store.Reading{Tx: tx, Actor: caller.Actor, Now: api.InstantOf(s.guard.Now())}
-			r.Catalogue, err = s.guard.Cache.Current(tx)
-			if err == nil {
-				result, err = query(r, request)
+		err = s.guard.DB.Read(ctx, func(tx *db.Tx) error {
+			now := api.InstantOf(s.guard.Now())
+			current, err := s.guard.Cache.Current(tx)
+			if err != nil {
+				return err
 			}
+			result, err = query(store.Reading{Catalogue: current, Tx: tx, Actor: caller.Actor, Now: now}, request)
 			return err
 		})
 		return result, err
 	}
 }
 
-// look makes a query of a pure function. What a rule would refuse as unknown is not found.
+// look makes a query of a function that reads a draft, as a rule does. Where a rule
+// would refuse with a 409, such as unknown_card, the query answers 404.
 func look[Request, Result any](query func(*ledger.Draft, Request) (Result, error)) func(store.Reading, Request) (Result, error) {
 	return func(r store.Reading, request Request) (Result, error) {
 		result, err := journal.Look(r, func(d *ledger.Draft) (Result, error) { return query(d, request) })
-		if problem, is := errors.AsType[*api.Problem](err); is && strings.HasPrefix(string(problem.Code), "unknown_") {
+		if problem, is := errors.AsType[*api.Problem](err); is && meansUnknown(problem.Code) {
 			problem.Status = http.StatusNotFound
 		}
 		return result, err
 	}
 }
 
+// meansUnknown reports whether a code says that a request names something that does not exist.
+func meansUnknown(code api.Code) bool { return strings.HasPrefix(string(code), "unknown_") }
+
 // call routes a request that has no key and no verdict.
 func call[Request, Result any](s *Server, route api.Call[Request, Result], right ledger.Rights,
 	answer func(context.Context, access.Caller, Request) (Result, error),
 ) {
 	decode := decoder[Request]()
-	described := Route{route.Method, route.Path, right, reflect.TypeFor[Request](), reflect.TypeFor[Result](), false}
+	described := Route{
+		Method:  route.Method,
+		Path:    route.Path,
+		Right:   right,
+		Request: reflect.TypeFor[Request](),
+		Result:  reflect.TypeFor[Result](),
+	}
 	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
-		caller.Actor, err = s.actor(r, caller, nil, func() api.Digest { return api.Reading })
+		caller.Actor, err = s.actor(r, caller, nil, api.Reading)
 		if err != nil {
 			return err
 		}
@@ -81,9 +94,10 @@ func call[Request, Result any](s *Server, route api.Call[Request, Result], right
 			return err
 		}
 		body, err := json.Marshal(result)
-		if err == nil {
-			write(w, http.StatusOK, string(body))
+		if err != nil {
+			return fmt.Errorf("writing the answer: %w", err)
 		}
-		return err
+		write(w, http.StatusOK, string(body))
+		return nil
 	})
 }

@@ -16,7 +16,7 @@ import (
 	"example.com/punchcard/hq-server/api"
 )
 
-// Otherwise {"count":1,"COUNT":-7} passes the schema and decodes as -7.
+// Without strict casing, {"count":1,"COUNT":-7} passes the schema and decodes as -7.
 func init() { huma.ValidateStrictCasing = true }
 
 // fields is a request as it was sent: a JSON object.
@@ -31,7 +31,8 @@ func readBody(w http.ResponseWriter, r *http.Request) (body []byte, sent fields,
 		return nil, nil, api.NewProblem(api.TooSlow, "the body did not arrive")
 	}
 	// The parser's own error may quote the body, and the body may hold a PIN.
-	if json.Unmarshal(body, &sent) != nil || sent == nil {
+	err = json.Unmarshal(body, &sent)
+	if err != nil || sent == nil {
 		return nil, nil, api.BadField("body", "is not a JSON object")
 	}
 	dropNulls(sent)
@@ -55,6 +56,7 @@ func dropNulls(value any) {
 	}
 }
 
+// readURL gathers the fields of a GET from its query string and its path. An empty one counts as left out.
 func readURL(r *http.Request, pattern string) fields {
 	sent := fields{}
 	for name, values := range r.URL.Query() {
@@ -66,9 +68,11 @@ func readURL(r *http.Request, pattern string) fields {
 	return sent
 }
 
+// readPath adds a field for each {name} in the route's pattern.
 func readPath(r *http.Request, pattern string, into fields) {
 	for segment := range strings.SplitSeq(pattern, "/") {
-		if name := strings.Trim(segment, "{}"); name != segment {
+		name := strings.Trim(segment, "{}")
+		if name != segment {
 			into[name] = r.PathValue(name)
 		}
 	}
@@ -93,10 +97,10 @@ func decoder[Request any]() func(fields) (Request, error) {
 			return request, invalid(found.Errors[0])
 		}
 		checked, err := json.Marshal(sent)
-		if err == nil {
-			err = json.Unmarshal(checked, &request)
-		}
 		if err != nil {
+			return request, invalid(err)
+		}
+		if err := json.Unmarshal(checked, &request); err != nil {
 			return request, invalid(err)
 		}
 		if whole, has := any(request).(interface{ Check() error }); has {
@@ -116,7 +120,8 @@ func invalid(err error) *api.Problem {
 		return api.BadField("at", "is not an RFC 3339 time") // times are the only text that is parsed further
 	}
 	var missing string
-	if _, err := fmt.Sscanf(detail.Message, "expected required property %s", &missing); err == nil {
+	matched, _ := fmt.Sscanf(detail.Message, "expected required property %s", &missing) // any other message matches nothing
+	if matched == 1 {
 		return api.BadField(strings.TrimPrefix(detail.Location+"."+missing, "."), "is required")
 	}
 	return api.BadField(fmt.Sprintf("%.100s", cmp.Or(detail.Location, "body")), "is not valid: %s", detail.Message)

@@ -22,7 +22,7 @@ func correctTime(command *journal.Command, header http.Header) error {
 		command.At = new(*command.At + api.Instant(milliseconds))
 	}
 	if text := header.Get(api.NotBeforeHeader); text != "" {
-		if command.NotBefore.UnmarshalText([]byte(text)) != nil {
+		if err := command.NotBefore.UnmarshalText([]byte(text)); err != nil {
 			return api.BadField(api.NotBeforeHeader, "must be a time in RFC 3339")
 		}
 	}

@@ -32,11 +32,12 @@ func (s *Server) RouteMetrics(registry prometheus.Gatherer) {
 	metrics := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	s.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
 		caller, err := s.authenticate(r)
-		if err == nil && (!caller.May(ledger.MayReadReports) || caller.Branches != nil) {
-			err = errForbidden
-		}
 		if err != nil {
 			s.fail(w, r, err)
+			return
+		}
+		if !caller.May(ledger.MayReadReports) || caller.Branches != nil {
+			s.fail(w, r, errForbidden)
 			return
 		}
 		metrics.ServeHTTP(w, r)
@@ -48,8 +49,9 @@ const (
 	probeLimit = 3 * time.Second
 )
 
-// readiness tries a write, since a full disk, a demoted primary and a missing
-// standby can all still be read. Anyone may ask, so callers share one probe.
+// readiness tries a write, since a database can still be read when its disk is full, when it
+// is no longer the primary, or when its standby is missing.
+// Anyone may ask, so callers share one probe.
 type readiness struct {
 	db   *db.DB
 	log  *slog.Logger
@@ -76,24 +78,26 @@ func (r *readiness) check() error {
 	}
 }
 
+// current is the probe that is running or has just ended, or else a new one.
 func (r *readiness) current() *probe {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.last == nil || r.last.stale() {
-		p := &probe{began: time.Now(), done: make(chan struct{})}
-		r.last = p
-		go func() {
-			defer close(p.done)
-			err := r.db.Write(context.Background(), func(tx *db.Tx) error {
-				return tx.Exec(`INSERT INTO readiness VALUES (1, 1) ON CONFLICT (id) DO UPDATE SET probes = readiness.probes + 1`)
-			})
-			if err != nil {
-				r.log.Error("not ready", "error", err)
-				p.err = api.NewProblem(api.Unavailable, "the database does not take writes")
-			}
-		}()
+		r.last = &probe{began: time.Now(), done: make(chan struct{})}
+		go r.run(r.last)
 	}
 	return r.last
+}
+
+func (r *readiness) run(p *probe) {
+	defer close(p.done)
+	err := r.db.Write(context.Background(), func(tx *db.Tx) error {
+		return tx.Exec(`INSERT INTO readiness VALUES (1, 1) ON CONFLICT (id) DO UPDATE SET probes = readiness.probes + 1`)
+	})
+	if err != nil {
+		r.log.Error("not ready", "error", err)
+		p.err = api.NewProblem(api.Unavailable, "the database does not take writes")
+	}
 }
 
 func (p *probe) stale() bool {

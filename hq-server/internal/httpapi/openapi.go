@@ -33,7 +33,7 @@ After a 408, a 429, a 5xx or no answer, the outcome is not known: send the same 
 Unknown fields in a request are refused. A later release may add fields to an answer, and codes.`
 )
 
-// Unconnected is the route table without a ledger. It can only be described.
+// Unconnected is a server without a ledger. It can describe its routes, but not answer them.
 func Unconnected() *Server { return New(&access.Guard{}, nil, nil, nil) }
 
 // OpenAPI is the route table as an OpenAPI 3.1 document.
@@ -118,7 +118,8 @@ func holders(right ledger.Rights) (group, who string) {
 			role = grant.Role
 		}
 	}
-	switch what := "(Right: " + strings.Join(rights, ". ") + ".)"; {
+	what := "(Right: " + strings.Join(rights, ". ") + ".)"
+	switch {
 	case len(rights) == 0:
 		return "desk", "For Punchcard's own desks."
 	case slices.Contains(scopes, ""):
@@ -169,7 +170,7 @@ func (d document) addRequest(op *huma.Operation, request reflect.Type) {
 // A file is a request or a result that has no schema.
 type file interface{ ContentType() string }
 
-// body is JSON, unless the type is a [file]. No type is any body at all.
+// body describes a body of a type: as JSON, unless the type is a [file]. A nil type allows any body.
 func (d document) body(of reflect.Type) map[string]*huma.MediaType {
 	if of == nil {
 		return content("*/*", nil)
@@ -199,13 +200,13 @@ func (d document) delivery() *huma.Operation {
 			"default": {Description: "HQ sends the same event again later."},
 		},
 	}
-	for _, header := range [][2]string{
+	for _, header := range []struct{ name, meaning string }{
 		{standard.HeaderWebhookID, "The same each time that this event is sent."},
 		{standard.HeaderWebhookTimestamp, "When it was sent, in Unix seconds."},
 		{standard.HeaderWebhookSignature, "One signature, or two for a day after a rotation."},
 	} {
 		op.Parameters = append(op.Parameters, &huma.Param{
-			Name: header[0], In: "header", Required: true, Description: header[1], Schema: &huma.Schema{Type: huma.TypeString},
+			Name: header.name, In: "header", Required: true, Description: header.meaning, Schema: &huma.Schema{Type: huma.TypeString},
 		})
 	}
 	return op
@@ -221,8 +222,8 @@ func portable(schema *huma.Schema) {
 	}
 }
 
-// relax lifts what binds only a request. In an answer, a figure may be a sum or
-// below zero, and a phone number masked.
+// relax removes the limits that hold only in a request. In an answer, a figure may be
+// a large sum or below zero, and a phone number may be masked.
 func relax(answer *huma.Schema) {
 	answer.Minimum = nil
 	answer.Maximum = nil

@@ -61,8 +61,8 @@ func (d document) addProblems() {
 	for _, code := range all {
 		status := api.Meanings[code].Status
 		byStatus[status] = append(byStatus[status], code)
-		// What an operation refuses as unknown, a look-up does not find.
-		if status == http.StatusConflict && strings.HasPrefix(string(code), "unknown_") {
+		// A look-up gives such a code with a 404: see [look].
+		if status == http.StatusConflict && meansUnknown(code) {
 			byStatus[http.StatusNotFound] = append(byStatus[http.StatusNotFound], code)
 		}
 	}

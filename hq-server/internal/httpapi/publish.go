@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"fmt"
 	"net/http"
 	"reflect"
 	"sync"
@@ -24,10 +25,11 @@ func publish[File file](s *Server, path string, build func() ([]byte, error)) {
 	route := Route{Method: http.MethodGet, Path: path, Right: ledger.MayLookUp, Result: reflect.TypeFor[File]()}
 	s.handle(route, func(w http.ResponseWriter, _ *http.Request, _ access.Caller) error {
 		body, err := built()
-		if err == nil {
-			w.Header().Set("Content-Type", kind.ContentType())
-			_, _ = w.Write(body) // a caller who has gone will ask again
+		if err != nil {
+			return fmt.Errorf("building %s: %w", path, err)
 		}
-		return err
+		w.Header().Set("Content-Type", kind.ContentType())
+		_, _ = w.Write(body) // a caller who has gone will ask again
+		return nil
 	})
 }

@@ -41,7 +41,7 @@ func (s *Server) Reference() ([]byte, error) {
 		"limits":     limits,
 	}).Parse(referenceTemplate)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading the reference's template: %w", err)
 	}
 	var page bytes.Buffer
 	err = layout.Execute(&page, struct {
@@ -49,7 +49,10 @@ func (s *Server) Reference() ([]byte, error) {
 		Groups map[string][]*huma.Operation
 		Codes  []api.Code
 	}{d.OpenAPI, groups, codes})
-	return page.Bytes(), err
+	if err != nil {
+		return nil, fmt.Errorf("writing the reference: %w", err)
+	}
+	return page.Bytes(), nil
 }
 
 func (d document) resolved(schema *huma.Schema) *huma.Schema {

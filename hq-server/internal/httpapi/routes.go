@@ -24,6 +24,12 @@ import (
 )
 
 // route lists every route: its types, the right that it takes, and what it does.
+// Each line is one of these:
+//
+//   - [rule]: an operation that moves value, decided by a pure function
+//   - [edit]: an operation that moves none, and is plain SQL
+//   - [read]: a query on one snapshot of the database
+//   - [call]: any other request that has no key and no verdict
 func (s *Server) route() {
 	s.routeValue()
 	s.routeMembers()
@@ -147,10 +153,9 @@ func (s *Server) routeOtherSystems() {
 	read(s, api.GetOrder, ledger.MayLookUp|ledger.MayRedeem, feed.Order)
 	read(s, api.GetMemberEvents, ledger.MayReadReports, feed.MemberEvents)
 
-	kinds := webhooks.Kinds(s.needs)
 	read(s, api.GetWebhooks, ledger.MayGrantAccess, webhooks.List)
-	edit(s, api.Webhooks, ledger.MayGrantAccess, kinds.Add)
-	edit(s, api.WebhookEdits, ledger.MayGrantAccess, kinds.Edit)
+	edit(s, api.Webhooks, ledger.MayGrantAccess, webhooks.Add)
+	edit(s, api.WebhookEdits, ledger.MayGrantAccess, webhooks.Edit)
 	edit(s, api.WebhookRotations, ledger.MayGrantAccess, webhooks.Rotate)
 	edit(s, api.WebhookRemovals, ledger.MayGrantAccess, webhooks.Remove)
 }

@@ -40,7 +40,7 @@ type Server struct {
 	badCards  *strikes[ledger.TokenID]
 }
 
-// A Route is what can be said of a route without calling it.
+// A Route describes one route, for the OpenAPI document and for tests.
 type Route struct {
 	Method, Path    string
 	Right           ledger.Rights
@@ -51,7 +51,11 @@ type Route struct {
 // New makes the handler.
 func New(guard *access.Guard, writer *journal.Journal, auditor *audit.Auditor, log *slog.Logger) *Server {
 	s := &Server{
-		guard: guard, journal: writer, log: log, needs: feed.Needs{}, commands: map[api.Kind]commandMaker{},
+		guard:     guard,
+		journal:   writer,
+		log:       log,
+		needs:     feed.Needs{},
+		commands:  map[api.Kind]commandMaker{},
 		recovery:  recovery.Listener{Guard: guard, Log: log},
 		auditor:   auditor,
 		badTokens: newStrikes[string](100, time.Second),
@@ -73,21 +77,25 @@ func AsOperator(r *http.Request) *http.Request {
 	return r.WithContext(context.WithValue(r.Context(), operatorKey{}, true))
 }
 
-// handle adds a route. Before the body is read, it turns away any caller who
-// could not have the right whoever signed the request.
+// handle adds a route. Before the body is read, it turns away a caller who lacks the
+// route's right. A desk is let through if someone on the staff could have that right,
+// because their signature can be checked only once the body has been read.
 func (s *Server) handle(route Route, answer func(http.ResponseWriter, *http.Request, access.Caller) error) {
 	s.Routes = append(s.Routes, route)
 	right := route.Right
-	staffMay := access.RightsOf(api.Owner)&right == right
+	staffCanHaveIt := access.RightsOf(api.Owner)&right == right
 	s.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) {
 		caller, err := s.authenticate(r)
-		if err == nil && !caller.May(right) && (caller.Source != api.FromDesk || !staffMay) {
-			err = errForbidden
-		}
-		if err == nil {
-			err = answer(w, r, caller)
-		}
 		if err != nil {
+			s.fail(w, r, err)
+			return
+		}
+		mayBeSignedFor := caller.Source == api.FromDesk && staffCanHaveIt
+		if !caller.May(right) && !mayBeSignedFor {
+			s.fail(w, r, errForbidden)
+			return
+		}
+		if err := answer(w, r, caller); err != nil {
 			s.fail(w, r, err)
 		}
 	})
@@ -108,19 +116,21 @@ func (s *Server) authenticate(r *http.Request) (access.Caller, error) {
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
 	struckOut := s.badTokens.out(address)
 	caller, err := s.guard.Authenticate(r.Context(), api.Secret(secret), !struckOut)
-	problem, isProblem := errors.AsType[*api.Problem](err)
-	turnedAway := isProblem && problem.Code == api.Unauthorized
-	if turnedAway && struckOut {
-		err = api.NewProblem(api.RateLimited, "too many wrong tokens from this address")
-	} else if turnedAway {
+	if api.HasCode(err, api.Unauthorized) {
+		if struckOut {
+			return access.Caller{}, api.NewProblem(api.RateLimited, "too many wrong tokens from this address")
+		}
 		s.badTokens.add(address)
 	}
+	if err != nil {
+		return access.Caller{}, err
+	}
 	caller.Address = address
-	return caller, err
+	return caller, nil
 }
 
 // actor is the caller, with the rights of whoever signed for it at a desk.
-func (s *Server) actor(r *http.Request, caller access.Caller, at *api.Instant, digest func() api.Digest) (ledger.Actor, error) {
+func (s *Server) actor(r *http.Request, caller access.Caller, at *api.Instant, digest api.Digest) (ledger.Actor, error) {
 	if caller.Source != api.FromDesk {
 		return caller.Actor, nil
 	}
@@ -128,16 +138,19 @@ func (s *Server) actor(r *http.Request, caller access.Caller, at *api.Instant, d
 		at = new(api.InstantOf(s.guard.Now()))
 	}
 	return s.guard.AtDesk(r.Context(), caller, access.Signed{
-		Request: digest(), At: *at,
-		Staff: api.Signature(r.Header.Get(api.StaffHeader)), Approver: api.Signature(r.Header.Get(api.ApproverHeader)),
+		Request:  digest,
+		At:       *at,
+		Staff:    api.Signature(r.Header.Get(api.StaffHeader)),
+		Approver: api.Signature(r.Header.Get(api.ApproverHeader)),
 	})
 }
 
-// fail never shows a caller an error that was not written for one.
+// fail answers with an error. Only an [api.Problem] is shown to the caller. Any other
+// error goes to the log, and the caller is told to try again.
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	key, _ := api.ParseKey(r.Header.Get(api.KeyHeader)) // what is not a key stays out of the log
-	problem, meant := errors.AsType[*api.Problem](err)
-	if meant {
+	problem, isProblem := errors.AsType[*api.Problem](err)
+	if isProblem {
 		s.log.Debug("turned away", "id", key, "route", r.Pattern, "code", problem.Code)
 	} else {
 		if r.Context().Err() == nil {
@@ -156,7 +169,7 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 func write(w http.ResponseWriter, status int, body string) {
-	contentType := "application/json"
+	contentType := jsonType
 	if status >= http.StatusBadRequest {
 		contentType = api.ProblemType
 	}

@@ -20,7 +20,7 @@ type strikes[Caller comparable] struct {
 
 func newStrikes[Caller comparable](allowed int, forgive time.Duration) *strikes[Caller] {
 	callers, _ := lru.New[Caller, *rate.Limiter](1 << 14) // fails only for a size below 1
-	return &strikes[Caller]{allowed, forgive, callers}
+	return &strikes[Caller]{allowed: allowed, forgive: forgive, callers: callers}
 }
 
 func (s *strikes[Caller]) add(caller Caller) {
@@ -30,13 +30,15 @@ func (s *strikes[Caller]) add(caller Caller) {
 	}
 }
 
+// out reports whether a caller has used up their wrong guesses for now.
 func (s *strikes[Caller]) out(caller Caller) bool {
 	guesses, struck := s.callers.Peek(caller)
 	return struck && guesses.Tokens() < 1
 }
 
-// throttled stops a token from trying card numbers until one exists. Known
-// cards wait too, or the wait would tell them apart. The owner has nothing to guess.
+// throttled stops a token from trying one card number after another to find those that
+// exist. After too many misses it refuses real cards too, or the refusal would show which
+// are real. The owner is never held up, since they can list every card anyway.
 func throttled[Request, Result any](
 	s *Server, lookUp func(store.Reading, Request) (Result, error),
 ) func(store.Reading, Request) (Result, error) {
@@ -45,7 +47,8 @@ func throttled[Request, Result any](
 			return result, api.NewProblem(api.RateLimited, "too many unknown cards; wait a few seconds")
 		}
 		result, err = lookUp(r, request)
-		if matches, searched := any(result).(api.Page[api.Card]); err != nil || (searched && len(matches.Items) == 0) {
+		matches, isSearch := any(result).(api.Page[api.Card])
+		if err != nil || (isSearch && len(matches.Items) == 0) {
 			s.badCards.add(r.Actor.Token)
 		}
 		return result, err

@@ -21,12 +21,11 @@ type eventRow struct {
 	actor    ledger.Actor
 }
 
-const (
-	eventColumns = `o.id, o.key, o.kind, o.at, o.received_at, o.day, o.branch_id, o.status, o.verdict, COALESCE(m.key, ''),
-		COALESCE((SELECT number FROM cards WHERE cards.member_id IN (m.id, m.merged_into) ORDER BY blocked, folded LIMIT 1), ''),
-		COALESCE((SELECT key FROM operations WHERE id = o.reverses), ''), ` + store.ActorColumns
-	eventTables = `operations o LEFT JOIN members m ON m.id = o.member_id`
-)
+var eventColumns = `o.id, o.key, o.kind, o.at, o.received_at, o.day, o.branch_id, o.status, o.verdict, COALESCE(m.key, ''),
+	COALESCE(` + store.BestCard(`m.id, m.merged_into`) + `, ''),
+	COALESCE((SELECT key FROM operations WHERE id = o.reverses), ''), ` + store.ActorColumns
+
+const eventTables = `operations o LEFT JOIN members m ON m.id = o.member_id`
 
 func (e *eventRow) fields() []any {
 	return slices.Concat(
@@ -40,7 +39,7 @@ func (e *eventRow) describe(names *ledger.Catalogue) api.Event {
 	e.Verdict = json.RawMessage(e.verdict)
 	e.Branch = names.Branches.Get(e.branch).Code
 	e.Actor = names.Describe(e.actor)
-	if e.BusinessDay.Date().IsZero() { // a wrong clock can give a year that is no date's
+	if e.BusinessDay.Date().IsZero() { // a wrong clock can give a year that cannot be written as a date
 		e.BusinessDay = ""
 	}
 	return e.Event
@@ -51,17 +50,14 @@ func (e *eventRow) describe(names *ledger.Catalogue) api.Event {
 func Events(r store.Reading, page api.After) (api.Page[api.Event], error) {
 	rows, err := db.All(r.Tx, (*eventRow).fields,
 		`SELECT `+eventColumns+` FROM `+eventTables+` WHERE o.id > $1 ORDER BY o.id LIMIT $2`, page.After.Position(), store.PageSize+1)
-	return store.PageOf(rows, func(row eventRow) (api.Event, int64) { return row.describe(r.Catalogue), row.position }), err
+	if err != nil {
+		return api.Page[api.Event]{}, err
+	}
+	return store.PageOf(rows, func(row eventRow) (api.Event, int64) { return row.describe(r.Catalogue), row.position }), nil
 }
 
-// Head is the position of the last operation.
-func Head(tx *db.Tx) (head int64, err error) {
-	_, err = tx.Get([]any{&head}, `SELECT COALESCE(MAX(id), 0) FROM operations`)
-	return head, err
-}
-
-// reach bounds the work of one read for which few operations qualify.
-const reach = 5000
+// mostScanned is how many operations one read looks at, which bounds its work when few of them pass the filter.
+const mostScanned = 5000
 
 // A Filter picks among the operations that changed something for a member.
 type Filter struct {
@@ -73,17 +69,22 @@ type Filter struct {
 // Between gives the events that follow one position and go no further than
 // another, and the position that it has read through.
 func (f Filter) Between(tx *db.Tx, names *ledger.Catalogue, after, head int64) (events []api.Event, through int64, err error) {
+	// The kinds go in one argument, such as "<sales><refunds>", so that the SQL is always the same.
 	var kinds strings.Builder
 	for _, kind := range f.Kinds {
 		kinds.WriteString("<" + string(kind) + ">")
 	}
-	through = min(head, after+reach)
-	// A change of service that turns out to be a duplicate still gives visits back.
+	through = min(head, after+mostScanned)
+	// An operation changed something if it was accepted (201), or if it reversed another.
+	// A change of service that turns out to be a duplicate (200) still gives visits back.
 	rows, err := db.All(tx, (*eventRow).fields, `
 		SELECT `+eventColumns+` FROM `+eventTables+`
 		WHERE o.id > $1 AND o.id <= $2 AND m.id IS NOT NULL AND (o.status = 201 OR o.reverses <> 0)
 			AND (o.branch_id IN (0, $3) OR $3 = 0) AND ($4 = '' OR $4 LIKE '%<' || o.kind || '>%')
 		ORDER BY o.id LIMIT $5`, after, through, f.Branch, kinds.String(), f.Limit)
+	if err != nil {
+		return nil, 0, err
+	}
 	events = make([]api.Event, len(rows))
 	for i, row := range rows {
 		events[i] = row.describe(names)
@@ -91,7 +92,7 @@ func (f Filter) Between(tx *db.Tx, names *ledger.Catalogue, after, head int64) (
 	if len(rows) == f.Limit {
 		through = rows[len(rows)-1].position
 	}
-	return events, through, err
+	return events, through, nil
 }
 
 // MemberEvents is what has happened to members since a bookmark.
@@ -100,17 +101,17 @@ func MemberEvents(r store.Reading, query api.FeedQuery) (api.Feed, error) {
 	if err != nil {
 		return api.Feed{}, err
 	}
-	head, err := Head(r.Tx)
+	head, err := store.LastOperation(r.Tx)
 	if err != nil {
 		return api.Feed{}, err
 	}
-	position, _, checked := strings.Cut(string(query.After), "-")
+	position, _, hasChecksum := strings.Cut(string(query.After), "-")
 	after := api.Cursor(position).Position()
 	here, err := bookmark(r.Tx, after)
 	if err != nil {
 		return api.Feed{}, err
 	}
-	if after > head || (checked && here != query.After) {
+	if after > head || (hasChecksum && here != query.After) {
 		return api.Feed{}, api.NewProblem(api.HistoryChanged, "the ledger does not hold this bookmark; read on from an earlier one")
 	}
 	events, through, err := Filter{Branch: branch, Limit: store.PageSize}.Between(r.Tx, r.Catalogue, after, head)
@@ -118,14 +119,22 @@ func MemberEvents(r store.Reading, query api.FeedQuery) (api.Feed, error) {
 		return api.Feed{}, err
 	}
 	next, err := bookmark(r.Tx, through)
-	return api.Feed{Items: events, Bookmark: next, More: through < head}, err
+	if err != nil {
+		return api.Feed{}, err
+	}
+	return api.Feed{Items: events, Bookmark: next, More: through < head}, nil
 }
 
-// bookmark ties a position to its operation. A restored HQ gives the lost
-// positions out again, and a reader who was past them would skip the new ones.
+// bookmark is a position with a checksum of the operation there, such as "812-5f3a09c1".
+// A restored HQ gives the lost positions out again. Without the checksum, a reader who
+// was past them would skip the new operations and never know.
 func bookmark(tx *db.Tx, position int64) (api.Bookmark, error) {
 	var key api.Key
 	var received api.Instant
 	_, err := tx.Get([]any{&key, &received}, `SELECT key, received_at FROM operations WHERE id = $1`, position)
-	return api.Bookmark(fmt.Sprintf("%d-%08x", position, crc32.ChecksumIEEE(fmt.Appendln(nil, key, received)))), err
+	if err != nil {
+		return "", err
+	}
+	checksum := crc32.ChecksumIEEE(fmt.Appendln(nil, key, received))
+	return api.Bookmark(fmt.Sprintf("%d-%08x", position, checksum)), nil
 }

@@ -22,10 +22,13 @@ func (needs Needs) Verdict(r store.Reading, query api.VerdictQuery) (json.RawMes
 		[]any{&record.Kind, &record.Branch, &record.Body},
 		`SELECT kind, branch_id, verdict FROM operations WHERE key = $1`, query.ID,
 	)
-	if err == nil && (!found || !r.Actor.May(needs[record.Kind]) || !r.Actor.Reaches(record.Branch)) {
-		err = api.NewProblem(api.NotFound, "there is no such operation")
+	if err != nil {
+		return nil, err
 	}
-	return json.RawMessage(record.Body), err
+	if !found || !r.Actor.May(needs[record.Kind]) || !r.Actor.Reaches(record.Branch) {
+		return nil, api.NewProblem(api.NotFound, "there is no such operation")
+	}
+	return json.RawMessage(record.Body), nil
 }
 
 type auditRow struct {
@@ -46,8 +49,11 @@ func Audit(r store.Reading, page api.After) (api.Page[api.Change], error) {
 		SELECT id, key, kind, received_at, address, was, became, `+store.ActorColumns+`
 		FROM audit JOIN operations ON id = operation_id WHERE operation_id > $1 ORDER BY operation_id LIMIT $2`,
 		page.After.Position(), store.PageSize+1)
+	if err != nil {
+		return api.Page[api.Change]{}, err
+	}
 	return store.PageOf(rows, func(row auditRow) (api.Change, int64) {
 		row.Actor = r.Describe(row.actor)
 		return row.Change, row.position
-	}), err
+	}), nil
 }

@@ -1,7 +1,6 @@
 package webhooks
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,8 +18,9 @@ import (
 	"example.com/punchcard/hq-server/internal/store"
 )
 
-// A turn takes the ledger's lock twice, to begin and to end, however many
-// events it sends. What a crashed process sent in its last turn is sent again.
+// One HQ process at a time has a receiver's turn, and sends it events. A turn takes the
+// ledger's lock twice, to begin and to end, however many events it sends. If the process
+// crashes, its turn runs out after the lease, and what it sent in that turn is sent again.
 const (
 	poll        = 250 * time.Millisecond
 	longestTurn = 10 * time.Second
@@ -48,56 +48,81 @@ func (c *Courier) Run(ctx context.Context) {
 	defer c.sender.close()
 	var turns sync.WaitGroup
 	defer turns.Wait()
-	for wait := poll; sleep(ctx, wait); {
+	wait := poll
+	for sleep(ctx, wait) {
 		begun, err := c.beginTurns(ctx)
-		wait = poll
-		if c.failed(ctx, err) {
+		if err != nil {
+			c.logHoldUp(ctx, err)
 			wait = firstWait
+			continue
 		}
+		wait = poll
 		for _, r := range begun {
-			turns.Go(func() { c.failed(ctx, c.takeTurn(ctx, r)) })
+			turns.Go(func() {
+				if err := c.takeTurn(ctx, r); err != nil {
+					c.logHoldUp(ctx, err)
+				}
+			})
 		}
 	}
 }
 
 func (c *Courier) now() api.Instant { return api.InstantOf(c.Now()) }
 
-func (c *Courier) failed(ctx context.Context, err error) bool {
-	if err != nil && ctx.Err() == nil {
+// logHoldUp says nothing of an error that comes while HQ is stopping.
+func (c *Courier) logHoldUp(ctx context.Context, err error) {
+	if ctx.Err() == nil {
 		c.Log.Error("webhooks are held up", "error", err)
 	}
-	return err != nil
 }
 
 // beginTurns takes the receivers that have something waiting. It looks first
 // without the lock, so an idle courier writes nothing.
-func (c *Courier) beginTurns(ctx context.Context) (begun []receiver, err error) {
-	look := func(tx *db.Tx) error {
-		all, noReceivers := receivers(tx)
-		head, noHead := feed.Head(tx)
-		begun = nil
-		for _, r := range all {
-			if r.due(c.now()) && r.Position.Position() < head {
-				r.turn = turn{Holder: rand.Text(), Until: c.now().Add(lease)}
-				begun = append(begun, r)
-			}
-		}
-		return cmp.Or(noReceivers, noHead)
-	}
-	if err := c.DB.Read(ctx, look); err != nil || len(begun) == 0 {
-		return nil, err
-	}
-	err = c.DB.Write(ctx, func(tx *db.Tx) error {
-		err := look(tx)
-		for _, r := range begun {
-			tx.Finally(db.Statement(saveReceiver, r.values()...))
-		}
+func (c *Courier) beginTurns(ctx context.Context) ([]receiver, error) {
+	var ready []receiver
+	err := c.DB.Read(ctx, func(tx *db.Tx) (err error) {
+		ready, err = c.readyReceivers(tx)
 		return err
 	})
+	if err != nil || len(ready) == 0 {
+		return nil, err
+	}
+	var begun []receiver
+	err = c.DB.Write(ctx, func(tx *db.Tx) error {
+		stillReady, err := c.readyReceivers(tx)
+		if err != nil {
+			return err
+		}
+		for _, r := range stillReady {
+			r.turn = turn{Holder: rand.Text(), Until: c.now().Add(lease)}
+			tx.Finally(db.Statement(saveReceiver, r.values()...))
+			begun = append(begun, r)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("beginning turns: %w", err)
+	}
+	return begun, nil
+}
+
+// readyReceivers lists those that are behind the ledger, and may be sent events now.
+func (c *Courier) readyReceivers(tx *db.Tx) ([]receiver, error) {
+	all, err := receivers(tx)
 	if err != nil {
 		return nil, err
 	}
-	return begun, nil
+	head, err := store.LastOperation(tx)
+	if err != nil {
+		return nil, err
+	}
+	var ready []receiver
+	for _, r := range all {
+		if r.due(c.now()) && r.Position.Position() < head {
+			ready = append(ready, r)
+		}
+	}
+	return ready, nil
 }
 
 // An outcome is how far a turn got, and the attempt that ended it, if one failed.
@@ -107,66 +132,89 @@ type outcome struct {
 	failure  error
 }
 
+// takeTurn sends a receiver its events. It saves how far it got even if it could not read them all.
 func (c *Courier) takeTurn(ctx context.Context, mine receiver) error {
-	reached, unread := c.sendWaiting(ctx, mine)
-	return errors.Join(unread, c.DB.Write(ctx, func(tx *db.Tx) error {
-		r, _, err := receiverNamed(tx, mine.Name)
-		if err != nil || r.turn.Holder != mine.turn.Holder {
-			return err
-		}
-		if !r.turn.Moved {
-			c.record(&r, reached, r.URL == mine.URL)
-		}
-		r.turn = turn{}
-		tx.Finally(db.Statement(saveReceiver, r.values()...))
+	reached, readErr := c.sendWaiting(ctx, mine)
+	saveErr := c.DB.Write(ctx, func(tx *db.Tx) error { return c.endTurn(tx, mine, reached) })
+	return errors.Join(readErr, saveErr)
+}
+
+func (c *Courier) endTurn(tx *db.Tx, mine receiver, reached outcome) error {
+	r, _, err := receiverNamed(tx, mine.Name)
+	if err != nil {
+		return err
+	}
+	if r.turn.Holder != mine.turn.Holder { // it has been removed, or has passed to another process
 		return nil
-	}))
+	}
+	if !r.turn.Moved {
+		c.record(&r, reached, r.URL == mine.URL)
+	}
+	r.turn = turn{}
+	tx.Finally(db.Statement(saveReceiver, r.values()...))
+	return nil
 }
 
 // sendWaiting reads the receiver again with each event, so that nothing is sent
 // once it has been paused or removed, or has passed to another process.
 func (c *Courier) sendWaiting(ctx context.Context, mine receiver) (outcome, error) {
 	reached := outcome{position: mine.Position.Position()}
-	for began, busy := time.Now(), time.Now(); time.Since(began) < longestTurn && time.Since(busy) < quiet; {
+	began := time.Now()
+	lastBusy := began
+	for time.Since(began) < longestTurn && time.Since(lastBusy) < quiet {
 		r, events, through, err := c.next(ctx, mine.Name, reached.position)
-		if err != nil || r.turn != mine.turn || r.Paused || r.URL != mine.URL {
-			return reached, err
+		if err != nil {
+			return reached, fmt.Errorf("reading the next event for %q: %w", mine.Name, err)
+		}
+		if r.turn != mine.turn || r.Paused || r.URL != mine.URL {
+			break
 		}
 		for _, event := range events {
-			if err := c.sender.send(ctx, r, event, c.now()); ctx.Err() != nil && err != nil {
+			failure := c.sender.send(ctx, r, event, c.now())
+			stopping := ctx.Err() != nil
+			if failure != nil && stopping {
 				return reached, nil //nolint:nilerr // HQ is stopping, which is no fault of the receiver's
-			} else if err != nil {
-				return outcome{through - 1, event.Position, err}, nil
+			}
+			if failure != nil {
+				return outcome{position: through - 1, failing: event.Position, failure: failure}, nil
 			}
 		}
 		if through > reached.position {
 			reached.position = through
-			busy = time.Now()
-		} else if !sleep(ctx, poll) {
+			lastBusy = time.Now()
+			continue
+		}
+		awake := sleep(ctx, poll)
+		if !awake {
 			break
 		}
 	}
 	return reached, nil
 }
 
+// next reads a receiver as it is now, and at most one event for it. It also says which
+// position it has read through, which is the event's own if there is one.
 func (c *Courier) next(ctx context.Context, name api.TokenName, after int64) (r receiver, events []api.Event, through int64, err error) {
 	err = c.DB.Read(ctx, func(tx *db.Tx) (err error) {
 		r, _, err = receiverNamed(tx, name)
 		if err != nil {
 			return err
 		}
-		names, noCatalogue := c.catalogue.Current(tx)
-		head, noHead := feed.Head(tx)
-		err = cmp.Or(noCatalogue, noHead)
-		if err == nil {
-			events, through, err = feed.Filter{Kinds: r.Kinds, Limit: 1}.Between(tx, names, after, head)
+		names, err := c.catalogue.Current(tx)
+		if err != nil {
+			return err
 		}
+		head, err := store.LastOperation(tx)
+		if err != nil {
+			return err
+		}
+		events, through, err = feed.Filter{Kinds: r.Kinds, Limit: 1}.Between(tx, names, after, head)
 		return err
 	})
 	return r, events, through, err
 }
 
-// record leaves out a failure at a URL that the owner has since replaced.
+// record notes a turn's outcome in the receiver. It leaves out a failure at a URL that the owner has since replaced.
 func (c *Courier) record(r *receiver, reached outcome, sameURL bool) {
 	if reached.position > r.Position.Position() {
 		r.WebhookProgress = api.WebhookProgress{Position: api.CursorAt(reached.position)}
@@ -174,16 +222,20 @@ func (c *Courier) record(r *receiver, reached outcome, sameURL bool) {
 	if reached.failure == nil || !sameURL {
 		return
 	}
-	answer, _ := errors.AsType[rejection](reached.failure)
+	answer, _ := errors.AsType[rejection](reached.failure) // zero if the receiver did not answer
 	r.Failures++
 	r.Failing = reached.failing
 	r.Failure = fmt.Sprintf("%.300s", reached.failure)
-	r.RetryAt = c.now().Add(min(max(waitAfter(r.Failures), answer.wait), longestWait))
-	r.Paused = r.Paused || answer.status == http.StatusGone
+	wait := max(waitAfter(r.Failures), answer.wait)
+	r.RetryAt = c.now().Add(min(wait, longestWait))
+	if answer.status == http.StatusGone {
+		r.Paused = true
+	}
 	c.Log.Warn("a webhook failed", "name", r.Name, "failures", r.Failures, "paused", r.Paused, "error", r.Failure)
 }
 
-// waitAfter follows from the stored count alone, so it survives a restart.
+// waitAfter is how long to wait after so many failures in a row. It follows from
+// that stored count alone, so it survives a restart.
 func waitAfter(failures int) (wait time.Duration) {
 	waits := backoff.ExponentialBackOff{InitialInterval: firstWait, Multiplier: 2, RandomizationFactor: 0.2, MaxInterval: longestWait}
 	for range failures {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"example.com/punchcard/hq-server/api"
-	"example.com/punchcard/hq-server/internal/books/feed"
 	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/store"
 )
@@ -18,12 +17,10 @@ import (
 // overlap is how long a replaced secret goes on signing beside the new one.
 const overlap = 24 * time.Hour
 
-// Kinds is every kind of operation that HQ has.
-type Kinds feed.Needs
-
-func (kinds Kinds) check(e store.Edit, form api.WebhookForm) error {
+func checkForm(e store.Edit, form api.WebhookForm) error {
+	known := api.Kinds()
 	for i, kind := range form.Kinds {
-		if _, known := kinds[kind]; !known {
+		if !slices.Contains(known, kind) {
 			return api.BadField(fmt.Sprintf("kinds[%d]", i), "is not a kind of operation, such as %s", api.Redemptions.Kind)
 		}
 	}
@@ -34,12 +31,15 @@ func (kinds Kinds) check(e store.Edit, form api.WebhookForm) error {
 }
 
 // Add makes a webhook and its secret.
-func (kinds Kinds) Add(e store.Edit, form api.WebhookForm) (api.WebhookSecret, error) {
-	others, err := receivers(e.Tx)
-	err = cmp.Or(err, kinds.check(e, form))
-	switch {
-	case err != nil:
+func Add(e store.Edit, form api.WebhookForm) (api.WebhookSecret, error) {
+	if err := checkForm(e, form); err != nil {
 		return api.WebhookSecret{}, err
+	}
+	others, err := receivers(e.Tx)
+	if err != nil {
+		return api.WebhookSecret{}, err
+	}
+	switch {
 	case slices.ContainsFunc(others, func(other receiver) bool { return other.Name == form.Name }):
 		return api.WebhookSecret{}, api.NewProblem(api.CodeTaken, "there is already a webhook %q", form.Name)
 	case len(others) >= api.MaxWebhooks:
@@ -51,15 +51,20 @@ func (kinds Kinds) Add(e store.Edit, form api.WebhookForm) (api.WebhookSecret, e
 }
 
 // Edit replaces a webhook's fields, and has it tried again at once.
-func (kinds Kinds) Edit(e store.Edit, form api.WebhookForm) (api.Saved, error) {
+func Edit(e store.Edit, form api.WebhookForm) (api.Saved, error) {
+	if err := checkForm(e, form); err != nil {
+		return api.Saved{}, err
+	}
 	r, err := existing(e, form.Name)
-	if err = cmp.Or(kinds.check(e, form), err); err != nil {
+	if err != nil {
 		return api.Saved{}, err
 	}
 	before := r.audited()
 	r.Webhook = form.Webhook
 	r.WebhookProgress = api.WebhookProgress{Position: cmp.Or(form.After, r.Position)}
-	r.turn.Moved = r.turn.Moved || form.After != ""
+	if form.After != "" {
+		r.turn.Moved = true
+	}
 	return e.Change(before, r.audited(), saveReceiver, r.values()...)
 }
 
@@ -85,23 +90,33 @@ func Remove(e store.Edit, request api.NamedWebhook) (api.Saved, error) {
 
 // List is the webhooks, oldest first.
 func List(reading store.Reading, _ api.Nothing) (api.Page[api.WebhookStatus], error) {
-	all, noReceivers := receivers(reading.Tx)
-	head, noHead := feed.Head(reading.Tx)
+	all, err := receivers(reading.Tx)
+	if err != nil {
+		return api.Page[api.WebhookStatus]{}, err
+	}
+	head, err := store.LastOperation(reading.Tx)
+	if err != nil {
+		return api.Page[api.WebhookStatus]{}, err
+	}
 	statuses := make([]api.WebhookStatus, len(all))
 	for i, r := range all {
 		statuses[i] = api.WebhookStatus{Webhook: r.Webhook, WebhookProgress: r.WebhookProgress, Behind: head - r.Position.Position()}
 	}
-	return api.Page[api.WebhookStatus]{Items: statuses}, cmp.Or(noReceivers, noHead)
+	return api.Page[api.WebhookStatus]{Items: statuses}, nil
 }
 
 func existing(e store.Edit, name api.TokenName) (receiver, error) {
 	r, found, err := receiverNamed(e.Tx, name)
-	if err == nil && !found {
-		err = api.NewProblem(api.UnknownWebhook, "there is no webhook %q", name)
+	if err != nil {
+		return receiver{}, err
 	}
-	return r, err
+	if !found {
+		return receiver{}, api.NewProblem(api.UnknownWebhook, "there is no webhook %q", name)
+	}
+	return r, nil
 }
 
+// issue stores a receiver with a new secret.
 func issue(e store.Edit, before db.JSON, r receiver) (api.WebhookSecret, error) {
 	key := make([]byte, 32)
 	rand.Read(key)
@@ -110,7 +125,8 @@ func issue(e store.Edit, before db.JSON, r receiver) (api.WebhookSecret, error) 
 	return api.WebhookSecret{Verdict: e.Op.Verdict(), NamedWebhook: api.NamedWebhook{Name: r.Name}, Secret: r.secrets.Current}, err
 }
 
-// audited leaves out the URL's path and query, where many receivers keep a key.
+// audited is how the audit trail shows a webhook. It leaves out the URL's
+// path and query, where many receivers keep a key.
 func (r *receiver) audited() db.JSON {
 	form := api.WebhookForm{Webhook: r.Webhook, After: r.Position}
 	target, _ := url.Parse(r.URL) // it was checked before it was stored

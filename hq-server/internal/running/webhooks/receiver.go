@@ -54,6 +54,7 @@ func receiverNamed(tx *db.Tx, name api.TokenName) (r receiver, found bool, err e
 	return r, found, err
 }
 
+// due reports whether a turn may begin: the receiver is not paused, waiting for a retry or in a turn.
 func (r *receiver) due(now api.Instant) bool {
 	return !r.Paused && r.RetryAt <= now && r.turn.Until <= now
 }

@@ -65,13 +65,12 @@ func (s sender) send(ctx context.Context, to receiver, event api.Event, now api.
 		return nil
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32)
-	return rejection{response.StatusCode, time.Duration(seconds) * time.Second}
+	return rejection{status: response.StatusCode, wait: time.Duration(seconds) * time.Second}
 }
 
 func signed(ctx context.Context, to receiver, event api.Event, now api.Instant) (*http.Request, error) {
-	body, err := json.Marshal(
-		api.Delivery{Type: strings.ReplaceAll(string(event.Kind), "-", "_") + ".accepted", Timestamp: event.At, Data: event},
-	)
+	eventType := strings.ReplaceAll(string(event.Kind), "-", "_") + ".accepted"
+	body, err := json.Marshal(api.Delivery{Type: eventType, Timestamp: event.At, Data: event})
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +78,8 @@ func signed(ctx context.Context, to receiver, event api.Event, now api.Instant) 
 	if err != nil {
 		return nil, err
 	}
-	// A key may hold dots, which separate the parts of what is signed. And
-	// unlike a position, it is the same after a restore.
+	// The event's id comes from the operation's key, which unlike its position is the same after
+	// a restore. The key is hashed because it may hold dots, which separate the parts of what is signed.
 	sum := sha256.Sum256([]byte(event.ID))
 	id := fmt.Sprintf("evt_%x", sum[:16])
 	sent := time.Now() // the receiver compares it with a real clock
@@ -101,11 +100,13 @@ func signed(ctx context.Context, to receiver, event api.Event, now api.Instant) 
 	request.Header.Set(standard.HeaderWebhookID, id)
 	request.Header.Set(standard.HeaderWebhookTimestamp, strconv.FormatInt(sent.Unix(), 10))
 	request.Header.Set(standard.HeaderWebhookSignature, strings.Join(signatures, " "))
-	// Lets net/http send it again if the receiver had closed the idle connection.
+	// A nil header is not sent. It only tells net/http that it may send the request
+	// again if the receiver had closed the idle connection.
 	request.Header[api.KeyHeader] = nil
 	return request, nil
 }
 
+// signing lists the secrets to sign with: the current one, and for a while the one that it replaced.
 func (s secrets) signing(now api.Instant) []api.Secret {
 	if now < s.FormerUntil {
 		return []api.Secret{s.Current, s.Former}
