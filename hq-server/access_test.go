@@ -136,7 +136,8 @@ func TestManagersSeeTheirOwnBranchesAndCashiersSeeMaskedPhones(t *testing.T) {
 		}
 		copies, err := client.Ask(c.Context(), meg, api.GetRecentMembers, api.After{})
 		Check(c, err)
-		Equal(c, []string{string(copies.Items[0].Name), string(copies.Items[0].Phone)}, []string{"张*", "****8000"})
+		Equal(c, copies.Items[0].Name, "张*")
+		Equal(c, copies.Items[0].Phone, "****8000")
 		c.Pass(17 * time.Hour)
 		Problem(c, day("east"), api.Forbidden)
 	})
@@ -206,7 +207,9 @@ func TestRotationAndRevocationReachEveryHQ(t *testing.T) {
 		old := Do(c, api.Tokens, api.NewToken{Name: "mini", Scopes: []api.Scope{"read"}}).Secret
 		Equal(c, works(other, old), true)
 		fresh := Do(c, api.Rotations, api.NamedToken{Name: "mini"}).Secret
-		Equal(c, []bool{works(c.Credentials.Address, old), works(other, fresh), works(other, old)}, []bool{false, true, false})
+		Equal(c, works(c.Credentials.Address, old), false)
+		Equal(c, works(other, fresh), true)
+		Equal(c, works(other, old), false)
 		Do(c, api.Revocations, api.NamedToken{Name: "mini"})
 		Equal(c, works(c.Credentials.Address, fresh), false)
 		Eventually(c, "the other HQ refuses the token", func() bool { return !works(other, fresh) })
@@ -251,11 +254,13 @@ func TestNoSecretIsStoredOrLogged(t *testing.T) {
 	op := client.Prepare(api.Tokens, api.NewToken{Name: "mini", Scopes: []api.Scope{"read"}})
 	var issued, replayed api.Issued
 	Check(t, errors.Join(json.Unmarshal(send(c, c.Owner, op).Body, &issued), json.Unmarshal(send(c, c.Owner, op).Body, &replayed)))
-	Equal(t, []int{len(issued.Secret), len(replayed.Secret)}, []int{26, 0})
+	Equal(t, len(issued.Secret), 26)
+	Equal(t, len(replayed.Secret), 0)
 
 	Check(t, execByHand(c, `ALTER TABLE search_terms RENAME TO gone`))
 	fault := raw(c, c.Credentials.Token, "GET", "/v1/members?q=13800138000", "")
-	Equal(t, []bool{fault.status == http.StatusServiceUnavailable, log.Len() > 0}, []bool{true, true})
+	Equal(t, fault.status, http.StatusServiceUnavailable)
+	Equal(t, log.Len() > 0, true)
 	Equal(t, strings.Contains(log.String()+fault.body, "13800138000"), false)
 	stored, err := os.ReadFile(c.Database + "-wal") // safe only because nothing is written after this
 	Check(t, err)
@@ -285,7 +290,8 @@ func TestADeskTrustsOnlyThePinnedCertificate(t *testing.T) {
 	c, impostor := New(t, SQLite(t), Shanghai), New(t, SQLite(t), Shanghai)
 	real := c.Serve(hq.Network{OwnTLS: true})
 	credentials, _ := enrol(c, "east")
-	Equal(t, []any{credentials.Address, strings.HasPrefix(real.URL, "https://")}, []any{real, true})
+	Equal(t, credentials.Address, real)
+	Equal(t, strings.HasPrefix(real.URL, "https://"), true)
 
 	credentials.URL = impostor.Serve(hq.Network{OwnTLS: true}).URL
 	_, err := client.Ask(t.Context(), client.New(credentials), api.GetPulse, api.Nothing{})
@@ -329,9 +335,12 @@ func TestAnOfflineDiscountIsPostedAndWaitsForAManager(t *testing.T) {
 		cheap.Offline = true
 		refused(c, client.New(integration(c, "", "sell")), api.Sales, cheap, api.NeedsManager)
 		sold := accepted(c, desk(c, "east"), api.Sales, cheap)
-		Equal(c, []api.Money{sold.Total, sold.Unapproved}, []api.Money{900_00, 100_00})
+		Equal(c, sold.Total, 900_00)
+		Equal(c, sold.Unapproved, 100_00)
 		open := Ask(c, api.GetReviews, api.ReviewQuery{Branch: "east"}).Items
-		Equal(c, []any{len(open), open[0].ID, open[0].Problem.Amount}, []any{1, sold.ID, api.Money(100_00)})
+		Equal(c, len(open), 1)
+		Equal(c, open[0].ID, sold.ID)
+		Equal(c, open[0].Problem.Amount, 100_00)
 
 		c.Hire("wes", api.Manager, "west")
 		west, ending := desk(c, "west"), api.Resolve{Review: sold.ID, As: api.WrittenOff, Reason: "agreed by phone"}

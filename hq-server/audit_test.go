@@ -35,11 +35,14 @@ func TestAnUnexplainedDoubleChargeOpensOneReviewAndFailsNothing(t *testing.T) {
 
 		Equal(c, Ask(c, api.GetReconciliation, api.Nothing{}), api.Reconciliation{Differences: []api.Difference{}, Reviews: 1})
 		review := Ask(c, api.GetReviews, api.ReviewQuery{Branch: "east"}).Items[0]
-		Equal(c, []any{review.Operation, review.Card, idsOf(review.Problem.Earlier)}, []any{second, card, []api.Key{first}})
+		Equal(c, review.Operation, second)
+		Equal(c, review.Card, card)
+		Equal(c, idsOf(review.Problem.Earlier), []api.Key{first})
 		Equal(c, reviewsOpenedByACheck(c), 0)
 
 		Do(c, api.Resolutions, api.Resolve{Review: review.ID, As: api.AlreadySettled})
-		Equal(c, []int{int(reviewsOpenedByACheck(c)), len(Ask(c, api.GetReviews, api.ReviewQuery{}).Items)}, []int{0, 0})
+		Equal(c, reviewsOpenedByACheck(c), 0)
+		Equal(c, len(Ask(c, api.GetReviews, api.ReviewQuery{}).Items), 0)
 	})
 }
 
@@ -90,7 +93,8 @@ func TestTwoChargesThatSomethingExplainsOpenNoReview(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withCard(t, func(c *Chain) {
 				charge(c)
-				Equal(c, []int{len(c.Redemptions("2027-01-15")), int(reviewsOpenedByACheck(c))}, []int{2, 0})
+				Equal(c, len(c.Redemptions("2027-01-15")), 2)
+				Equal(c, reviewsOpenedByACheck(c), 0)
 			})
 		})
 	}

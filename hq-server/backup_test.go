@@ -59,7 +59,8 @@ func TestABackupMadeUnderLoadRestoresToEitherEngine(t *testing.T) {
 			contents, err := hq.Restore(c.Context(), database, file, false)
 			Check(c, err)
 			restored := servedFrom(c, database)
-			Equal(c, []int{contents.Differences, count(restored, "operations")}, []int{0, int(contents.Operations)})
+			Equal(c, contents.Differences, 0)
+			Equal(c, count(restored, "operations"), int(contents.Operations))
 			Equal(c, Ask(restored, api.GetEvents, api.After{}).Items, original)
 			Equal(c, restored.Left(card), api.Visits(1_000_000-count(restored, "redemptions")))
 		}
@@ -125,7 +126,8 @@ func TestNothingOverwritesALedger(t *testing.T) {
 		failsWith(c, err, "--replace")
 		contents, err := hq.Restore(c.Context(), stopped, file, true)
 		Check(c, err)
-		Equal(c, []api.Visits{servedFrom(c, stopped).Left(card), servedFrom(c, contents.SetAside).Left(card)}, []api.Visits{10, 9})
+		Equal(c, servedFrom(c, stopped).Left(card), 10)
+		Equal(c, servedFrom(c, contents.SetAside).Left(card), 9)
 	})
 }
 
@@ -200,7 +202,9 @@ func TestBackupsRotateOnlyWhileTheBooksAgree(t *testing.T) {
 		return namesIn(t, schedule.Dir)
 	}
 	kept := makeThree()
-	Equal(t, []any{len(kept), kept[0] > "backup-2021", kept[len(kept)-1]}, []any{3, true, "mine.db"})
+	Equal(t, len(kept), 3)
+	Equal(t, kept[0] > "backup-2021", true)
+	Equal(t, kept[len(kept)-1], "mine.db")
 
 	c.Damaged = true
 	Check(t, execByHand(c, `UPDATE lots SET remaining = 7`))

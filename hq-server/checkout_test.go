@@ -29,14 +29,20 @@ func TestACheckoutIsAllOrNothingAndGoesBackByLine(t *testing.T) {
 
 		request.Lines[2].Count, request.Pay[2].Amount = 1, 360_00
 		sold := Do(c, api.Sales, request)
-		Equal(c, []api.Money{sold.CouponOff, sold.Lines[0].Total, sold.Lines[1].Total, sold.Lines[2].Total},
-			[]api.Money{120_00, 135_00, 900_00, 45_00})
-		Equal(c, []any{sold.Earned, stockOf(c, cream), c.Left(who.Card)}, []any{api.Points(76), api.Count(0), api.Visits(10)})
+		Equal(c, sold.CouponOff, 120_00)
+		Equal(c, sold.Lines[0].Total, 135_00)
+		Equal(c, sold.Lines[1].Total, 900_00)
+		Equal(c, sold.Lines[2].Total, 45_00)
+		Equal(c, sold.Earned, 76)
+		Equal(c, stockOf(c, cream), 0)
+		Equal(c, c.Left(who.Card), 10)
 
 		Equal(c, Do(c, api.Reversals, reversingLines(sold.ID, 3)).GiveBack,
 			[]api.Payment{{With: api.WithWallet, Amount: 25_00}, {With: api.WithPoints, Amount: 5_00}, {With: "alipay", Amount: 15_00}})
 		now := cardOf(c, who)
-		Equal(c, []any{stockOf(c, cream), now.Wallet.Total(), now.Coupons[0].State}, []any{api.Count(1), api.Money(25_00), api.Used})
+		Equal(c, stockOf(c, cream), 1)
+		Equal(c, now.Wallet.Total(), 25_00)
+		Equal(c, now.Coupons[0].State, api.Used)
 		Do(c, api.Reversals, reverse(Do(c, api.Redemptions, visiting(who, 1)).ID))
 		allRefused(c, c.Owner,
 			gets(api.AlreadyReversed, api.Reversals, reversingLines(sold.ID, 1, 3)),
@@ -71,7 +77,8 @@ func TestASaleThatCannotBeHasItsOwnCode(t *testing.T) {
 
 		receipt := Do(c, api.StockReceipts, api.ReceiveStock{Where: atEast, Goods: "early", Count: 5})
 		counted := Do(c, api.StockCounts, api.CountStock{Where: atEast, Goods: "early", Count: 4, Reason: "two broke"})
-		Equal(c, []api.Count{counted.Was, stockOf(c, early)}, []api.Count{6, 4})
+		Equal(c, counted.Was, 6)
+		Equal(c, stockOf(c, early), 4)
 		allRefused(c, c.Owner, gets(api.PackInUse, api.Reversals, reverse(receipt.ID)))
 	})
 }
@@ -87,7 +94,8 @@ func TestAnOrderIsChargedOnceByASaleOrByAPack(t *testing.T) {
 		sold := Do(c, api.Sales, ordered("A", facial, cream))
 		Equal(c, Do(c, api.Sales, ordered("A", facial, cream)).Original, sold.ID)
 		Equal(c, Do(c, api.Redemptions, Swipe(card, "A")).Original, sold.ID)
-		Equal(c, []any{stockOf(c, cream), c.Left(card)}, []any{api.Count(4), api.Visits(10)})
+		Equal(c, stockOf(c, cream), 4)
+		Equal(c, c.Left(card), 10)
 
 		Do(c, api.Redemptions, Swipe(card, "B"))
 		Do(c, api.Reversals, reversingLines(sold.ID, 1))
@@ -150,7 +158,9 @@ func TestACouponIsUsedOnlyOnItsTerms(t *testing.T) {
 		Do(c, api.Reversals, reverse(returned.ID))
 		batches := Ask(c, api.GetBatches, api.Nothing{}).Items
 		counted := batches[len(batches)-1]
-		Equal(c, []api.Count{counted.Issued, counted.Used, counted.Left}, []api.Count{1, 1, 4})
+		Equal(c, counted.Issued, 1)
+		Equal(c, counted.Used, 1)
+		Equal(c, counted.Left, 4)
 		Do(c, api.BatchEdits, api.EditBatch{Code: claim.Batch, Total: 5, Stopped: true})
 		allRefused(c, c.Owner, gets(api.UnknownCoupon, api.Sales, with(returned.Code)), gets(api.SoldOut, api.Coupons, claim))
 	})
@@ -175,7 +185,8 @@ func TestFlashSalesOverTwoHQs(t *testing.T) {
 		rare, cream := stockUp(c, api.Goods{Code: "rare", PerMember: 1}, 100), stockUp(c, api.Goods{Code: "cream"}, 100)
 		Equal(c, race(200, ordering(rare), 1), map[string]int{"Created": 1, "limit_reached": 199})
 		Equal(c, race(1000, ordering(cream), 1000), map[string]int{"Created": 100, "sold_out": 900})
-		Equal(c, []api.Count{stockOf(c, rare), stockOf(c, cream)}, []api.Count{99, 0})
+		Equal(c, stockOf(c, rare), 99)
+		Equal(c, stockOf(c, cream), 0)
 
 		batch := addBatch(c, api.Batch{Amount: 1, Total: 100})
 		claiming := func(who api.Who) client.Operation {

@@ -119,11 +119,10 @@ func TestLateSwipesAddToAClosedDayAndItsFiguresStand(t *testing.T) {
 			Sales: 1000_00, TopUps: 300_00, Takings: []api.Takings{{With: api.Cash, Amount: 1000_00}, {With: "wechat", Amount: 300_00}},
 			Redemptions: api.Tally{Count: 1, Visits: 1, Value: 100_00},
 		})
-		Equal(
-			c,
-			[]any{closed.Over, len(closed.Desks), closed.Desks[0].Name, closed.Desks[0].Queued},
-			[]any{api.Money(-10_00), 1, api.TokenName("east-1"), 2},
-		)
+		Equal(c, closed.Over, -10_00)
+		Equal(c, len(closed.Desks), 1)
+		Equal(c, closed.Desks[0].Name, "east-1")
+		Equal(c, closed.Desks[0].Queued, 2)
 		Equal(c, Ask(c, api.GetSummary, api.SummaryQuery{Day: today, Branch: "east"}).Additions, nil)
 		refused(c, c.Owner, api.DayCloses, closing, api.DayClosed)
 		refused(c, c.Owner, api.DayCloses, api.CloseDay{Where: atEast, Day: today.Plus(1)}, api.DayNotBegun)
@@ -167,14 +166,13 @@ func TestTheDaysTotalsAndFiltersAgreeWithItsList(t *testing.T) {
 
 		day, both := Ask(c, api.GetSummary, api.SummaryQuery{Day: today}), api.Tally{Count: 2, Visits: 9, Value: 900_00}
 		one, eight := api.Tally{Count: 1, Visits: 1, Value: 100_00}, api.Tally{Count: 1, Visits: 8, Value: 800_00}
-		Equal(c, [][]api.Subtotal{day.ByService, day.ByPerformer, day.ByCashier, day.ByHour, day.ByDay[29:]}, [][]api.Subtotal{
-			{{Name: "Facial", Tally: both}},
-			{{Name: "yun", Tally: both}},
-			{{Name: "owner", Tally: one}, {Name: "east-1", Tally: eight}},
-			{{Name: "07:00", Tally: one}, {Name: "08:00"}, {Name: "09:00"}, {Name: "10:00", Tally: eight}},
-			{{Name: api.Name(today), Tally: both}},
-		})
-		Equal(c, []any{day.Duplicates, day.Unclosed}, []any{api.Count(2), []api.BranchCode{"east"}})
+		Equal(c, day.ByService, []api.Subtotal{{Name: "Facial", Tally: both}})
+		Equal(c, day.ByPerformer, []api.Subtotal{{Name: "yun", Tally: both}})
+		Equal(c, day.ByCashier, []api.Subtotal{{Name: "owner", Tally: one}, {Name: "east-1", Tally: eight}})
+		Equal(c, day.ByHour, []api.Subtotal{{Name: "07:00", Tally: one}, {Name: "08:00"}, {Name: "09:00"}, {Name: "10:00", Tally: eight}})
+		Equal(c, day.ByDay[29:], []api.Subtotal{{Name: api.Name(today), Tally: both}})
+		Equal(c, day.Duplicates, 2)
+		Equal(c, day.Unclosed, []api.BranchCode{"east"})
 		Equal(c, linesOf(c, api.ReportQuery{Name: "watch"}), []string{"owner 1 1 0 0 1", "east-1 1 0 0 1 0"})
 		Equal(c, linesOf(c, api.ReportQuery{Name: "staff"}), []string{"nobody named 2 200000 0 0 0 0 0 0", "yun 0 0 0 0 0 0 2 90000"})
 		Equal(c, linesOf(c, api.ReportQuery{Name: "running-out"}), []string{"77 李四  10 facials 2 20000  East"})

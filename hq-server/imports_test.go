@@ -36,7 +36,9 @@ func TestOneImportSentManyTimesAtOnceOpensOnce(t *testing.T) {
 		atOnce(c, 20, func(i int) (*client.Client, client.Operation) {
 			return []*client.Client{c.Owner, other}[i%2], client.Prepare(api.Imports, importOf(opening("1", 7), opening("2", 3)))
 		})
-		Equal(c, []int{count(c, "members"), count(c, "lots"), int(c.Left("1"))}, []int{2, 6, 7})
+		Equal(c, count(c, "members"), 2)
+		Equal(c, count(c, "lots"), 6)
+		Equal(c, c.Left("1"), 7)
 	})
 }
 
@@ -86,7 +88,8 @@ func TestAReplacementAndOneMemberOfAnImportCanBeReversed(t *testing.T) {
 		Do(c, api.Redemptions, Swipe("1", ""))
 		refused(c, c.Owner, api.Reversals, reverse(first.ID), api.PackInUse)
 		Do(c, api.Reversals, api.Reverse{Operation: first.ID, Lines: []int{2}, Reason: "r"})
-		Equal(c, []api.Visits{c.Left("1"), c.Left("2")}, []api.Visits{6, 0})
+		Equal(c, c.Left("1"), 6)
+		Equal(c, c.Left("2"), 0)
 	})
 }
 

@@ -54,15 +54,18 @@ func TestOneServiceIsOneEventThatNamesItsMember(t *testing.T) {
 		events, bookmark := feedFrom(c, reader, bookmark)
 		Equal(c, kindsOf(events), []api.Kind{"redemptions", "reversals"})
 		for _, event := range append(joined, events...) {
-			Equal(c, fmt.Sprint(event.Member, event.Card), fmt.Sprint(joined[0].ID, card))
+			Equal(c, event.Member, joined[0].ID)
+			Equal(c, event.Card, card)
 		}
 		var told api.Redemption
 		Check(c, json.Unmarshal(events[0].Verdict, &told))
 		Equal(c, told, visit)
-		Equal(c, []api.Key{events[0].Reverses, events[1].Reverses}, []api.Key{"", visit.ID})
+		Equal(c, events[0].Reverses, "")
+		Equal(c, events[1].Reverses, visit.ID)
 
 		nothing, same := feedFrom(c, reader, bookmark)
-		Equal(c, fmt.Sprint(len(nothing), same), fmt.Sprint(0, bookmark))
+		Equal(c, len(nothing), 0)
+		Equal(c, same, bookmark)
 		Equal(c, strings.Contains(raw(c, c.Credentials.Token, "GET", "/v1/operations", "").body, "0013 8000"), false)
 	})
 }
@@ -121,7 +124,8 @@ func TestTheFeedReadsOnThroughALongStretchWithoutEvents(t *testing.T) {
 		}
 		Do(c, api.Redemptions, Swipe(card, ""))
 		first := Ask(c, api.GetMemberEvents, api.FeedQuery{After: bookmark})
-		Equal(c, fmt.Sprint(len(first.Items), first.More), "0 true")
+		Equal(c, len(first.Items), 0)
+		Equal(c, first.More, true)
 		events, _ := feedFrom(c, c.Owner, first.Bookmark)
 		Equal(c, kindsOf(events), []api.Kind{"redemptions"})
 	})

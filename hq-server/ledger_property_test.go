@@ -175,22 +175,50 @@ func (r *shopRun) checkCard(t *rapid.T, who api.CardNumber) api.Card {
 	agree(t, "the wallet", got.Wallet, api.Wallet{Cash: api.Money(cash), Bonus: api.Money(money - cash), Held: api.Money(heldMoney)})
 	agree(t, "the points", got.Points,
 		api.PointsBalance{Total: api.Points(points + heldPoints), Available: api.Points(points), Shortfall: api.Points(m.owed[who])})
-	var shown, modelled []string
-	for _, pack := range got.Packs {
-		shown = append(shown, fmt.Sprintln(*pack.Items[0].Remaining, cmp.Or(pack.LastDay, dateOf(0)), pack.Paused, pack.Borrowed))
+	agree(t, "the packs and coupons", holdingsOn(got), m.holdingsOf(who))
+	return got
+}
+
+// holdings is what the model knows of a card's packs and coupons.
+type holdings struct {
+	Packs   []heldPack
+	Coupons []heldCoupon
+}
+
+type heldPack struct {
+	Left             int64
+	LastDay          api.Day
+	Paused, Borrowed bool
+}
+
+type heldCoupon struct {
+	Code string
+	Used bool
+}
+
+func holdingsOn(card api.Card) (shown holdings) {
+	for _, pack := range card.Packs {
+		shown.Packs = append(shown.Packs, heldPack{
+			Left: int64(*pack.Items[0].Remaining), LastDay: cmp.Or(pack.LastDay, dateOf(0)), Paused: pack.Paused, Borrowed: pack.Borrowed,
+		})
 	}
+	for _, coupon := range card.Coupons {
+		shown.Coupons = append(shown.Coupons, heldCoupon{Code: string(coupon.Code), Used: coupon.State == api.Used})
+	}
+	return shown
+}
+
+func (m *shopModel) holdingsOf(who api.CardNumber) (modelled holdings) {
 	for _, pack := range m.usable(who) {
 		left, _ := leftIn(m.in(pack))
-		modelled = append(modelled, fmt.Sprintln(left, dateOf(pack.last), pack.paused != 0, pack.owner != who))
-	}
-	for _, coupon := range got.Coupons {
-		shown = append(shown, fmt.Sprintln(coupon.Code, coupon.State == api.Used))
+		modelled.Packs = append(modelled.Packs, heldPack{
+			Left: left, LastDay: dateOf(pack.last), Paused: pack.paused != 0, Borrowed: pack.owner != who,
+		})
 	}
 	for _, coupon := range m.of(who, "coupon") {
-		modelled = append(modelled, fmt.Sprintln(coupon.name, coupon.left == 0))
+		modelled.Coupons = append(modelled.Coupons, heldCoupon{Code: coupon.name, Used: coupon.left == 0})
 	}
-	agree(t, "the packs and coupons", shown, modelled)
-	return got
+	return modelled
 }
 
 func (r *shopRun) checkStatement(t *rapid.T, card api.Card) {
@@ -202,8 +230,17 @@ func (r *shopRun) checkStatement(t *rapid.T, card api.Card) {
 	}
 }
 
-// closing is in the liability report's columns: visits, their value, passes, cash, the total, bonus and points.
-func (m *shopModel) closing(members []api.CardNumber) [7]int64 {
+// liability is the figures of a row of the liability report.
+type liability struct{ Visits, VisitsValue, Passes, Cash, Total, Bonus, Points int64 }
+
+func (l *liability) add(cells []api.Cell) {
+	columns := []*int64{&l.Visits, &l.VisitsValue, &l.Passes, &l.Cash, &l.Total, &l.Bonus, &l.Points}
+	for i, cell := range cells {
+		*columns[i] += cell.Number
+	}
+}
+
+func (m *shopModel) closing(members []api.CardNumber) liability {
 	visits, value := leftIn(m.open(func(p *pot) bool {
 		return p.kind == "visits" && (p.pack.paused != 0 || p.pack.last == 0 || p.pack.last >= dayOf(m.now))
 	}))
@@ -214,17 +251,18 @@ func (m *shopModel) closing(members []api.CardNumber) [7]int64 {
 		heldPoints, _ := m.held(who, "points")
 		money, cash, points = money+heldMoney, cash+heldCash, points+heldPoints-m.owed[who]
 	}
-	return [7]int64{visits, value, 0, cash, value + cash, money - cash, points}
+	return liability{Visits: visits, VisitsValue: value, Cash: cash, Total: value + cash, Bonus: money - cash, Points: points}
 }
 
 func (r *shopRun) checkBooks(t *rapid.T) {
-	var moved, closing [7]int64
+	var moved, closing liability
 	from, stock := dateOf(dayOf(r.Instant())-2), Ask(r.Chain, api.GetGoods, api.GoodsQuery{Code: r.goods.Goods}).Stock
 	for i, branch := range r.branches {
 		for _, row := range Ask(r.Chain, api.GetReport, api.ReportQuery{Name: "liability", Branch: branch, From: from}).Rows {
-			sums := map[bool]*[7]int64{true: &closing, false: &moved}[row[0].Text == "closing"]
-			for column, cell := range row[1:] {
-				sums[column] += cell.Number
+			if row[0].Text == "closing" {
+				closing.add(row[1:])
+			} else {
+				moved.add(row[1:])
 			}
 		}
 		var net int64

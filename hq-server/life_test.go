@@ -28,9 +28,11 @@ func TestAProductsTermsHoldAtEachVisit(t *testing.T) {
 		Equal(c, Do(c, api.Redemptions, massage).Used, 3)
 		Do(c, api.Redemptions, visiting(who, 2))
 		pack, rows := cardOf(c, who).Packs[0], c.Redemptions(today.Plus(101))
-		Equal(c, []any{pack.LastDay, *pack.Items[0].Remaining, pack.Items[0].FreeLeft},
-			[]any{today.Plus(110), api.Visits(1), api.Visits(1)})
-		Equal(c, []api.Money{rows[0].Value, rows[1].Value}, []api.Money{750_00, 250_00}) // the free visit moved nothing
+		Equal(c, pack.LastDay, today.Plus(110))
+		Equal(c, *pack.Items[0].Remaining, 1)
+		Equal(c, pack.Items[0].FreeLeft, 1)
+		Equal(c, rows[0].Value, 750_00)
+		Equal(c, rows[1].Value, 250_00) // the free visit moved nothing
 		massage.Order = "another"
 		allRefused(c, c.Owner, gets(api.NoVisitsLeft, api.Redemptions, massage), gets(api.NotHere, api.Redemptions, elsewhere))
 	})
@@ -68,7 +70,8 @@ func TestPausingAndExtendingMoveTheLastDay(t *testing.T) {
 func TestNoReversalAfterATransferMintsVisits(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		from, to := newcomer(c), newcomer(c)
-		left := func() [2]api.Visits { return [2]api.Visits{c.Left(from.Card), c.Left(to.Card)} }
+		type visitsLeft struct{ Giver, Receiver api.Visits }
+		left := func() visitsLeft { return visitsLeft{Giver: c.Left(from.Card), Receiver: c.Left(to.Card)} }
 		sold := c.Sell(from.Card, "ten")
 		pack, visit := sold.Packs[0].ID, Do(c, api.Redemptions, visiting(from, 4))
 		giving := func(item int, visits api.Visits, to api.CardNumber) api.Transfer {
@@ -82,16 +85,16 @@ func TestNoReversalAfterATransferMintsVisits(t *testing.T) {
 		Equal(c, quoteOf(c, all.Given.ID, api.ShopsCause).Amount, 600_00)
 		allRefused(c, c.Owner, gets(api.NoVisitsLeft, api.Transfers, giving(0, 0, to.Card)))
 		Do(c, api.Reversals, reverse(visit.ID))
-		Equal(c, left(), [2]api.Visits{4, 6})
+		Equal(c, left(), visitsLeft{Giver: 4, Receiver: 6})
 		visit = Do(c, api.Redemptions, visiting(to, 1))
 		allRefused(c, c.Owner, gets(api.PackInUse, api.Reversals, reverse(sold.ID)), gets(api.PackInUse, api.Reversals, reverse(all.ID)))
 		Do(c, api.Reversals, reverse(visit.ID))
 		Do(c, api.Reversals, reverse(all.ID))
-		Equal(c, left(), [2]api.Visits{10, 0})
+		Equal(c, left(), visitsLeft{Giver: 10, Receiver: 0})
 
 		pack = c.Sell(from.Card, c.Product(api.Product{ValidDays: 30, Items: []api.Item{Facials(2), Facials(3), Facials(0)}})).Packs[0].ID
 		Do(c, api.Transfers, giving(2, 0, to.Card))
-		Equal(c, left(), [2]api.Visits{12, 3})
+		Equal(c, left(), visitsLeft{Giver: 12, Receiver: 3})
 
 		// A pass that comes back takes the dates that its pack has by then.
 		pass := Do(c, api.Transfers, giving(3, 0, to.Card))
@@ -112,7 +115,8 @@ func TestAdjustingGivesFreeVisitsAndTakesThoseFirst(t *testing.T) {
 		Equal(c, added.Pack.Items[0].FreeLeft, 2)
 		allRefused(c, c.Owner, gets(api.PackInUse, api.Reversals, reverse(sold.ID))) // or the gift would outlive the pack
 		taken := Do(c, api.Adjustments, api.Adjust{OnPack: forPack(pack), Take: 3})
-		Equal(c, []any{taken.Pack.Items[0].FreeLeft, quoteOf(c, pack, api.ShopsCause).Amount}, []any{api.Visits(0), api.Money(900_00)})
+		Equal(c, taken.Pack.Items[0].FreeLeft, 0)
+		Equal(c, quoteOf(c, pack, api.ShopsCause).Amount, 900_00)
 		pass := c.Sell(who.Card, c.Product(api.Product{Items: []api.Item{Facials(0)}})).Packs[0].ID
 		allRefused(c, c.Owner,
 			gets(api.NoVisitsLeft, api.Adjustments, api.Adjust{OnPack: forPack(pack), Take: 10}),
@@ -149,7 +153,8 @@ func TestASharedPackKeepsItsLimitsAndShowsWhoCame(t *testing.T) {
 		Equal(c, c.Redemptions(today)[1].Card, friend)
 		for _, number := range []api.CardNumber{card, friend} {
 			newest := wholeStatement(c, api.StatementQuery{Number: number})[0]
-			Equal(c, []any{newest.Card, *newest.Balance}, []any{friend, int64(8)})
+			Equal(c, newest.Card, friend)
+			Equal(c, *newest.Balance, 8)
 		}
 		allRefused(c, c.Owner, gets(api.LimitReached, api.Redemptions, Swipe(friend, "SO-2")), gets(api.AlreadyShared, api.Shares, share))
 

@@ -55,8 +55,10 @@ func TestALostCardIsReplacedAndNoBalanceMoves(t *testing.T) {
 		Do(c, api.Cards, api.NewCard{OnCard: forCard(lost), Number: "old 007"})
 		Do(c, api.MemberEdits, api.EditMember{Card: issued, Name: "李四"})
 		found := cardOf(c, api.Who{Card: "OLD007"})
-		Equal(c, []any{found.Name, found.Phone, len(found.Others), c.Left(issued)},
-			[]any{api.Name("李四"), api.Phone("138 0013 8000"), 2, api.Visits(9)})
+		Equal(c, found.Name, "李四")
+		Equal(c, found.Phone, "138 0013 8000")
+		Equal(c, len(found.Others), 2)
+		Equal(c, c.Left(issued), 9)
 	})
 }
 
@@ -79,8 +81,9 @@ func TestEverythingFollowsAMerge(t *testing.T) {
 		Do(c, api.Merges, api.Merge{OnCard: forCard(from), Into: between.Card})
 		Do(c, api.Merges, api.Merge{OnCard: forCard(between), Into: into.Card})
 		merged := cardOf(c, into)
-		Equal(c, []any{merged.Wallet, merged.Points, c.Left(card)},
-			[]any{api.Wallet{Cash: 101_00, Bonus: 20_00}, pointsOf(50, 50), api.Visits(19)})
+		Equal(c, merged.Wallet, api.Wallet{Cash: 101_00, Bonus: 20_00})
+		Equal(c, merged.Points, pointsOf(50, 50))
+		Equal(c, c.Left(card), 19)
 		Equal(c, accepted(c, second, api.Redemptions, Swipe(friend, "SO-1")).Original, charged.ID)
 		soonAfter := Swipe(friend, "")
 		soonAfter.At, claim.Who = new(charged.At.Add(time.Hour)), into
@@ -108,7 +111,8 @@ func TestErasingForgetsThePersonAndKeepsTheLedger(t *testing.T) {
 		const texts = `(SELECT name || phone AS t FROM members UNION ALL SELECT term FROM search_terms UNION ALL SELECT verdict FROM operations
 			UNION ALL SELECT was || became FROM audit UNION ALL SELECT fields FROM reviews) AS texts`
 		Equal(c, count(c, texts+` WHERE t LIKE '%张%' OR t LIKE '%138 0013%' OR t LIKE '%13800138000%'`), 0)
-		Equal(c, []int{len(c.Redemptions(today)), len(wholeStatement(c, api.StatementQuery{Number: card}))}, []int{1, 3})
+		Equal(c, len(c.Redemptions(today)), 1)
+		Equal(c, len(wholeStatement(c, api.StatementQuery{Number: card})), 3)
 		allRefused(c, c.Owner, gets(api.CardBlocked, api.TopUps, toppingUp(who, 1, 0)), gets(api.MemberErased, api.Unblocks, forCard(who)),
 			gets(api.MemberErased, api.MemberEdits, api.EditMember{Card: card, Name: "A"}))
 	})

@@ -187,7 +187,8 @@ func TestManyOrdersAtOnceOverTwoHQs(t *testing.T) {
 		}
 		Equal(c, race("last", 1, 200), map[string]int{"Created": 1, "no_visits_left": 199})
 		Equal(c, race("plenty", 100, 50), map[string]int{"Created": 50})
-		Equal(c, []api.Visits{c.Left("last"), c.Left("plenty")}, []api.Visits{0, 50})
+		Equal(c, c.Left("last"), 0)
+		Equal(c, c.Left("plenty"), 50)
 	})
 }
 
@@ -240,7 +241,8 @@ func TestAKeyBelongsToOneRequestHoweverItIsWritten(t *testing.T) {
 			`"key-0001"`, "/v1/redemptions",
 			`{ "at":"2027-01-15T02:00:00Z", "branch":"east", "order":null, "service":"\u0066acial", "card":"0012345" }`,
 		)
-		Equal(c, []string{same.body, same.header.Get(api.ReplayedHeader)}, []string{first.body, "true"})
+		Equal(c, same.body, first.body)
+		Equal(c, same.header.Get(api.ReplayedHeader), "true")
 
 		two := post(
 			"key-0001", "/v1/redemptions",

@@ -40,7 +40,8 @@ func TestTheDocumentHasEveryRouteAndEveryCode(t *testing.T) {
 	Equal(t, served, string(unconnected))
 	var document openAPI
 	Check(t, json.Unmarshal(unconnected, &document))
-	Equal(t, []string{document.OpenAPI, page.header.Get("Content-Type")}, []string{"3.1.0", "text/html"})
+	Equal(t, document.OpenAPI, "3.1.0")
+	Equal(t, page.header.Get("Content-Type"), "text/html")
 
 	var described []string
 	for path, methods := range document.Paths {

@@ -61,7 +61,8 @@ func TestReversalGivesBackTheVisitAndTheDay(t *testing.T) {
 		Equal(c, count(c, "entries"), 3) // the sale, the visit and its reversal
 		Do(c, api.Redemptions, Swipe(card, ""))
 		rows := c.Redemptions(today)
-		Equal(c, []bool{rows[0].Reversed, rows[1].Reversed}, []bool{true, false})
+		Equal(c, rows[0].Reversed, true)
+		Equal(c, rows[1].Reversed, false)
 	})
 }
 
@@ -73,7 +74,8 @@ func TestA25HourDayIsOneDay(t *testing.T) {
 		Do(c, api.Redemptions, Swipe(card, ""))
 		c.Set("2026-11-01T23:30:00-05:00")
 		refused(c, c.Owner, api.Redemptions, Swipe(card, ""), api.LimitReached)
-		Equal(c, []int{len(c.Redemptions("2026-11-01")), len(c.Redemptions("2026-11-02"))}, []int{1, 0})
+		Equal(c, len(c.Redemptions("2026-11-01")), 1)
+		Equal(c, len(c.Redemptions("2026-11-02")), 0)
 	})
 }
 
@@ -82,12 +84,15 @@ func TestThePackThatExpiresFirstPays(t *testing.T) {
 		later := c.Sell(card, c.Product(api.Product{ValidDays: 90, Items: []api.Item{Facials(5)}})).Packs[0]
 		sooner := c.Sell(card, c.Product(api.Product{ValidDays: 30, Items: []api.Item{Facials(2)}})).Packs[0]
 		first := Do(c, api.Redemptions, Swipe(card, "1"))
-		Equal(c, []any{first.Pack, *first.Remaining, first.OtherPacks}, []any{sooner.ID, api.Visits(1), api.Visits(15)})
+		Equal(c, first.Pack, sooner.ID)
+		Equal(c, *first.Remaining, 1)
+		Equal(c, first.OtherPacks, 15)
 
 		two := Swipe(card, "2")
 		two.Count = 2
 		spilled := Do(c, api.Redemptions, two)
-		Equal(c, []any{spilled.Pack, *spilled.Remaining}, []any{later.ID, api.Visits(4)})
+		Equal(c, spilled.Pack, later.ID)
+		Equal(c, *spilled.Remaining, 4)
 		Equal(c, c.Redemptions(today)[1].Value, 500_00+200_00)
 
 		named := Swipe(card, "3")
@@ -176,7 +181,9 @@ func TestASaleIsAllOrNothing(t *testing.T) {
 
 		several.Pay = append(several.Pay, api.Payment{With: "wechat", Amount: 2000_00})
 		sold := Do(c, api.Sales, several)
-		Equal(c, []any{sold.Total, len(sold.Packs), c.Left(card)}, []any{api.Money(3000_00), 3, api.Visits(20)})
+		Equal(c, sold.Total, 3000_00)
+		Equal(c, len(sold.Packs), 3)
+		Equal(c, c.Left(card), 20)
 
 		onPass := Swipe(card, "")
 		onPass.Pack = sold.Packs[2].ID
@@ -199,13 +206,15 @@ func TestEditingAProductLeavesSoldPacksAlone(t *testing.T) {
 		Equal(c, c.Sell(card, "ten").Total, 800_00)
 		Equal(c, *Do(c, api.Redemptions, Swipe(card, "")).Remaining, 9)
 		packs := Ask(c, api.GetCard, api.CardQuery{Number: card}).Packs
-		Equal(c, []api.Name{packs[0].Name, packs[1].Name}, []api.Name{"10 facials", "5 massages"})
+		Equal(c, packs[0].Name, "10 facials")
+		Equal(c, packs[1].Name, "5 massages")
 
 		// A desk that was cut off sells what it showed, and a manager is told.
 		shown := sale(api.SaleLine{Product: "ten", Version: before})
 		refused(c, c.Owner, api.Sales, shown, api.ProductRetired)
 		late := accepted(c, desk(c, "east"), api.Sales, shown)
-		Equal(c, []any{late.Total, late.Packs[0].Name}, []any{api.Money(1000_00), api.Name("10 facials")})
+		Equal(c, late.Total, 1000_00)
+		Equal(c, late.Packs[0].Name, "10 facials")
 		Equal(c, Ask(c, api.GetReviews, api.ReviewQuery{}).Items[0].Problem.Code, api.OldTerms)
 
 		edited.Retired = true
@@ -229,10 +238,10 @@ func TestChangingTheServiceIsOneOperation(t *testing.T) {
 		Equal(c, c.Redemptions(today)[0].Reversed, false)
 		right := accepted(c, counter, api.ServiceChanges, api.ChangeService{Operation: wrong.ID, Service: "massage"})
 		rows := c.Redemptions(today)
-		Equal(
-			c, []any{rows[0].Reversed, rows[1].Service, rows[1].At, rows[1].Order},
-			[]any{true, api.ServiceCode("massage"), wrong.At, api.Order("SO-1")},
-		)
+		Equal(c, rows[0].Reversed, true)
+		Equal(c, rows[1].Service, "massage")
+		Equal(c, rows[1].At, wrong.At)
+		Equal(c, rows[1].Order, "SO-1")
 		refused(c, c.Owner, api.Redemptions, Swipe(card, "SO-1"), api.OrderReversed)
 		refused(c, counter, api.ServiceChanges, api.ChangeService{Operation: wrong.ID, Service: "massage"}, api.AlreadyReversed)
 		refused(c, counter, api.Reversals, reverse(right.ID), api.NeedsManager)
@@ -252,7 +261,8 @@ func TestChangingToAServiceThatIsChargedAlreadyIsAReversal(t *testing.T) {
 		Do(c, api.Redemptions, massage)
 		change := api.ChangeService{Operation: Do(c, api.Redemptions, Swipe(card, "SO-1")).ID, Service: "massage"}
 		refused(c, desk(c, "east"), api.ServiceChanges, change, api.NeedsManager)
-		Equal(c, []any{Do(c, api.ServiceChanges, change).Duplicate, c.Left(card)}, []any{true, api.Visits(12)})
+		Equal(c, Do(c, api.ServiceChanges, change).Duplicate, true)
+		Equal(c, c.Left(card), 12)
 	})
 }
 

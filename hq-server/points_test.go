@@ -44,8 +44,9 @@ func TestSpendingTakesTheSoonestToExpireAndNamesIt(t *testing.T) {
 		who := newcomer(c)
 		earned := Do(c, api.Earnings, earning(who, 100, ""))
 		first, second := Do(c, api.Spendings, spending(who, 20)), Do(c, api.Spendings, spending(who, 80))
-		Equal(c, []api.PointsBalance{earned.Balance, first.Balance, second.Balance},
-			[]api.PointsBalance{pointsOf(100, 100), pointsOf(80, 80), {}})
+		Equal(c, earned.Balance, pointsOf(100, 100))
+		Equal(c, first.Balance, pointsOf(80, 80))
+		Equal(c, second.Balance, api.PointsBalance{})
 		Equal(c, append(first.From, second.From...), []api.Drawn{{Earning: earned.ID, Points: 20}, {Earning: earned.ID, Points: 80}})
 		Equal(c, pointsHistory(c, who), []string{"earned 100=100 used", "used -20=80 ", "used -80=0 "})
 		allRefused(c, c.Owner, gets(api.NotEnoughPoints, api.Spendings, spending(who, 1)),

@@ -160,7 +160,8 @@ func TestTheNightlyCheckShowsDamageUntilAManagerRepairsIt(t *testing.T) {
 		refused(c, west, api.Repairs, repair, api.NeedsManager)
 		accepted(c, east, api.Repairs, repair)
 		refused(c, c.Owner, api.Repairs, repair, api.NothingToRepair)
-		Equal(c, []int{int(c.Left(card)), len(check().Differences)}, []int{9, 0})
+		Equal(c, c.Left(card), 9)
+		Equal(c, len(check().Differences), 0)
 		audit := Ask(c, api.GetAudit, api.After{}).Items
 		Equal(c, strings.Contains(string(audit[len(audit)-1].Before), `"Remaining":7`), true)
 

@@ -57,7 +57,8 @@ func TestARefillCannotBeForged(t *testing.T) {
 	for _, genuine := range []api.Refill{refusal, charged, charged} {
 		refilled, err := client.Ask(t.Context(), till, api.Refills, genuine)
 		Check(t, err)
-		Equal(t, []string{refilled.Verdict, string(refilled.Seal)}, []string{genuine.Verdict, string(genuine.Seal)})
+		Equal(t, refilled.Verdict, genuine.Verdict)
+		Equal(t, refilled.Seal, genuine.Seal)
 	}
 	Equal(t, restored.Left(card), 9)
 	Equal(t, send(restored, till, repeat).Refusal().Code, api.PossibleRepeat)
@@ -82,7 +83,8 @@ func TestARefusedEditStaysRefusedAndAResentOrderIsChargedOnce(t *testing.T) {
 		Check(t, err)
 		Equal(t, refilled.Status, status)
 	}
-	Equal(t, []any{restored.Left(card), Ask(restored, api.GetCard, api.CardQuery{Number: card}).Blocked}, []any{api.Visits(9), false})
+	Equal(t, restored.Left(card), 9)
+	Equal(t, Ask(restored, api.GetCard, api.CardQuery{Number: card}).Blocked, false)
 }
 
 func TestADeskCannotStopTheChainByMakingUpARestore(t *testing.T) {
@@ -104,6 +106,7 @@ func TestADeskCannotStopTheChainByMakingUpARestore(t *testing.T) {
 		swipe := client.Prepare(api.Redemptions, Swipe(card, ""))
 		_, err = client.Ask(c.Context(), till, api.Refills, offer(swipe, send(c, till, swipe))) // which HQ still has
 		Check(c, err)
-		Equal(c, []bool{roll.WentBack, Ask(c, api.GetRecovery, api.Nothing{}).Done()}, []bool{true, true})
+		Equal(c, roll.WentBack, true)
+		Equal(c, Ask(c, api.GetRecovery, api.Nothing{}).Done(), true)
 	})
 }

@@ -15,23 +15,24 @@ func quoteOf(c *Chain, pack api.PackID, cause api.Cause) api.Quote {
 
 func TestARefundCountsWhatWasUsedByItsCause(t *testing.T) {
 	withChain(t, func(c *Chain) {
-		byCause := func(pack api.PackID) [2]api.Money {
-			return [2]api.Money{quoteOf(c, pack, api.ShopsCause).Amount, quoteOf(c, pack, api.MembersCause).Amount}
+		type quotes struct{ Shop, Member api.Money }
+		byCause := func(pack api.PackID) quotes {
+			return quotes{Shop: quoteOf(c, pack, api.ShopsCause).Amount, Member: quoteOf(c, pack, api.MembersCause).Amount}
 		}
 		who := newcomer(c)
 		pack := c.Sell(who.Card, "ten").Packs[0].ID
 		Do(c, api.ServiceEdits, api.Service{Code: "facial", Name: "Facial", Price: 999_00}) // too late to count
 		Do(c, api.Redemptions, visiting(who, 4))
-		Equal(c, byCause(pack), [2]api.Money{600_00, 400_00})
+		Equal(c, byCause(pack), quotes{Shop: 600_00, Member: 400_00})
 		Equal(c, quoteOf(c, pack, api.MembersCause).Less, []api.Deduction{
 			{Basis: api.AtListPrice, Used: 4, Of: 10, Price: 150_00, Amount: 600_00},
 		})
 		Do(c, api.Redemptions, visiting(who, 3))
-		Equal(c, byCause(pack), [2]api.Money{300_00, 0})
+		Equal(c, byCause(pack), quotes{Shop: 300_00, Member: 0})
 
 		topUp := Do(c, api.TopUps, toppingUp(who, 2000_00, 1000_00))
 		Do(c, api.Sales, paying(who, api.WithWallet, 434_00))
-		Equal(c, byCause(api.PackID(topUp.ID)), [2]api.Money{1710_67, 1566_00})
+		Equal(c, byCause(api.PackID(topUp.ID)), quotes{Shop: 1710_67, Member: 1566_00})
 		Equal(c, Ask(c, api.GetWalletQuote, api.WalletQuoteQuery{Number: who.Card, Cause: api.ShopsCause}).Amount, 1710_67)
 
 		// Giving back the first of two visits leaves the rounding of the second in the lot.
@@ -45,10 +46,10 @@ func TestARefundCountsWhatWasUsedByItsCause(t *testing.T) {
 		Do(c, api.Products, api.Product{Code: "year", Name: "Year", Price: 3650_00, ValidDays: 365, Items: []api.Item{Facials(0)}})
 		pass := c.Sell(who.Card, "year").Packs[0].ID
 		c.Pass(264 * oneDay)
-		Equal(c, byCause(pass), [2]api.Money{1000_00, 1000_00})
+		Equal(c, byCause(pass), quotes{Shop: 1000_00, Member: 1000_00})
 		Do(c, api.Pauses, forPack(pass))
 		c.Pass(200 * oneDay)
-		Equal(c, byCause(pass), [2]api.Money{1000_00, 1000_00})
+		Equal(c, byCause(pass), quotes{Shop: 1000_00, Member: 1000_00})
 	})
 }
 
@@ -90,7 +91,9 @@ func TestARefundClosesThePackUntilItIsReversed(t *testing.T) {
 		send(c, c.Owner, lookalike)
 		chosen.Amount, chosen.Quoted, chosen.Who = new(api.Money(550_00)), new(api.Money(600_00)), who
 		refund := Do(c, api.Refunds, chosen)
-		Equal(c, []api.Money{refund.Amount, refund.Quote.Amount, cardOf(c, who).Wallet.Cash}, []api.Money{550_00, 600_00, 50_00})
+		Equal(c, refund.Amount, 550_00)
+		Equal(c, refund.Quote.Amount, 600_00)
+		Equal(c, cardOf(c, who).Wallet.Cash, 50_00)
 		allRefused(c, c.Owner,
 			gets(api.NoVisitsLeft, api.Redemptions, visiting(who, 1)),
 			gets(api.PackClosed, api.Refunds, refunding(pack)),

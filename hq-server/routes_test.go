@@ -217,6 +217,7 @@ func TestEveryRouteAsEveryKindOfCaller(t *testing.T) {
 				}
 			}
 		}
-		Equal(c, []bool{caller{}.getsPast(c, "GET", "/healthz", ""), caller{}.getsPast(c, "GET", "/readyz", "")}, []bool{true, true})
+		Equal(c, caller{}.getsPast(c, "GET", "/healthz", ""), true)
+		Equal(c, caller{}.getsPast(c, "GET", "/readyz", ""), true)
 	})
 }

@@ -39,7 +39,10 @@ func TestTheStatementSaysWhoDidWhatAndWhichDesksAreSilent(t *testing.T) {
 			Actor:     api.Actor{Source: api.FromDesk, Token: "west-1", Staff: "amy"},
 		})
 		undo := read.Items[0]
-		Equal(c, []any{undo.Reversal, undo.Reason, *undo.Balance, undo.Late}, []any{true, api.Name("mistake"), int64(10), false})
+		Equal(c, undo.Reversal, true)
+		Equal(c, undo.Reason, "mistake")
+		Equal(c, *undo.Balance, 10)
+		Equal(c, undo.Late, false)
 		Equal(c, read.Silent[0].Name, "west-1")
 		_, err := client.Ask(c.Context(), c.Owner, api.GetStatement, api.StatementQuery{Number: "nobody"})
 		Problem(c, err, api.UnknownCard)

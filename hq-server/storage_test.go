@@ -87,7 +87,8 @@ func TestAFullQueueIsToldToComeBack(t *testing.T) {
 			}()
 		}
 		first := <-answers
-		Equal(t, []string{first.Status, first.Header.Get("Retry-After")}, []string{"503 Service Unavailable", "1"})
+		Equal(t, first.Status, "503 Service Unavailable")
+		Equal(t, first.Header.Get("Retry-After"), "1")
 		return nil
 	}))
 	for range callers - 1 {

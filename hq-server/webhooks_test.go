@@ -174,7 +174,8 @@ func TestAFailedEventIsRetriedInOrderWithBackoffAcrossRestarts(t *testing.T) {
 		attempt := r.gets(first)
 		for failures, about := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second} {
 			status := r.hasFailed(failures + 1)
-			Equal(c, fmt.Sprint(status.Failing, status.Failure), fmt.Sprint(attempt.Data.Position, "the receiver answered 500"))
+			Equal(c, status.Failing, attempt.Data.Position)
+			Equal(c, status.Failure, "the receiver answered 500")
 			wait := status.RetryAt.Apart(c.Instant())
 			Equal(c, (wait-about).Abs() <= about/4, true)
 			stop()

@@ -45,8 +45,12 @@ func TestStoredValueIsSpeltAsDocumented(t *testing.T) {
 		walkIn := post("sales", `{"branch":"east","lines":[{"service":"facial"}]}`)
 		held := get("cards/0012345")
 		quote := get(fmt.Sprint("packs/", held["packs"].([]any)[0].(map[string]any)["id"], "/refund-quote?cause=cooling_off"))
-		Equal(c, fmt.Sprint(sold["total"], walkIn["total"], quote["amount"], held["wallet"], held["points"], get("goods/cream")["stock"]),
-			"24000 15000 100000 map[bonus:1000 cash:5500] map[available:65 total:70] map[east:5]")
+		Equal(c, fmt.Sprint(sold["total"]), "24000")
+		Equal(c, fmt.Sprint(walkIn["total"]), "15000")
+		Equal(c, fmt.Sprint(quote["amount"]), "100000")
+		Equal(c, fmt.Sprint(held["wallet"]), "map[bonus:1000 cash:5500]")
+		Equal(c, fmt.Sprint(held["points"]), "map[available:65 total:70]")
+		Equal(c, fmt.Sprint(get("goods/cream")["stock"]), "map[east:5]")
 		ask("GET", "packs/nothing.1/refund-quote?cause=shop", "", http.StatusNotFound)
 	})
 }
