@@ -171,13 +171,14 @@ func (c *Courier) sendWaiting(ctx context.Context, mine receiver) (outcome, erro
 		}
 		for _, event := range events {
 			failure := c.sender.send(ctx, r, event, c.now())
-			stopping := ctx.Err() != nil
-			if failure != nil && stopping {
-				return reached, nil //nolint:nilerr // HQ is stopping, which is no fault of the receiver's
+			if failure == nil {
+				continue
 			}
-			if failure != nil {
-				return outcome{position: through - 1, failing: event.Position, failure: failure}, nil
+			stopping := ctx.Err() != nil // which is no fault of the receiver's
+			if !stopping {
+				reached = outcome{position: through - 1, failing: event.Position, failure: failure}
 			}
+			return reached, nil //nolint:nilerr // a failed delivery is part of the outcome, not an error of the turn
 		}
 		if through > reached.position {
 			reached.position = through
