@@ -2,6 +2,7 @@ package hq_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -31,14 +32,17 @@ func linesOf(c *Chain, query api.ReportQuery) []string {
 	read := func() (lines []string) {
 		for _, row := range Ask(c, api.GetReport, query).Rows {
 			var cells []string
+			var numbers []int64
 			for _, cell := range row {
 				if cell.IsNumber {
 					cell.Text = fmt.Sprint(cell.Number)
+					numbers = append(numbers, cell.Number)
 				}
 				cells = append(cells, cell.Text)
 			}
-			if line := strings.Join(cells, " "); !strings.HasSuffix(line, " 0 0 0 0 0 0 0") {
-				lines = append(lines, line)
+			allZero := slices.Equal(slices.Compact(numbers), []int64{0})
+			if !allZero {
+				lines = append(lines, strings.Join(cells, " "))
 			}
 		}
 		return lines
@@ -248,5 +252,16 @@ func TestErasingForgetsAMemberWhomADeskCouldNotAdd(t *testing.T) {
 		Equal(c, count(c, naming), 1)
 		Do(c, api.Erasures, api.OnCard{Card: "556", Reason: "asked"})
 		Equal(c, count(c, "reviews WHERE fields LIKE '%李四%' OR fields LIKE '%139 1111%'"), 0)
+	})
+}
+
+func TestErasingAMemberWithoutAPhoneLeavesAStrangersReview(t *testing.T) {
+	withChain(t, func(c *Chain) {
+		failed := client.Prepare(api.Members, api.NewMember{Card: "555", Name: "王五", Phone: "-"})
+		review := api.Review{Operation: failed.Key, Kind: failed.Kind, Card: "555", Request: failed.Body}
+		accepted(c, desk(c, "east"), api.Reviews, review)
+		Do(c, api.Members, api.NewMember{Card: "556", Name: "李四"})
+		Do(c, api.Erasures, api.OnCard{Card: "556", Reason: "asked"})
+		Equal(c, count(c, "reviews WHERE fields LIKE '%王五%'"), 1)
 	})
 }

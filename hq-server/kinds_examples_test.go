@@ -144,6 +144,13 @@ var countsIn = map[ledger.LotKind]places{
 	ledger.Stock:      {card: false, balances: false, refundQuote: false},
 }
 
+// staysBehind is for a kind of lot that names a pack as its Ref, but is no item of it. It
+// lists the operations that may take the whole pack from its member and leave such a lot as it is.
+var staysBehind = map[ledger.LotKind][]api.Kind{
+	// A share of a pack that has no open lots gives nothing.
+	ledger.Share: {api.Refunds.Kind, api.Transfers.Kind},
+}
+
 // A customer has 10 facials for a year, 500.00 in the wallet and 100 points.
 type customer struct {
 	api.Who

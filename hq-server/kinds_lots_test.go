@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"example.com/punchcard/client"
 	"example.com/punchcard/hq-server/api"
@@ -21,9 +22,7 @@ func (tr trial) checkLotKind(lot movedLot) {
 	if traits.Liability == ledger.NoLiability && lot.Value != 0 {
 		tr.Errorf("a lot of kind %q has a value, so give it a Liability in ledger/lot_kinds.go", lot.Kind)
 	}
-	if traits.BelowZero != tr.mayGoBelowZero(lot.ID) {
-		tr.Errorf("BelowZero of %q and the CHECK on lots.remaining disagree; changing the CHECK takes a new migration", lot.Kind)
-	}
+	tr.checkLossOfItsPack(lot)
 	want, listed := countsIn[lot.Kind]
 	if !listed {
 		tr.Errorf("add %q to countsIn in kinds_examples_test.go: say where a member should see that they have one", lot.Kind)
@@ -37,19 +36,50 @@ func (tr trial) checkLotKind(lot movedLot) {
 		tr.Errorf("a %q lot is in the balances export: %t, want %t; see reports/exports.go", lot.Kind, got.balances, want.balances)
 	}
 	if got.refundQuote != want.refundQuote {
-		tr.Errorf("a %q lot changes a refund's quote: %t, want %t; see package refunds", lot.Kind, got.refundQuote, want.refundQuote)
+		tr.Errorf("a %q lot changes a refund's quote: %t, want %t; see package refunds, which should pass over closed lots",
+			lot.Kind, got.refundQuote, want.refundQuote)
 	}
 }
 
-func (tr trial) mayGoBelowZero(lot ledger.LotID) bool {
-	rolledBack := errors.New("it may")
-	err := byHand(tr.Chain, func(tx *db.Tx) error {
-		if err := tx.Exec(`UPDATE lots SET remaining = -1 WHERE id = $1`, lot); err != nil {
-			return err
+// checkWhatGoesBelowZero asks the database which kinds of lot it lets go below zero, and rolls that back.
+func (tr trial) checkWhatGoesBelowZero() {
+	allowed := errors.New("it may")
+	for _, kind := range ledger.LotKinds() {
+		err := byHand(tr.Chain, func(tx *db.Tx) error {
+			if err := tx.Exec(`UPDATE lots SET kind = $1, remaining = -1`, kind); err != nil {
+				return err
+			}
+			return allowed
+		})
+		if errors.Is(err, allowed) != kind.Traits().BelowZero {
+			tr.Fatalf("BelowZero of %q and the CHECK on lots.remaining disagree. Changing the CHECK takes a new migration "+
+				"for each engine. SQLite must rebuild the table and all of its indexes.", kind)
 		}
-		return rolledBack
-	})
-	return errors.Is(err, rolledBack)
+	}
+}
+
+// checkLossOfItsPack refunds and then transfers the pack that a lot is about, if it is about
+// one. Each must be refused or change the lot, unless staysBehind allows otherwise.
+func (tr trial) checkLossOfItsPack(lot movedLot) {
+	isItsPack := func(pack api.Pack) bool { return ledger.Ref(pack.ID) == lot.Ref }
+	if lot.Member == 0 || lot.InPack() || !slices.ContainsFunc(cardOf(tr.Chain, api.Who{Card: lot.card}).Packs, isItsPack) {
+		return
+	}
+	onPack := api.OnPack{Where: atEast, Pack: api.PackID(lot.Ref), Reason: "moved"}
+	for _, op := range []client.Operation{
+		client.Prepare(api.Refunds, refunding(onPack.Pack)),
+		client.Prepare(api.Transfers, api.Transfer{OnPack: onPack, To: card}),
+	} {
+		if send(tr.Chain, tr.Owner, op).Refusal() != nil {
+			continue
+		}
+		changed := slices.ContainsFunc(tr.movesOf(op.Key), func(m movedLot) bool { return m.ID == lot.ID })
+		if !changed && !slices.Contains(staysBehind[lot.Kind], op.Kind) {
+			tr.Errorf("%q leaves the pack's %q lot as it was. Have its rule end the lot or refuse, "+
+				"or list it in staysBehind in kinds_examples_test.go", op.Kind, lot.Kind)
+		}
+		Do(tr.Chain, api.Reversals, reverse(op.Key))
+	}
 }
 
 // placesThatMiss closes a lot by hand for a moment, and sees which readers notice that it is gone.

@@ -3,6 +3,7 @@ package hq_test
 import (
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -35,6 +36,7 @@ func TestEveryKindReachesEveryPlace(t *testing.T) {
 		tr := trial{Chain: c, kinds: map[api.Kind]bool{}, lotKinds: map[ledger.LotKind]bool{}, purposes: map[ledger.Purpose]bool{}}
 		tr.desk = desk(c, "east")
 		tr.cashier = signIn(c, tr.desk, "amy")
+		tr.checkWhatGoesBelowZero()
 		for _, name := range slices.Sorted(maps.Keys(examples)) {
 			tr.run(name, examples[name])
 		}
@@ -79,9 +81,17 @@ func (tr trial) run(name string, ex example) {
 	Check(tr, err)
 	op.Staff = tr.cashier.Sign(op.Digest())
 	op.Approver = approval.Approval
-	if refusal := send(tr.Chain, tr.desk, op).Refusal(); refusal != nil {
+	verdict, err := tr.desk.Send(tr.Context(), op)
+	if api.HasCode(err, api.NotFound) {
+		tr.Fatalf("route %q in httpapi/routes.go", op.Kind)
+	}
+	if err != nil {
+		tr.Fatalf("the example %q failed: %v. If the log names a CHECK, is its kind of lot in ledger/lot_kinds.go?", name, err)
+	}
+	if refusal := verdict.Refusal(); refusal != nil {
 		tr.Fatalf("the example %q was refused: %s", name, refusal.Detail)
 	}
+	tr.checkMatches(op.Kind, string(verdict.Body))
 
 	after := tr.books()
 	if watched := after.watched > before.watched; watched != ex.watched {
@@ -104,6 +114,19 @@ func (tr trial) run(name string, ex example) {
 	}
 	if undone := tr.books(); !reflect.DeepEqual(undone.dayMoney, before.dayMoney) {
 		tr.Errorf("%s: its reversal left the day's money at %+v, want %+v", name, undone.dayMoney, before.dayMoney)
+	}
+}
+
+// checkMatches changes every number in a verdict that took money. A refill must not accept that in its place.
+func (tr trial) checkMatches(kind api.Kind, verdict string) {
+	receipt, isReceipt := api.ResultAs[api.Receipt](kind, verdict)
+	// A resolution's result only repeats its request, so it cannot come out otherwise.
+	if !isReceipt || receipt.Taken() == 0 || kind == api.Resolutions.Kind {
+		return
+	}
+	tenfold := regexp.MustCompile(`":-?[1-9]\d*`).ReplaceAllString(verdict, "${0}0")
+	if kind.Match(tenfold, verdict) != api.BreaksPromise {
+		tr.Errorf("after a restore, %q could take other money than it did; compare the amounts in its result's Matches", kind)
 	}
 }
 

@@ -233,8 +233,11 @@ func (r *shopRun) checkStatement(t *rapid.T, card api.Card) {
 // liability is the figures of a row of the liability report.
 type liability struct{ Visits, VisitsValue, Passes, Cash, Total, Bonus, Points int64 }
 
-func (l *liability) add(cells []api.Cell) {
+func (l *liability) add(t *rapid.T, cells []api.Cell) {
 	columns := []*int64{&l.Visits, &l.VisitsValue, &l.Passes, &l.Cash, &l.Total, &l.Bonus, &l.Points}
+	if len(cells) != len(columns) {
+		t.Fatal("the liability report has a new column; add it to the type liability and to shopModel.closing")
+	}
 	for i, cell := range cells {
 		*columns[i] += cell.Number
 	}
@@ -260,9 +263,9 @@ func (r *shopRun) checkBooks(t *rapid.T) {
 	for i, branch := range r.branches {
 		for _, row := range Ask(r.Chain, api.GetReport, api.ReportQuery{Name: "liability", Branch: branch, From: from}).Rows {
 			if row[0].Text == "closing" {
-				closing.add(row[1:])
+				closing.add(t, row[1:])
 			} else {
-				moved.add(row[1:])
+				moved.add(t, row[1:])
 			}
 		}
 		var net int64

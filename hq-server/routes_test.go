@@ -191,7 +191,11 @@ func TestEveryRouteAsEveryKindOfCaller(t *testing.T) {
 		ledger.Close()
 		var patterns []string
 		for _, route := range ledger.Routes {
-			patterns = append(patterns, route.Method+" "+route.Path)
+			pattern := route.Method + " " + route.Path
+			patterns = append(patterns, pattern)
+			if _, listed := routes[pattern]; !listed {
+				c.Errorf("add %q to routes in routes_test.go, with a request and the callers who may make it", pattern)
+			}
 		}
 		Equal(c, slices.Sorted(maps.Keys(routes)), slices.Sorted(slices.Values(patterns)))
 

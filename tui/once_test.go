@@ -124,8 +124,9 @@ func TestTheReviewOfARefusedSaleOrTopUpCompletesItForTheRightMember(t *testing.T
 
 	p.switchToManager()
 	p.menu("Reviews")
-	for _, what := range []string{"> .*Sold", "> .*Top-up"} {
-		p.seeMatch(what)
+	p.see("Sold", "Top-up") // in either order, since the desk sends the two reviews at once
+	for range 2 {
+		p.seeMatch("> .*(Sold|Top-up)")
 		p.press(enter)
 		p.pick("Complete it")
 		p.swipe(string(card) + "\r")

@@ -1,5 +1,10 @@
 package api
 
+import (
+	"maps"
+	"slices"
+)
+
 // GetStatement reads every movement of what a member holds, newest first.
 var GetStatement = Call[StatementQuery, Statement]{"GET", "/v1/cards/{number}/statement"}
 
@@ -7,12 +12,33 @@ var GetStatement = Call[StatementQuery, Statement]{"GET", "/v1/cards/{number}/st
 type Account string
 
 // The accounts.
-const (
-	VisitsAccount  Account = "visits"
-	WalletAccount  Account = "wallet"
-	PointsAccount  Account = "points"
-	CouponsAccount Account = "coupons"
+var (
+	VisitsAccount  = account("visits", counted)
+	WalletAccount  = account("wallet", inMoney)
+	PointsAccount  = account("points", counted)
+	CouponsAccount = account("coupons", counted)
 )
+
+// A unit is what an account's changes and balances are measured in.
+type unit int
+
+const (
+	counted unit = iota
+	inMoney
+)
+
+var accountUnits = map[Account]unit{}
+
+func account(name Account, measure unit) Account {
+	accountUnits[name] = measure
+	return name
+}
+
+// Accounts lists every account.
+func Accounts() []Account { return slices.Sorted(maps.Keys(accountUnits)) }
+
+// InMoney reports whether the account's changes and balances are amounts of money, and not counts.
+func (a Account) InMoney() bool { return accountUnits[a] == inMoney }
 
 // StatementQuery asks for a page of a statement.
 type StatementQuery struct {

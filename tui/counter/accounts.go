@@ -1,8 +1,6 @@
 package counter
 
 import (
-	"slices"
-
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/tui/kit"
 )
@@ -12,14 +10,12 @@ type accountView struct {
 	account api.Account
 	// offered reports whether this member's statement can be narrowed to the account.
 	offered func(*kit.Desk, api.Card) bool
-	// inMoney says that the account's changes and balances are amounts of money, and not counts.
-	inMoney bool
 }
 
 // accountViews is in the order in which Tab steps through them.
 var accountViews = []accountView{
 	{account: api.VisitsAccount, offered: func(*kit.Desk, api.Card) bool { return true }},
-	{account: api.WalletAccount, offered: hasWallet, inMoney: true},
+	{account: api.WalletAccount, offered: hasWallet},
 	{account: api.PointsAccount, offered: hasPoints},
 	{account: api.CouponsAccount, offered: func(_ *kit.Desk, card api.Card) bool { return len(card.Coupons) > 0 }},
 }
@@ -36,10 +32,6 @@ func accountsOf(d *kit.Desk, card api.Card) []api.Account {
 		}
 	}
 	return accounts
-}
-
-func isInMoney(account api.Account) bool {
-	return slices.ContainsFunc(accountViews, func(view accountView) bool { return view.account == account && view.inMoney })
 }
 
 // offersUndo says of each type of movement whether the statement offers to undo it.

@@ -1,6 +1,7 @@
 package counter
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -10,6 +11,10 @@ import (
 	"testing"
 
 	"example.com/punchcard/hq-server/api"
+	"example.com/punchcard/hq-server/hqtest"
+	"example.com/punchcard/outbox"
+	"example.com/punchcard/outbox/cache"
+	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/words"
 )
 
@@ -35,16 +40,10 @@ func sourceOf(t *testing.T, dir string) string {
 }
 
 func TestTheStatementKnowsEveryAccount(t *testing.T) {
-	constants := regexp.MustCompile(`(\w+)\s+Account\s+= "(\w+)"`).FindAllStringSubmatch(sourceOf(t, "../../hq-server/api"), -1)
-	if len(constants) == 0 {
-		t.Fatal("found no constants of the type api.Account")
-	}
 	english := words.New(words.English, api.Chain{})
-	for _, constant := range constants {
-		name := constant[1]
-		account := api.Account(constant[2])
+	for _, account := range api.Accounts() {
 		if !slices.ContainsFunc(accountViews, func(view accountView) bool { return view.account == account }) {
-			t.Errorf("Add api.%s to accountViews in tui/counter/accounts.go, saying who has it and whether it counts money.", name)
+			t.Errorf("Add the account %q to accountViews in tui/counter/accounts.go, saying who has it.", account)
 		}
 		if english.T("account."+string(account)) == "" {
 			t.Errorf("Add %s under [account] in the desk's en.toml and zh.toml.", account)
@@ -73,9 +72,47 @@ func TestTheCounterUsesEveryFieldOfACard(t *testing.T) {
 	source := sourceOf(t, ".")
 	for field := range reflect.TypeFor[api.Card]().Fields() {
 		if !regexp.MustCompile(`\bcard\.` + field.Name + `\b`).MatchString(source) {
-			t.Errorf("No screen in tui/counter reads card.%s. If the member holds or owes it, show it in funds, in "+
-				"tui/counter/holdings.go, and keep it up to date in the onCard of each operation that changes it, in tui/flow/op_*.go.",
-				field.Name)
+			t.Errorf("No screen in tui/counter reads card.%s. Show it on the member's page.", field.Name)
 		}
 	}
+}
+
+func TestTheMembersPageShowsEveryBalanceOfACard(t *testing.T) {
+	d := unenrolledDesk(t)
+	var card api.Card
+	for name, balance := range balancesIn("card", reflect.ValueOf(&card).Elem()) {
+		without := funds(d, card, false)
+		balance.SetInt(7)
+		if funds(d, card, false) == without {
+			t.Errorf("The member's page does not show %s. Add it to funds in tui/counter/holdings.go, and keep it up to "+
+				"date in the onCard of each operation that changes it, in tui/flow/op_*.go.", name)
+		}
+		balance.SetInt(0)
+	}
+}
+
+// balancesIn finds the numbers in a value and in the structs inside it, by their names.
+func balancesIn(name string, value reflect.Value) map[string]reflect.Value {
+	if value.CanInt() {
+		return map[string]reflect.Value{name: value}
+	}
+	found := map[string]reflect.Value{}
+	if value.Kind() == reflect.Struct {
+		for field, inner := range value.Fields() {
+			maps.Copy(found, balancesIn(name+"."+field.Name, inner))
+		}
+	}
+	return found
+}
+
+func unenrolledDesk(t *testing.T) *kit.Desk {
+	t.Helper()
+	dir := t.TempDir()
+	box, err := outbox.Open(dir, outbox.Options{})
+	hqtest.Check(t, err)
+	t.Cleanup(func() { hqtest.Check(t, box.Close()) })
+	copies, err := cache.Open(dir, box, cache.DefaultLimit)
+	hqtest.Check(t, err)
+	t.Cleanup(func() { hqtest.Check(t, copies.Close()) })
+	return &kit.Desk{Words: words.New(words.English, hqtest.Shanghai), Outbox: box, Cache: copies}
 }

@@ -103,7 +103,7 @@ func (s *statementScreen) cells(m api.Movement) []string {
 }
 
 func (s *statementScreen) figure(m api.Movement, quantity int64) string {
-	if isInMoney(m.Account) {
+	if m.Account.InMoney() {
 		return s.Money(api.Money(quantity))
 	}
 	return strconv.FormatInt(quantity, 10)

@@ -30,7 +30,7 @@ func TestEveryCodeThatADeskCanMeetIsExplained(t *testing.T) {
 			continue
 		}
 		if text := w.Explain(&api.Problem{Code: code}); text == w.T("error.unknown") || strings.Contains(text, "<no value>") {
-			t.Errorf("%s is explained as %q", code, text)
+			t.Errorf("%s is explained as %q. Word it under [code] in tui/words/en.toml and zh.toml.", code, text)
 		}
 	}
 }

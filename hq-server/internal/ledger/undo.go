@@ -164,7 +164,7 @@ func (d *Draft) bringOwnerUpToDate(lots []Lot) {
 func (d *Draft) checkUndone(target Record, lot Lot, sold bool) error {
 	// Stock is never closed: later deliveries go into the lot that the first one opened.
 	opened := sold || (lot.Operation == target.ID && lot.Kind != Stock)
-	overdrawn := lot.Value < 0 || (lot.Remaining < 0 && lot.Kind != Pass)
+	overdrawn := lot.Value < 0 || (lot.Remaining < 0 && !lot.Kind.Traits().BelowZero)
 	empty := lot.Remaining == 0 && lot.Issued == 0 && lot.Value == 0
 	switch {
 	case lot.Kind == Points:

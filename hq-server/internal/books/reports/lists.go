@@ -129,15 +129,15 @@ var cardStatement = report{
 	},
 }
 
-// addMovement adds a row of a statement. The wallet's figures go in the two columns of
-// money, and those of any other account in the two columns of counts.
+// addMovement adds a row of a statement. Its figures go in the two columns of money or
+// the two columns of counts, as its account says.
 func (s *sheet) addMovement(m api.Movement) {
 	var balance api.Cell
 	if m.Balance != nil {
 		balance = number(*m.Balance)
 	}
 	var countChange, countBalance, moneyChange, moneyBalance api.Cell
-	if m.Account == api.WalletAccount {
+	if m.Account.InMoney() {
 		moneyChange = number(m.Change)
 		moneyBalance = balance
 	} else {

@@ -79,9 +79,11 @@ func forgetInReviews(tx *db.Tx, p person) error {
 }
 
 // isDescribedBy goes by the phone number, or by the name if there is no number.
+// An empty number or name describes nobody.
 func (p person) isDescribedBy(sent api.NewMember) bool {
-	if sent.Phone == "" {
-		return sent.Name == p.details.Name
+	digits := sent.Phone.Digits()
+	if digits != "" {
+		return digits == p.details.Phone.Digits()
 	}
-	return sent.Phone.Digits() == p.details.Phone.Digits()
+	return sent.Name != "" && sent.Name == p.details.Name
 }
