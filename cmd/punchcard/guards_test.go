@@ -32,11 +32,19 @@ var guards = []struct {
 	name, finding string
 	cuts          []cut
 }{
-	{"key", decidedTwice, []cut{
-		{"hq-server/internal/journal/verdict.go", "first, decided := b.view.FirstAnswer(r.Key)", "first, decided := ledger.Record{}, false"},
-		{schemaFile, "key         TEXT NOT NULL UNIQUE,\n    kind ", "key TEXT NOT NULL,\n    kind "},
-		{schemaFile, "CREATE TABLE lots", "CREATE INDEX keys ON operations (key);\nCREATE TABLE lots"},
-	}},
+	{
+		"key",
+		decidedTwice,
+		[]cut{
+			{
+				"hq-server/internal/journal/verdict.go",
+				"first, decided := b.view.FirstAnswer(r.Key)",
+				"first, decided := ledger.Record{}, false",
+			},
+			{schemaFile, "key         TEXT NOT NULL UNIQUE,\n    kind ", "key TEXT NOT NULL,\n    kind "},
+			{schemaFile, "CREATE TABLE lots", "CREATE INDEX keys ON operations (key);\nCREATE TABLE lots"},
+		},
+	},
 	{"order claim", orderTwice, []cut{
 		{"hq-server/internal/rules/packs/redeem.go", "\t\td.Take(order)\n", ""},
 	}},

@@ -11,7 +11,10 @@ import (
 var (
 	Pauses      = operation[OnPack, PackChange]("pack-pauses", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Redating: "paused"})
 	Resumptions = operation[OnPack, PackChange]("pack-resumptions", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Redating: "resumed"})
-	Extensions  = operation[Extend, PackChange]("pack-extensions", Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Watched: true, Redating: "extended"})
+	Extensions  = operation[Extend, PackChange](
+		"pack-extensions",
+		Traits{Entries: AlwaysEntries, UndoneBy: Nobody, Watched: true, Redating: "extended"},
+	)
 	Adjustments = operation[Adjust, PackChange]("pack-adjustments", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Watched: true})
 	Transfers   = operation[Transfer, PackChange]("pack-transfers", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Watched: true})
 	Shares      = operation[Share, PackChange]("pack-shares", Traits{Entries: AlwaysEntries, UndoneBy: AManager})

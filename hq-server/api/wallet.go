@@ -4,8 +4,11 @@ import "time"
 
 // Operations on stored money and points.
 var (
-	TopUps    = operation[TopUp, ToppedUp]("top-ups", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier, Issues: true})
-	Earnings  = operation[Earn, PointsMoved]("points/earnings", Traits{Entries: AlwaysEntries, UndoneBy: AManager, Issues: true, Watched: true})
+	TopUps   = operation[TopUp, ToppedUp]("top-ups", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier, Issues: true})
+	Earnings = operation[Earn, PointsMoved](
+		"points/earnings",
+		Traits{Entries: AlwaysEntries, UndoneBy: AManager, Issues: true, Watched: true},
+	)
 	Spendings = operation[Spend, PointsMoved]("points/spendings", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})
 	Holds     = operation[NewHold, Hold]("holds", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})
 	Captures  = operation[Capture, Hold]("holds/{id}/capture", Traits{Entries: AlwaysEntries, UndoneBy: ItsCashier})

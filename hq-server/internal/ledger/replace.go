@@ -89,7 +89,11 @@ func (d *Draft) Revalue(ofPacks []Entry, sold Entry, paid api.Money) error {
 	value := before.Value
 	if paid != sold.Value {
 		if before.Issued != sold.Quantity || before.Paid != sold.Value {
-			return api.NewProblem(api.PackInUse, "visits of %s have been given or taken away at the old price; reverse that first", before.Ref)
+			return api.NewProblem(
+				api.PackInUse,
+				"visits of %s have been given or taken away at the old price; reverse that first",
+				before.Ref,
+			)
 		}
 		value = Portion(paid, before.Remaining, before.Issued)
 		if before.Kind == Pass {

@@ -54,7 +54,11 @@ func (f *lotFigures) fields() []any {
 func repairLot(tx *db.Tx, lot ledger.LotID, by ledger.OperationID) (db.JSON, error) {
 	var stored, computed lotFigures
 	var kind ledger.LotKind
-	isLot, err := tx.Get(append(stored.fields(), &kind), `SELECT remaining, value, issued, paid, version, kind FROM lots WHERE id = $1`, lot)
+	isLot, err := tx.Get(
+		append(stored.fields(), &kind),
+		`SELECT remaining, value, issued, paid, version, kind FROM lots WHERE id = $1`,
+		lot,
+	)
 	if err != nil {
 		return db.JSON{}, err
 	}

@@ -36,7 +36,14 @@ func TopUp(d *ledger.Draft, request api.TopUp) (api.ToppedUp, error) {
 		}
 		ledger.Flag(d, request, member.Card, objection)
 	}
-	lot := ledger.Lot{Kind: ledger.Money, Member: member.ID, Ref: ledger.Ref(d.Op.Key), Branch: d.Op.Branch, Seller: seller, SoldOn: d.Op.Day}
+	lot := ledger.Lot{
+		Kind:   ledger.Money,
+		Member: member.ID,
+		Ref:    ledger.Ref(d.Op.Key),
+		Branch: d.Op.Branch,
+		Seller: seller,
+		SoldOn: d.Op.Day,
+	}
 	d.Open(lot, ledger.Sold, ledger.Quantity(request.Cash+bonus), request.Cash)
 	d.Collect(ledger.Taking{For: ledger.ForTopUp, Count: 1, Method: cmp.Or(request.With, api.Cash), Amount: request.Cash, Seller: seller})
 	return api.ToppedUp{
