@@ -14,7 +14,7 @@ import (
 
 // Ask makes a call that is not an operation. HQ's own errors are [*api.Problem].
 func Ask[Request, Result any](ctx context.Context, c *Client, call api.Call[Request, Result], request Request) (result Result, err error) {
-	r := c.http.R().SetContext(ctx).SetHeader(api.StaffHeader, string(c.session.Sign(api.Reading)))
+	r := c.http.R().SetContext(ctx).SetHeader(api.StaffHeader, string(c.session.Sign(api.AnyRead)))
 	if call.Method == http.MethodPost {
 		r.SetBody(request)
 	} else if err := putInURL(r, call.Path, request); err != nil {

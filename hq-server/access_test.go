@@ -42,7 +42,8 @@ func TestACashierUndoesOnlyTheirOwnWithinTenMinutes(t *testing.T) {
 		c.Hire("amy", api.Cashier, "east")
 		c.Hire("bo", api.Cashier, "east")
 		counter := desk(c, "east")
-		amy, bo := counter.As(signIn(c, counter, "amy")), counter.As(signIn(c, counter, "bo"))
+		amy := counter.As(signIn(c, counter, "amy"))
+		bo := counter.As(signIn(c, counter, "bo"))
 		happened := c.Instant()
 		c.Pass(22 * time.Hour) // both are delivered the next morning, by which time the sessions have ended
 		swipe := Swipe(card, "")
@@ -72,8 +73,10 @@ func TestAnApprovalIsGoodForOneRequest(t *testing.T) {
 		Check(c, err)
 		Equal(c, approval.Secret, "")
 		op.Approver = approval.Approval
-		otherKey, otherBody := op, op
-		otherKey.Key, otherBody.Body = client.NewKey(), strings.Replace(op.Body, "90000", "1", 1)
+		otherKey := op
+		otherBody := op
+		otherKey.Key = client.NewKey()
+		otherBody.Body = strings.Replace(op.Body, "90000", "1", 1)
 		Equal(c, send(c, counter, otherKey).Refusal().Code, api.NeedsManager)
 		Equal(c, send(c, counter, op).Status, http.StatusCreated)
 		_, err = counter.Send(c.Context(), otherBody)
@@ -91,7 +94,8 @@ func TestAClaimedNameGetsACashiersRightsAndAMark(t *testing.T) {
 		c.Hire("meg", api.Manager, "east")
 		counter := desk(c, "east")
 		meg := signIn(c, counter, "meg")
-		forged, picked := meg, api.Session{Staff: meg.Staff}
+		forged := meg
+		picked := api.Session{Staff: meg.Staff}
 		forged.Secret = "guess"
 		others := Do(c, api.Redemptions, Swipe(card, "1"))
 		for _, session := range []api.Session{forged, picked} {
@@ -182,7 +186,8 @@ func TestAnEnrolmentCodeWorksOnceAndExpires(t *testing.T) {
 			Check(c, err)
 			return client.New(credentials)
 		}
-		code, stale := c.Code("east"), c.Code("east")
+		code := c.Code("east")
+		stale := c.Code("east")
 		_, err := api.ParseCode(strings.Replace(code, "-", "-A", 3))
 		Equal(c, errors.Is(err, api.ErrBadCode), true)
 		refused(c, holder(code), api.Enrolments, api.Enrol{QueuedAt: "west"}, api.WrongBranch)
@@ -287,7 +292,8 @@ func TestGuessingIsSlowedWithoutLockingOutAKnownToken(t *testing.T) {
 
 func TestADeskTrustsOnlyThePinnedCertificate(t *testing.T) {
 	t.Parallel()
-	c, impostor := New(t, SQLite(t), Shanghai), New(t, SQLite(t), Shanghai)
+	c := New(t, SQLite(t), Shanghai)
+	impostor := New(t, SQLite(t), Shanghai)
 	real := c.Serve(hq.Network{OwnTLS: true})
 	credentials, _ := enrol(c, "east")
 	Equal(t, credentials.Address, real)
@@ -343,7 +349,8 @@ func TestAnOfflineDiscountIsPostedAndWaitsForAManager(t *testing.T) {
 		Equal(c, open[0].Problem.Amount, 100_00)
 
 		c.Hire("wes", api.Manager, "west")
-		west, ending := desk(c, "west"), api.Resolve{Review: sold.ID, As: api.WrittenOff, Reason: "agreed by phone"}
+		west := desk(c, "west")
+		ending := api.Resolve{Review: sold.ID, As: api.WrittenOff, Reason: "agreed by phone"}
 		refused(c, west.As(signIn(c, west, "wes")), api.Resolutions, ending, api.UnknownOperation)
 		Do(c, api.Resolutions, ending)
 		refused(c, c.Owner, api.ReviewCharges, api.ChargeReview{Review: sold.ID, Redeem: Swipe(card, "")}, api.ReviewEnded)

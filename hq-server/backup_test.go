@@ -69,11 +69,13 @@ func TestABackupMadeUnderLoadRestoresToEitherEngine(t *testing.T) {
 
 func TestAMoveKeepsEveryKeyTokenAndPIN(t *testing.T) {
 	t.Parallel()
-	c, target := New(t, SQLite(t), Shanghai), Postgres(t)
+	c := New(t, SQLite(t), Shanghai)
+	target := Postgres(t)
 	c.Member(card, "ten")
 	c.Hire("mei", api.Manager, "east")
 	till, _ := enrol(c, "east")
-	charged, cancelled := client.Prepare(api.Redemptions, Swipe(card, "1")), client.Prepare(api.Redemptions, Swipe(card, "2"))
+	charged := client.Prepare(api.Redemptions, Swipe(card, "1"))
+	cancelled := client.Prepare(api.Redemptions, Swipe(card, "2"))
 	first := send(c, c.Owner, charged)
 	Do(c, api.Reversals, reverse(cancelled.Key))
 	_, err := hq.Move(t.Context(), c.Database, target)
@@ -83,7 +85,8 @@ func TestAMoveKeepsEveryKeyTokenAndPIN(t *testing.T) {
 	contents, err := hq.Move(t.Context(), stopped, target)
 	Check(t, err)
 	moved := servedFrom(c, target)
-	first.Replayed, till.Address = true, moved.Credentials.Address
+	first.Replayed = true
+	till.Address = moved.Credentials.Address
 	Equal(t, send(moved, moved.Owner, charged), first)
 	Equal(t, send(moved, moved.Owner, cancelled).Refusal().Code, api.Cancelled)
 	Equal(t, Do(moved, api.Redemptions, Swipe(card, "1")).Original, charged.Key)
@@ -135,7 +138,8 @@ func TestARestoreDoesNotPlayTheOldLedgersLog(t *testing.T) {
 	t.Parallel()
 	c := New(t, SQLite(t), Shanghai)
 	c.Member(card, "ten")
-	file, crashed := backUp(c), SQLite(t)
+	file := backUp(c)
+	crashed := SQLite(t)
 	Do(c, api.Redemptions, Swipe(card, ""))
 	Check(t, os.WriteFile(crashed+"-wal", bytesOf(t, c.Database+"-wal"), 0o600))
 	_, err := hq.Restore(t.Context(), crashed, file, true)
@@ -147,7 +151,8 @@ func TestABadBackupIsRefusedAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	c := New(t, SQLite(t), Shanghai)
 	c.Member(card, "ten")
-	ledger, newer := backUp(c), &Chain{TB: t, Database: backUp(c)}
+	ledger := backUp(c)
+	newer := &Chain{TB: t, Database: backUp(c)}
 	Check(t, execByHand(newer, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, TRUE)`))
 	good := bytesOf(t, ledger)
 	lastCard := bytes.LastIndex(good, []byte(card+card))

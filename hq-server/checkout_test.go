@@ -14,7 +14,8 @@ import (
 func TestACheckoutIsAllOrNothingAndGoesBackByLine(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		setUp(c, api.Settings{PointsPer: 10_00, PointWorth: 1_00})
-		who, cream := newcomer(c), stockUp(c, api.Goods{Code: "cream"}, 1)
+		who := newcomer(c)
+		cream := stockUp(c, api.Goods{Code: "cream"}, 1)
 		Do(c, api.TopUps, toppingUp(who, 400_00, 200_00))
 		Do(c, api.Earnings, earning(who, 120, ""))
 		request := buying(who, api.SaleLine{Service: "facial"}, api.SaleLine{Product: "ten"}, api.SaleLine{Goods: "cream", Count: 2})
@@ -27,7 +28,8 @@ func TestACheckoutIsAllOrNothingAndGoesBackByLine(t *testing.T) {
 		before := cardOf(c, who)
 		allRefused(c, c.Owner, gets(api.SoldOut, api.Sales, request))
 
-		request.Lines[2].Count, request.Pay[2].Amount = 1, 360_00
+		request.Lines[2].Count = 1
+		request.Pay[2].Amount = 360_00
 		sold := Do(c, api.Sales, request)
 		Equal(c, sold.CouponOff, 120_00)
 		Equal(c, sold.Lines[0].Total, 135_00)
@@ -57,7 +59,8 @@ func TestACheckoutIsAllOrNothingAndGoesBackByLine(t *testing.T) {
 
 func TestASaleThatCannotBeHasItsOwnCode(t *testing.T) {
 	withChain(t, func(c *Chain) {
-		who, walkIn := newcomer(c), api.Who{}
+		who := newcomer(c)
+		walkIn := api.Who{}
 		early := stockUp(c, api.Goods{Code: "early", SellFrom: c.Instant().Add(time.Hour), SellUntil: c.Instant().Add(2 * time.Hour)}, 2)
 		elsewhere := buying(who, stockUp(c, api.Goods{Code: "cream", PerMember: 1}, 1))
 		elsewhere.Branch = "west"
@@ -85,7 +88,8 @@ func TestASaleThatCannotBeHasItsOwnCode(t *testing.T) {
 
 func TestAnOrderIsChargedOnceByASaleOrByAPack(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		cream, facial := stockUp(c, api.Goods{Code: "cream"}, 5), api.SaleLine{Service: "facial"}
+		cream := stockUp(c, api.Goods{Code: "cream"}, 5)
+		facial := api.SaleLine{Service: "facial"}
 		ordered := func(order api.Order, lines ...api.SaleLine) api.Sell {
 			request := sale(lines...)
 			request.Order = order
@@ -114,7 +118,8 @@ func TestAnOrderIsChargedOnceByASaleOrByAPack(t *testing.T) {
 			branch    api.BranchCode
 			duplicate bool
 		}{{"east", false}, {"west", false}, {"east", true}} {
-			walkIn.Who, walkIn.Branch = api.Who{}, ticket.branch
+			walkIn.Who = api.Who{}
+			walkIn.Branch = ticket.branch
 			Equal(c, Do(c, api.Sales, walkIn).Duplicate, ticket.duplicate)
 		}
 	})
@@ -152,7 +157,8 @@ func TestACouponIsUsedOnlyOnItsTerms(t *testing.T) {
 		Equal(c, Do(c, api.Sales, with(api.CouponCode(strings.ToLower(string(massages))), "massage")).Total, 150_00)
 
 		claim := api.ClaimCoupon{Who: who, Batch: addBatch(c, api.Batch{Percent: 33, Total: 5, PerMember: 2})}
-		used, returned := Do(c, api.Coupons, claim), Do(c, api.Coupons, claim)
+		used := Do(c, api.Coupons, claim)
+		returned := Do(c, api.Coupons, claim)
 		Equal(c, Do(c, api.Sales, with(used.Code)).Total, 100_50)
 		allRefused(c, c.Owner, gets(api.LimitReached, api.Coupons, claim), gets(api.CouponUsed, api.Reversals, reverse(used.ID)))
 		Do(c, api.Reversals, reverse(returned.ID))
@@ -182,7 +188,8 @@ func TestFlashSalesOverTwoHQs(t *testing.T) {
 			return client.Prepare(api.Members, api.NewMember{Card: who.Card, Name: "A"})
 		}, 1000)
 
-		rare, cream := stockUp(c, api.Goods{Code: "rare", PerMember: 1}, 100), stockUp(c, api.Goods{Code: "cream"}, 100)
+		rare := stockUp(c, api.Goods{Code: "rare", PerMember: 1}, 100)
+		cream := stockUp(c, api.Goods{Code: "cream"}, 100)
 		Equal(c, race(200, ordering(rare), 1), map[string]int{"Created": 1, "limit_reached": 199})
 		Equal(c, race(1000, ordering(cream), 1000), map[string]int{"Created": 100, "sold_out": 900})
 		Equal(c, stockOf(c, rare), 99)

@@ -136,7 +136,8 @@ func TestWhatHasChangedSinceDoesNotStopACompletion(t *testing.T) {
 
 func TestACompletionNeverPostsAnythingTwice(t *testing.T) {
 	withReviewDesk(t, func(d reviewDesk) {
-		c, eve := d.Chain, d.as("eve")
+		c := d.Chain
+		eve := d.as("eve")
 		sale := d.offlineSale(tenFacials)
 		discounted := completing(d.offlineSale(api.SaleLine{Product: "ten", Price: new(api.Money(1))}), "")
 		flagged := accepted(c, d.till, api.Sales, discounted).ID
@@ -199,7 +200,9 @@ func TestOnlyAManagerOfItsBranchCompletesAReview(t *testing.T) {
 
 func TestAReversalEndsTheReviewOfADoubleCharge(t *testing.T) {
 	withReviewDesk(t, func(d reviewDesk) {
-		c, amy, eve := d.Chain, d.as("amy"), d.as("eve")
+		c := d.Chain
+		amy := d.as("amy")
+		eve := d.as("eve")
 		c.Sell(card, "ten")
 		first := accepted(c, amy, api.Redemptions, Swipe(card, ""))
 		repeat := visiting(cardHolder, 1)

@@ -56,7 +56,8 @@ func linesOf(c *Chain, query api.ReportQuery) []string {
 func TestABranchOwesAnotherForWhatItServed(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		swipe := Swipe(card, "")
-		swipe.Branch, swipe.Count = "west", 3
+		swipe.Branch = "west"
+		swipe.Count = 3
 		Do(c, api.Redemptions, swipe)
 		Equal(c, linesOf(c, api.ReportQuery{Name: "settlement"}), []string{"East West 0 30000 -30000", "West East 30000 0 30000"})
 		Equal(c, linesOf(c, api.ReportQuery{Name: "liability", Branch: "east"}), []string{
@@ -109,7 +110,8 @@ func TestLiabilityExpiresAndRevivesWithoutASweep(t *testing.T) {
 func TestLateSwipesAddToAClosedDayAndItsFiguresStand(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		c.Hire("amy", api.Cashier, "east")
-		counter, early := desk(c, "east"), c.Instant()
+		counter := desk(c, "east")
+		early := c.Instant()
 		_, err := client.Ask(c.Context(), counter, api.CheckIns, api.CheckIn{
 			Outbox: string(client.NewKey()), Run: 1, RunID: string(client.NewKey()), Queued: 2, Version: "1",
 		})
@@ -161,15 +163,19 @@ func TestTheDaysTotalsAndFiltersAgreeWithItsList(t *testing.T) {
 		undone := accepted(c, counter, api.Redemptions, Swipe("77", "B"))
 		refused(c, counter, api.Redemptions, Swipe("77", ""), api.PossibleRepeat)
 		again := Swipe("77", "")
-		again.Again, again.Count, again.Performer = []api.Key{undone.ID}, 8, "yun"
+		again.Again = []api.Key{undone.ID}
+		again.Count = 8
+		again.Performer = "yun"
 		repeated := accepted(c, counter, api.Redemptions, again)
 		addUpTotals(c) // so that what follows corrects totals that are stored
 		Do(c, api.Performers, api.NamePerformer{Operation: early.ID, Performer: "yun"})
 		Do(c, api.Performers, api.NamePerformer{Operation: undone.ID, Performer: "yun"})
 		Do(c, api.Reversals, reverse(undone.ID))
 
-		day, both := Ask(c, api.GetSummary, api.SummaryQuery{Day: today}), api.Tally{Count: 2, Visits: 9, Value: 900_00}
-		one, eight := api.Tally{Count: 1, Visits: 1, Value: 100_00}, api.Tally{Count: 1, Visits: 8, Value: 800_00}
+		day := Ask(c, api.GetSummary, api.SummaryQuery{Day: today})
+		both := api.Tally{Count: 2, Visits: 9, Value: 900_00}
+		one := api.Tally{Count: 1, Visits: 1, Value: 100_00}
+		eight := api.Tally{Count: 1, Visits: 8, Value: 800_00}
 		Equal(c, day.ByService, []api.Subtotal{{Name: "Facial", Tally: both}})
 		Equal(c, day.ByPerformer, []api.Subtotal{{Name: "yun", Tally: both}})
 		Equal(c, day.ByCashier, []api.Subtotal{{Name: "owner", Tally: one}, {Name: "east-1", Tally: eight}})

@@ -36,7 +36,8 @@ func withChain(t *testing.T, test func(c *Chain)) {
 	t.Helper()
 	OnBothEngines(t, func(t *testing.T, database string) {
 		c := New(t, database, Shanghai)
-		if test(c); c.Damaged {
+		test(c)
+		if c.Damaged {
 			return
 		}
 		for _, name := range slices.Concat(api.Reports, api.Exports) {

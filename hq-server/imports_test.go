@@ -79,8 +79,10 @@ func TestNothingThatBecomesOfAnImportLetsItInAgain(t *testing.T) {
 func TestAReplacementAndOneMemberOfAnImportCanBeReversed(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		first := Do(c, api.Imports, importOf(opening("1", 7), opening("2", 3)))
-		before, fresher := cardNumbered(c, "1"), opening("1", 4)
-		*fresher.Cash, *fresher.Points = 1, 1
+		before := cardNumbered(c, "1")
+		fresher := opening("1", 4)
+		*fresher.Cash = 1
+		*fresher.Points = 1
 		Do(c, api.Reversals, reverse(Do(c, api.Imports, api.Import{Members: []api.Opening{fresher}, Replace: true}).ID))
 		Equal(c, cardNumbered(c, "1"), before)
 		Equal(c, Do(c, api.Imports, importOf(opening("1", 7))).Outcomes, map[api.ImportOutcome]int{})
@@ -109,7 +111,9 @@ func TestPacksOfOneProductAreToldApart(t *testing.T) {
 
 		renamed := with(8, 10, 10)
 		pack := &(*renamed.Members[0].Packs)[0]
-		renamed.Replace, pack.Product, pack.Name = false, c.Product(api.Product{Items: []api.Item{Facials(10)}}), "Special"
+		renamed.Replace = false
+		pack.Product = c.Product(api.Product{Items: []api.Item{Facials(10)}})
+		pack.Name = "Special"
 		Equal(c, Do(c, api.Imports, renamed).Outcomes, map[api.ImportOutcome]int{api.ImportDiffers: 1})
 	})
 }

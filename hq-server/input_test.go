@@ -71,7 +71,8 @@ var badBodies = []struct{ kind, body, field string }{
 
 func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		before, owner := count(c, "operations"), c.Credentials.Token
+		before := count(c, "operations")
+		owner := c.Credentials.Token
 		expect := func(got answer, field string) {
 			c.Helper()
 			if got.status != http.StatusBadRequest || got.Code != api.Invalid || got.Field != field || strings.Contains(got.body, "98x76") {

@@ -19,7 +19,9 @@ func feedFrom(c *Chain, by *client.Client, after api.Bookmark) (events []api.Eve
 	for {
 		feed, err := client.Ask(c.Context(), by, api.GetMemberEvents, api.FeedQuery{After: after})
 		Check(c, err)
-		if events, after = append(events, feed.Items...), feed.Bookmark; !feed.More {
+		events = append(events, feed.Items...)
+		after = feed.Bookmark
+		if !feed.More {
 			return events, after
 		}
 	}
@@ -86,7 +88,8 @@ func TestAChangeOfServiceThatOnlyGivesBackIsAnEvent(t *testing.T) {
 
 func TestAReaderThatKeepsUpWithTwoHQsMissesNothing(t *testing.T) {
 	withUnlimitedPass(t, func(c *Chain) {
-		both, west := []*client.Client{c.Owner, secondHQ(c)}, client.New(integration(c, "west", "reports"))
+		both := []*client.Client{c.Owner, secondHQ(c)}
+		west := client.New(integration(c, "west", "reports"))
 		_, start := feedFrom(c, c.Owner, "")
 		var writers sync.WaitGroup
 		defer writers.Wait()

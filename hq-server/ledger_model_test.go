@@ -98,7 +98,8 @@ func (m *shopModel) in(pack *packModel) []*pot {
 
 func leftIn(pots []*pot) (left, worth int64) {
 	for _, p := range pots {
-		left, worth = left+p.left, worth+p.worth(p.left)
+		left += p.left
+		worth += p.worth(p.left)
 	}
 	return left, worth
 }
@@ -117,7 +118,9 @@ func (d *deed) leftOf(p *pot) int64 {
 func (d *deed) take(pots []*pot, wanted int64, short ...api.Code) (cash int64) {
 	for _, p := range pots {
 		if n := min(wanted, d.leftOf(p)); n > 0 {
-			d.moves, wanted, cash = append(d.moves, move{pot: p, n: -n, line: d.line}), wanted-n, cash+p.worth(n)
+			d.moves = append(d.moves, move{pot: p, n: -n, line: d.line})
+			wanted -= n
+			cash += p.worth(n)
 		}
 	}
 	d.refuseIf(wanted > 0, short...)
@@ -137,7 +140,9 @@ func (d *deed) shut(pots []*pot) {
 
 func (d *deed) commit() {
 	for _, m := range d.moves {
-		if m.left, m.closed = m.left+m.n, m.closes; !slices.Contains(d.pots, m.pot) {
+		m.left += m.n
+		m.closed = m.closes
+		if !slices.Contains(d.pots, m.pot) {
 			d.pots = append(d.pots, m.pot)
 		}
 		if d.serves && m.branch != d.branch {
@@ -150,7 +155,8 @@ func (d *deed) commit() {
 	for _, p := range d.open(func(p *pot) bool { return p.kind == "points" && p.left < 0 }) {
 		forgiven := min(-p.left, p.lapsed)
 		d.owed[p.owner] += -p.left - forgiven
-		p.left, p.lapsed = 0, p.lapsed-forgiven
+		p.left = 0
+		p.lapsed -= forgiven
 	}
 	d.tidy()
 }
@@ -173,7 +179,8 @@ func (m *shopModel) payDebts() {
 	for owner := range m.owed {
 		for _, p := range m.of(owner, "points") {
 			paid := min(p.left, m.owed[owner])
-			p.left, m.owed[owner] = p.left-paid, m.owed[owner]-paid
+			p.left -= paid
+			m.owed[owner] -= paid
 		}
 	}
 }
@@ -189,7 +196,8 @@ func (m *shopModel) held(owner api.CardNumber, kind string) (n, cash int64) {
 	for _, hold := range m.holds {
 		for _, part := range hold.parts {
 			if !hold.ended && hold.owner == owner && part.kind == kind {
-				n, cash = n-part.n, cash-part.worth(part.n)
+				n -= part.n
+				cash -= part.worth(part.n)
 			}
 		}
 	}
@@ -205,7 +213,8 @@ func (m *shopModel) holdWith(key api.Key) *holdModel {
 
 // linesOf is those that a reversal takes. The coupon goes back with the last.
 func (d *deed) linesOf(target *deed, numbers []int) map[int]bool {
-	standing, lines := map[int]bool{}, map[int]bool{}
+	standing := map[int]bool{}
+	lines := map[int]bool{}
 	for line, undone := range target.undone {
 		if !undone {
 			standing[line] = true
@@ -236,9 +245,11 @@ func (d *deed) reverse(request api.Reverse) {
 	if d.refuseIf(len(target.undone) == 0, api.NothingToReverse) {
 		return
 	}
-	lines, hold := d.linesOf(target, request.Lines), d.holdWith(target.key)
+	lines := d.linesOf(target, request.Lines)
+	hold := d.holdWith(target.key)
 	d.refuseIf(hold != nil && hold.ended, api.HoldClosed)
-	d.branch, d.serves = target.branch, target.serves
+	d.branch = target.branch
+	d.serves = target.serves
 	for _, m := range target.moves {
 		if lines[m.line] {
 			d.refuseIf(m.closed && !m.closes, api.PackClosed)

@@ -71,7 +71,8 @@ func (r *shopRun) begin() {
 		now: r.Instant(), packs: map[api.PackID]*packModel{}, deeds: map[api.Key]*deed{}, cancelled: map[api.Key]bool{},
 		owed: map[api.CardNumber]int64{}, owes: map[api.BranchCode]int64{},
 	}
-	first, name := dayOf(r.Instant()), string(client.NewKey())
+	first := dayOf(r.Instant())
+	name := string(client.NewKey())
 	r.goods.Goods = api.GoodsCode(name)
 	Do(r.Chain, api.GoodsAdditions, api.Goods{Code: r.goods.Goods, Name: "Cream", Price: 50_00, PerMember: goodsEach})
 	batch := api.Batch{Percent: 50, Total: 4, PerMember: couponsEach, StartsOn: dateOf(first), EndsOn: dateOf(first + 2)}
@@ -81,7 +82,8 @@ func (r *shopRun) begin() {
 		branch := api.BranchCode(fmt.Sprint(name, i))
 		Do(r.Chain, api.Branches, api.Branch{Code: branch, Name: "Shop"})
 		Do(r.Chain, api.StockReceipts, api.ReceiveStock{Where: api.Where{Branch: branch}, Goods: r.goods.Goods, Count: 2})
-		r.branches, r.model.pots = append(r.branches, branch), append(r.model.pots, &pot{kind: "stock", name: string(branch), left: 2})
+		r.branches = append(r.branches, branch)
+		r.model.pots = append(r.model.pots, &pot{kind: "stock", name: string(branch), left: 2})
 	}
 	for range 3 {
 		who := newcomer(r.Chain).Card
@@ -93,7 +95,8 @@ func (r *shopRun) begin() {
 
 func (r *shopRun) flush(t *rapid.T) {
 	sent := r.planned
-	if r.planned = nil; len(sent) == 0 {
+	r.planned = nil
+	if len(sent) == 0 {
 		return
 	}
 	atOnce(r.Chain, len(sent), func(i int) (*client.Client, client.Operation) { return sent[i].to, sent[i].Operation })
@@ -125,8 +128,10 @@ func (r *shopRun) judge(t *rapid.T, op planned, event api.Event) {
 	if !d.refuseIf(d.cancelled[op.Key], api.Cancelled) {
 		op.rule(d)
 	}
-	if d.deeds[op.Key] = d; r.answer.Code != "" || len(d.refusals) > 0 {
-		if d.undone = nil; !slices.Contains(d.refusals, r.answer.Code) {
+	d.deeds[op.Key] = d
+	if r.answer.Code != "" || len(d.refusals) > 0 {
+		d.undone = nil
+		if !slices.Contains(d.refusals, r.answer.Code) {
 			t.Fatalf("%s %s: got %s, want the refusals %v", op.Kind, op.Body, event.Verdict, d.refusals)
 		}
 		return
@@ -148,7 +153,8 @@ func (r *shopRun) wait(t *rapid.T) {
 	r.flush(t)
 	r.Pass(oneOf(t, time.Minute, 13*time.Hour, 31*time.Hour))
 	r.model.now = r.Instant()
-	if r.model.tidy(); oneOf(t, false, true) {
+	r.model.tidy()
+	if oneOf(t, false, true) {
 		Check(r, r.sweeper.Sweep(r.Context()))
 	}
 }
@@ -160,14 +166,16 @@ func (r *shopRun) merge(t *rapid.T) {
 	}
 	r.flush(t)
 	Check(r, r.sweeper.Sweep(r.Context())) // or one record's lapsed points could pay the other's shortfall
-	from, into := r.members[1], r.members[0]
+	from := r.members[1]
+	into := r.members[0]
 	Do(r.Chain, api.Merges, api.Merge{OnCard: forCard(api.Who{Card: from}), Into: into})
 	r.model.merge(from, into)
 	r.members = slices.Delete(r.members, 1, 2)
 }
 
 func (r *shopRun) checkCard(t *rapid.T, who api.CardNumber) api.Card {
-	m, got := r.model, cardOf(r.Chain, api.Who{Card: who})
+	m := r.model
+	got := cardOf(r.Chain, api.Who{Card: who})
 	money, cash := leftIn(m.of(who, "money"))
 	points, _ := leftIn(m.of(who, "points"))
 	heldMoney, _ := m.held(who, "money")
@@ -252,14 +260,17 @@ func (m *shopModel) closing(members []api.CardNumber) liability {
 	for _, who := range members {
 		heldMoney, heldCash := m.held(who, "money")
 		heldPoints, _ := m.held(who, "points")
-		money, cash, points = money+heldMoney, cash+heldCash, points+heldPoints-m.owed[who]
+		money += heldMoney
+		cash += heldCash
+		points = points + heldPoints - m.owed[who]
 	}
 	return liability{Visits: visits, VisitsValue: value, Cash: cash, Total: value + cash, Bonus: money - cash, Points: points}
 }
 
 func (r *shopRun) checkBooks(t *rapid.T) {
 	var moved, closing liability
-	from, stock := dateOf(dayOf(r.Instant())-2), Ask(r.Chain, api.GetGoods, api.GoodsQuery{Code: r.goods.Goods}).Stock
+	from := dateOf(dayOf(r.Instant()) - 2)
+	stock := Ask(r.Chain, api.GetGoods, api.GoodsQuery{Code: r.goods.Goods}).Stock
 	for i, branch := range r.branches {
 		for _, row := range Ask(r.Chain, api.GetReport, api.ReportQuery{Name: "liability", Branch: branch, From: from}).Rows {
 			if row[0].Text == "closing" {
@@ -288,12 +299,15 @@ func TestARandomShopAgreesWithTheModel(t *testing.T) {
 		withFree.Bonus = 1
 		product := api.Product{Code: "long", Name: "Pack", Price: 1000_00, Items: []api.Item{withFree}}
 		Do(c, api.Products, product)
-		product.Code, product.ValidDays, product.Items[0].Bonus = "short", shortPack, 0
+		product.Code = "short"
+		product.ValidDays = shortPack
+		product.Items[0].Bonus = 0
 		Do(c, api.Products, product)
 		second := secondHQ(c)
 		// Mostly one HQ, because it keeps its rows only while nobody else writes.
 		start := shopRun{Chain: c, hqs: []*client.Client{c.Owner, c.Owner, c.Owner, second}, sweeper: c.Sweeper()}
-		start.position, start.accepted = new(api.Cursor), map[api.Kind]bool{}
+		start.position = new(api.Cursor)
+		start.accepted = map[api.Kind]bool{}
 		rapid.Check(t, func(t *rapid.T) {
 			r := start
 			r.begin()

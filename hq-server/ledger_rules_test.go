@@ -30,11 +30,15 @@ func (m *shopModel) named(kind, name string) []*pot {
 }
 
 func (d *deed) sell(request api.Sell, fromWallet, fromPoints int64) {
-	d.serves, d.undone = true, map[int]bool{}
-	who, half, packs := request.Card, d.useCoupon(request), 0
+	d.serves = true
+	d.undone = map[int]bool{}
+	who := request.Card
+	half := d.useCoupon(request)
+	packs := 0
 	earned := &pot{kind: "points", owner: who, last: dayOf(d.at) + pointsLast - 1}
 	for i, line := range request.Lines {
-		d.line, d.undone[i] = i, false
+		d.line = i
+		d.undone[i] = false
 		total := listPrice(line) / half
 		d.figure += total
 		paid := total * (4 - fromWallet - fromPoints) / 4
@@ -138,7 +142,8 @@ func (d *deed) openPack(id api.PackID, owner api.CardNumber, product api.Product
 	d.packs[id] = pack
 	d.fill(&pot{kind: "visits", owner: owner, pack: pack, price: paid, per: packVisits}, packVisits)
 	if product == "short" {
-		pack.first, pack.last = dayOf(d.at), dayOf(d.at)+shortPack-1
+		pack.first = dayOf(d.at)
+		pack.last = dayOf(d.at) + shortPack - 1
 	} else {
 		d.fill(&pot{kind: "visits", owner: owner, pack: pack}, 1)
 	}
@@ -165,7 +170,8 @@ func (m *shopModel) usable(who api.CardNumber) (packs []*packModel) {
 
 func (d *deed) redeem(request api.Redeem) {
 	var pots []*pot
-	packs, day := d.usable(request.Card), dayOf(d.at)
+	packs := d.usable(request.Card)
+	day := dayOf(d.at)
 	slices.SortStableFunc(packs, func(a, b *packModel) int { return cmp.Or(a.last, 1<<30) - cmp.Or(b.last, 1<<30) })
 	for _, pack := range packs {
 		if (pack.paused == 0 || d.at < pack.paused) && (pack.last == 0 || (pack.first <= day && day <= pack.last)) {
@@ -269,10 +275,13 @@ func (d *deed) endHold(key api.Key, captured int64) {
 	if d.refuseIf(hold == nil, api.UnknownHold) || d.refuseIf(hold.ended, api.HoldClosed) {
 		return
 	}
-	d.branch, d.serves, d.then = d.deeds[key].branch, true, hold.giveBack
+	d.branch = d.deeds[key].branch
+	d.serves = true
+	d.then = hold.giveBack
 	for _, part := range hold.parts {
 		if n := min(captured, -part.n); n > 0 {
-			d.moves, captured = append(d.moves, move{pot: part.pot, n: -n}), captured-n
+			d.moves = append(d.moves, move{pot: part.pot, n: -n})
+			captured -= n
 		}
 	}
 	d.refuseIf(captured > 0, api.OverHold)

@@ -37,22 +37,29 @@ func dateOf(day int) api.Day {
 }
 
 func (r *shopRun) checkOut(t *rapid.T) {
-	request, half, total := api.Sell{Who: r.who(t), Where: r.where(t), When: r.when(t)}, int64(1), int64(0)
+	request := api.Sell{Who: r.who(t), Where: r.where(t), When: r.when(t)}
+	half := int64(1)
+	total := int64(0)
 	if len(r.coupons) > 0 && oneOf(t, false, false, true) {
 		coupon := recent(t, r.coupons)
-		request.Coupon, request.Card, half = api.CouponCode(coupon.name), oneOf(t, coupon.owner, coupon.owner, request.Card), 2
+		request.Coupon = api.CouponCode(coupon.name)
+		request.Card = oneOf(t, coupon.owner, coupon.owner, request.Card)
+		half = 2
 	}
 	for range oneOf(t, 1, 1, 2, 3) {
 		line := oneOf(t, api.SaleLine{Product: "short"}, api.SaleLine{Product: "long"}, api.SaleLine{Service: "facial"}, r.goods)
-		request.Lines, total = append(request.Lines, line), total+listPrice(line)/half
+		request.Lines = append(request.Lines, line)
+		total += listPrice(line) / half
 	}
-	wallet, points := oneOf[int64](t, 0, 0, 1, 3), oneOf[int64](t, 0, 0, 1)
+	wallet := oneOf[int64](t, 0, 0, 1, 3)
+	points := oneOf[int64](t, 0, 0, 1)
 	for i, quarters := range []int64{wallet, 4 - wallet - points, points} {
 		if with := []api.Method{api.WithWallet, "wechat", api.WithPoints}[i]; quarters > 0 {
 			request.Pay = append(request.Pay, api.Payment{With: with, Amount: api.Money(total * quarters / 4)})
 		}
 	}
-	key, packs := plan(t, r, api.Sales, request, func(d *deed) { d.sell(request, wallet, points) }), 0
+	key := plan(t, r, api.Sales, request, func(d *deed) { d.sell(request, wallet, points) })
+	packs := 0
 	r.sales = append(r.sales, plannedSale{key, request})
 	for _, line := range request.Lines {
 		if line.Product != "" {
@@ -66,7 +73,8 @@ func (r *shopRun) checkOut(t *rapid.T) {
 func (r *shopRun) payAnotherWay(t *rapid.T) {
 	r.flush(t)
 	sale := recent(t, r.sales)
-	original, request := r.model.deeds[sale.key], inCashInstead(sale.request, sale.key)
+	original := r.model.deeds[sale.key]
+	request := inCashInstead(sale.request, sale.key)
 	if !slices.Contains(r.members, request.Card) || !original.modelsReplacement(request) {
 		t.Skip()
 	}
@@ -78,7 +86,8 @@ func (r *shopRun) payAnotherWay(t *rapid.T) {
 
 func (r *shopRun) visit(t *rapid.T) {
 	request := visiting(r.who(t), oneOf[api.Visits](t, 1, 1, 3))
-	request.Where, request.When = r.where(t), r.when(t)
+	request.Where = r.where(t)
+	request.When = r.when(t)
 	plan(t, r, api.Redemptions, request, func(d *deed) { d.redeem(request) })
 }
 
@@ -89,7 +98,8 @@ func (r *shopRun) undo(t *rapid.T) {
 
 func (r *shopRun) topUp(t *rapid.T) {
 	request := toppingUp(r.who(t), 800_00, oneOf[api.Money](t, 0, 200_00))
-	request.Where, request.When = r.where(t), r.when(t)
+	request.Where = r.where(t)
+	request.When = r.when(t)
 	stored := int64(request.Cash + *request.Bonus)
 	plan(t, r, api.TopUps, request, func(d *deed) {
 		d.fill(&pot{kind: "money", owner: request.Card, price: 800_00, per: stored}, stored)
@@ -97,7 +107,9 @@ func (r *shopRun) topUp(t *rapid.T) {
 }
 
 func (r *shopRun) movePoints(t *rapid.T) {
-	who, where, points := r.who(t), r.where(t), oneOf[api.Points](t, 100, 700)
+	who := r.who(t)
+	where := r.where(t)
+	points := oneOf[api.Points](t, 100, 700)
 	if last := dayOf(r.Instant()) + oneOf(t, 0, 1, 5); oneOf(t, false, true) {
 		request := api.Earn{Who: who, Where: where, Points: points, ExpiresOn: dateOf(last)}
 		plan(t, r, api.Earnings, request, func(d *deed) { d.fill(&pot{kind: "points", owner: who.Card, last: last}, int64(points)) })
@@ -110,12 +122,14 @@ func (r *shopRun) movePoints(t *rapid.T) {
 
 func (r *shopRun) startHold(t *rapid.T) {
 	request := holding(r.who(t), oneOf(t, api.Stake{Points: 100}, api.Stake{Points: 600}, api.Stake{Amount: 600_00}))
-	request.Where, request.Seconds = r.where(t), oneOf(t, 60, 40*3600)
+	request.Where = r.where(t)
+	request.Seconds = oneOf(t, 60, 40*3600)
 	r.stakes = append(r.stakes, capturing(plan(t, r, api.Holds, request, func(d *deed) { d.hold(request) }), request.Stake))
 }
 
 func (r *shopRun) finishHold(t *rapid.T) {
-	request, halves := recent(t, r.stakes), oneOf[int64](t, 2, 1, 0, 3)
+	request := recent(t, r.stakes)
+	halves := oneOf[int64](t, 2, 1, 0, 3)
 	request.Stake = api.Stake{Points: request.Points * api.Points(halves) / 2, Amount: request.Amount * api.Money(halves) / 2}
 	if end := func(d *deed) { d.endHold(request.Hold, int64(request.Points)+int64(request.Amount)) }; halves == 0 {
 		plan(t, r, api.Releases, request.Release, end)
@@ -186,7 +200,8 @@ func (r *shopRun) payBack(t *rapid.T) {
 // plan queues an operation, and half the time sends all that are queued.
 func plan[Request, Result any](t *rapid.T, r *shopRun, route api.Route[Request, Result], request Request, rule func(*deed)) api.Key {
 	op := client.Prepare(route, request)
-	r.planned, r.keys = append(r.planned, planned{op, oneOf(t, r.hqs...), rule}), append(r.keys, op.Key)
+	r.planned = append(r.planned, planned{op, oneOf(t, r.hqs...), rule})
+	r.keys = append(r.keys, op.Key)
 	if oneOf(t, true, false) {
 		r.flush(t)
 	}

@@ -23,11 +23,14 @@ func TestAProductsTermsHoldAtEachVisit(t *testing.T) {
 		Equal(c, cardOf(c, who).Packs[0].Unstarted, true)
 
 		c.Pass(oneDay)
-		massage, elsewhere := visiting(who, 1), visiting(who, 1)
-		massage.Service, elsewhere.Branch = "massage", "west"
+		massage := visiting(who, 1)
+		elsewhere := visiting(who, 1)
+		massage.Service = "massage"
+		elsewhere.Branch = "west"
 		Equal(c, Do(c, api.Redemptions, massage).Used, 3)
 		Do(c, api.Redemptions, visiting(who, 2))
-		pack, rows := cardOf(c, who).Packs[0], c.Redemptions(today.Plus(101))
+		pack := cardOf(c, who).Packs[0]
+		rows := c.Redemptions(today.Plus(101))
 		Equal(c, pack.LastDay, today.Plus(110))
 		Equal(c, *pack.Items[0].Remaining, 1)
 		Equal(c, pack.Items[0].FreeLeft, 1)
@@ -69,11 +72,13 @@ func TestPausingAndExtendingMoveTheLastDay(t *testing.T) {
 
 func TestNoReversalAfterATransferMintsVisits(t *testing.T) {
 	withChain(t, func(c *Chain) {
-		from, to := newcomer(c), newcomer(c)
+		from := newcomer(c)
+		to := newcomer(c)
 		type visitsLeft struct{ Giver, Receiver api.Visits }
 		left := func() visitsLeft { return visitsLeft{Giver: c.Left(from.Card), Receiver: c.Left(to.Card)} }
 		sold := c.Sell(from.Card, "ten")
-		pack, visit := sold.Packs[0].ID, Do(c, api.Redemptions, visiting(from, 4))
+		pack := sold.Packs[0].ID
+		visit := Do(c, api.Redemptions, visiting(from, 4))
 		giving := func(item int, visits api.Visits, to api.CardNumber) api.Transfer {
 			return api.Transfer{OnPack: forPack(pack), To: to, Item: item, Visits: visits}
 		}

@@ -28,7 +28,9 @@ func passesLuhn(number api.CardNumber) bool {
 
 func TestALostCardIsReplacedAndNoBalanceMoves(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		lost, counter, queued := api.Who{Card: card}, desk(c, "east"), Swipe(card, "")
+		lost := api.Who{Card: card}
+		counter := desk(c, "east")
+		queued := Swipe(card, "")
 		queued.At = new(c.Instant())
 		position := copiesSince(c, counter, "").Position
 		c.Pass(time.Minute)
@@ -65,14 +67,19 @@ func TestALostCardIsReplacedAndNoBalanceMoves(t *testing.T) {
 func TestEverythingFollowsAMerge(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		c.Member(friend, "ten")
-		from, between, into, second := api.Who{Card: card}, newcomer(c), api.Who{Card: friend}, secondHQ(c)
+		from := api.Who{Card: card}
+		between := newcomer(c)
+		into := api.Who{Card: friend}
+		second := secondHQ(c)
 		Do(c, api.TopUps, toppingUp(from, 100_00, 20_00))
 		Do(c, api.TopUps, toppingUp(into, 1_00, 0))
 		Do(c, api.Earnings, earning(from, 50, ""))
 		hold := Do(c, api.Holds, holding(from, api.Stake{Points: 5}))
 		claim := api.ClaimCoupon{Who: from, Batch: addBatch(c, api.Batch{Amount: 1, Total: 9})}
-		rare, coupon := stockUp(c, api.Goods{Code: "rare", PerMember: 1}, 9), Do(c, api.Coupons, claim).Code
-		bought, charged := Do(c, api.Sales, buying(from, rare)), Do(c, api.Redemptions, Swipe(card, "SO-1"))
+		rare := stockUp(c, api.Goods{Code: "rare", PerMember: 1}, 9)
+		coupon := Do(c, api.Coupons, claim).Code
+		bought := Do(c, api.Sales, buying(from, rare))
+		charged := Do(c, api.Redemptions, Swipe(card, "SO-1"))
 		c.Pass(4 * time.Hour)
 		suspected := Do(c, api.Redemptions, Swipe(friend, ""))
 		refused(c, second, api.Redemptions, Swipe(friend, "SO-1"), api.PossibleRepeat)
@@ -86,7 +93,8 @@ func TestEverythingFollowsAMerge(t *testing.T) {
 		Equal(c, c.Left(card), 19)
 		Equal(c, accepted(c, second, api.Redemptions, Swipe(friend, "SO-1")).Original, charged.ID)
 		soonAfter := Swipe(friend, "")
-		soonAfter.At, claim.Who = new(charged.At.Add(time.Hour)), into
+		soonAfter.At = new(charged.At.Add(time.Hour))
+		claim.Who = into
 		allRefused(c, second,
 			gets(api.PossibleRepeat, api.Redemptions, soonAfter), gets(api.LimitReached, api.Sales, buying(into, rare)),
 			gets(api.LimitReached, api.Coupons, claim), gets(api.HoldClosed, api.Releases, api.Release{Hold: hold.ID}),

@@ -78,7 +78,8 @@ func (m *model) redeem(v *modelVisit) string {
 	if m.repeats(v, order) {
 		return "possible_repeat"
 	}
-	if m.visits = append(m.visits, v); v.Order != "" {
+	m.visits = append(m.visits, v)
+	if v.Order != "" {
 		m.orders[order] = v
 		delete(m.ties, order)
 	}
@@ -86,7 +87,9 @@ func (m *model) redeem(v *modelVisit) string {
 }
 
 func (m *model) draw(v *modelVisit) (refusal string) {
-	day, wanted, held := dayOf(*v.At), int(v.Count), 0
+	day := dayOf(*v.At)
+	wanted := int(v.Count)
+	held := 0
 	byExpiry := make([]int, len(m.packs))
 	for i := range byExpiry {
 		byExpiry[i] = i
@@ -97,7 +100,8 @@ func (m *model) draw(v *modelVisit) (refusal string) {
 		if pack := m.packs[i]; slices.Contains(pack.services, v.Service) && (pack.last == 0 || (pack.first <= day && day <= pack.last)) {
 			room := cmp.Or(pack.perDay, 1000) - m.used(i, func(other *modelVisit) bool { return dayOf(*other.At) == day })
 			v.taken[i] = min(wanted, m.left(i), room)
-			wanted, held = wanted-v.taken[i], held+m.left(i)
+			wanted -= v.taken[i]
+			held += m.left(i)
 		}
 	}
 	switch {

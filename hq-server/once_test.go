@@ -17,7 +17,8 @@ func TestTheFoundingIncidentCostsOneVisit(t *testing.T) {
 		first := accepted(c, desk(c, "east"), api.Redemptions, Swipe(card, "SO-1"))
 		c.Pass(10 * time.Second)
 		callback := client.Prepare(api.Redemptions, Swipe(card, "SO-1"))
-		once, retried := send(c, c.Owner, callback), send(c, c.Owner, callback)
+		once := send(c, c.Owner, callback)
+		retried := send(c, c.Owner, callback)
 		Equal(c, retried, client.Verdict{Status: http.StatusOK, Body: once.Body, Replayed: true})
 
 		underNewKey := Do(c, api.Redemptions, Swipe(card, "SO-1"))
@@ -161,7 +162,8 @@ func TestOneKeySent200TimesAtOnce(t *testing.T) {
 		Equal(c, outcomes, map[string]int{"Created": 200})
 		replayed := 0
 		for _, verdict := range verdicts {
-			if Equal(c, verdict.Body, verdicts[0].Body); verdict.Replayed {
+			Equal(c, verdict.Body, verdicts[0].Body)
+			if verdict.Replayed {
 				replayed++
 			}
 		}

@@ -34,7 +34,8 @@ type openAPI struct {
 func TestTheDocumentHasEveryRouteAndEveryCode(t *testing.T) {
 	t.Parallel()
 	c := New(t, SQLite(t), Shanghai)
-	served, page := raw(c, c.Credentials.Token, "GET", "/v1/openapi.json", "").body, raw(c, c.Credentials.Token, "GET", "/v1/reference", "")
+	served := raw(c, c.Credentials.Token, "GET", "/v1/openapi.json", "").body
+	page := raw(c, c.Credentials.Token, "GET", "/v1/reference", "")
 	unconnected, err := hq.OpenAPI()
 	Check(t, err)
 	Equal(t, served, string(unconnected))
@@ -131,7 +132,8 @@ func TestRealAnswersMatchTheDocument(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		ledger, err := hq.Open(c.Context(), c.Database, hq.Options{Now: c.Now, Log: c.Logger})
 		Check(c, err)
-		server, direct := httptest.NewServer(Documented(c, ledger)), c.Credentials.URL
+		server := httptest.NewServer(Documented(c, ledger))
+		direct := c.Credentials.URL
 		defer func() {
 			c.Credentials.URL = direct
 			c.Use(c.Credentials.Token)
@@ -141,7 +143,8 @@ func TestRealAnswersMatchTheDocument(t *testing.T) {
 		c.Credentials.URL = server.URL
 		c.Use(c.Credentials.Token)
 
-		callers, counter := everyKindOfCaller(c), desk(c, "east")
+		callers := everyKindOfCaller(c)
+		counter := desk(c, "east")
 		done := accepted(c, counter, api.Redemptions, Swipe(card, "1")).ID
 		review := accepted(c, counter, api.Reviews, api.Review{Operation: done}).ID
 		Equal(c, Do(c, api.Redemptions, Swipe(card, "1")).Duplicate, true)
@@ -160,7 +163,8 @@ func TestRealAnswersMatchTheDocument(t *testing.T) {
 			method, path, _ := strings.Cut(pattern, " ")
 			body := strings.NewReplacer("DONE", string(done), "REVIEW", string(review)).Replace(routes[pattern].request)
 			if method == http.MethodGet && body != "" {
-				path, body = body, ""
+				path = body
+				body = ""
 			}
 			for _, name := range []string{"none", "read", "owner", "owner-token"} {
 				callers[name].getsPast(c, method, path, body)

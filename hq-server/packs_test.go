@@ -270,7 +270,8 @@ func TestThePerformerIsNamedAtTheSwipeOrLater(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		c.Hire("mei", api.Performer, "east")
 		c.Hire("lan", api.Performer, "east")
-		counter, swipe := desk(c, "east"), Swipe(card, "")
+		counter := desk(c, "east")
+		swipe := Swipe(card, "")
 		swipe.Performer = "mei"
 		visit := accepted(c, counter, api.Redemptions, swipe)
 		Equal(c, c.Redemptions(today)[0].Performer, "mei")

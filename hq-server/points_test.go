@@ -43,7 +43,8 @@ func TestSpendingTakesTheSoonestToExpireAndNamesIt(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		who := newcomer(c)
 		earned := Do(c, api.Earnings, earning(who, 100, ""))
-		first, second := Do(c, api.Spendings, spending(who, 20)), Do(c, api.Spendings, spending(who, 80))
+		first := Do(c, api.Spendings, spending(who, 20))
+		second := Do(c, api.Spendings, spending(who, 80))
 		Equal(c, earned.Balance, pointsOf(100, 100))
 		Equal(c, first.Balance, pointsOf(80, 80))
 		Equal(c, second.Balance, api.PointsBalance{})
@@ -53,7 +54,8 @@ func TestSpendingTakesTheSoonestToExpireAndNamesIt(t *testing.T) {
 			gets(api.NotEnoughPoints, api.Holds, holding(who, api.Stake{Points: 1})))
 
 		Do(c, api.Earnings, earning(who, 10, ""))
-		later, sooner := Do(c, api.Earnings, earning(who, 10, today.Plus(9))), Do(c, api.Earnings, earning(who, 10, today))
+		later := Do(c, api.Earnings, earning(who, 10, today.Plus(9)))
+		sooner := Do(c, api.Earnings, earning(who, 10, today))
 		Equal(c, Do(c, api.Spendings, spending(who, 15)).From,
 			[]api.Drawn{{Earning: sooner.ID, Points: 10}, {Earning: later.ID, Points: 5}})
 		c.Pass(10 * oneDay)
@@ -111,7 +113,8 @@ func TestHeldPointsOutliveTheirEarningUntilTheyAreReleased(t *testing.T) {
 		Do(c, api.Earnings, earning(who, 100, today))
 		request := holding(who, api.Stake{Points: 20})
 		request.Seconds = 7 * 86400
-		captured, released := Do(c, api.Holds, request), Do(c, api.Holds, request)
+		captured := Do(c, api.Holds, request)
+		released := Do(c, api.Holds, request)
 		pass(oneDay)
 		Equal(c, cardOf(c, who).Points, pointsOf(40, 0))
 		Equal(c, Do(c, api.Captures, capturing(captured.ID, api.Stake{})).Points, 20)
@@ -126,7 +129,8 @@ func TestHeldPointsOutliveTheirEarningUntilTheyAreReleased(t *testing.T) {
 func TestCaptureReleaseAndTwoSweepersRace(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		const holds = 120 // over two sweeps' worth
-		who, both := newcomer(c), []*client.Client{c.Owner, secondHQ(c)}
+		who := newcomer(c)
+		both := []*client.Client{c.Owner, secondHQ(c)}
 		Do(c, api.Earnings, earning(who, 1000, ""))
 		var keys []api.Key
 		atOnce(c, holds, func(i int) (*client.Client, client.Operation) {
@@ -137,7 +141,8 @@ func TestCaptureReleaseAndTwoSweepersRace(t *testing.T) {
 			return c.Owner, op
 		})
 		var sweeps sync.WaitGroup
-		sweepers, failures := []interface{ Sweep(context.Context) error }{c.Sweeper(), c.Sweeper()}, make([]error, 2)
+		sweepers := []interface{ Sweep(context.Context) error }{c.Sweeper(), c.Sweeper()}
+		failures := make([]error, 2)
 		_, verdicts := atOnce(c, 2*holds, func(i int) (*client.Client, client.Operation) {
 			if i == holds/2 {
 				c.Pass(time.Second)
@@ -153,14 +158,16 @@ func TestCaptureReleaseAndTwoSweepersRace(t *testing.T) {
 		sweeps.Wait()
 		Equal(c, failures, []error{nil, nil})
 		Check(c, sweepers[0].Sweep(c.Context()))
-		left, won := api.Points(1000), 0
+		left := api.Points(1000)
+		won := 0
 		for i, verdict := range verdicts {
 			if refusal := verdict.Refusal(); refusal != nil {
 				Equal(c, refusal.Code, api.HoldClosed)
 				continue
 			}
 			Equal(c, verdicts[i^1].Refusal() != nil, true)
-			left, won = left-api.Points(1-i%2), won+1
+			left -= api.Points(1 - i%2)
+			won += 1
 		}
 		Equal(c, cardOf(c, who).Points, pointsOf(left, left))
 		Equal(c, won+count(c, "entries WHERE cause = 'timed_out' AND quantity > 0"), holds)

@@ -48,21 +48,28 @@ func (r *run) expect(t *rapid.T, by *client.Client, op client.Operation, want st
 	verdict := send(r.Chain, by, op)
 	got := map[int]string{http.StatusCreated: "accepted", http.StatusOK: "duplicate"}[verdict.Status]
 	if refusal := verdict.Refusal(); refusal != nil {
-		if got = string(refusal.Code); slices.Contains([]api.Code{api.NoVisitsLeft, api.PackExpired, api.PackNotStarted}, refusal.Code) {
+		got = string(refusal.Code)
+		if slices.Contains([]api.Code{api.NoVisitsLeft, api.PackExpired, api.PackNotStarted}, refusal.Code) {
 			got = "no pack"
 		}
 	}
 	if got != want {
 		t.Fatalf("%s: got %s, want %s", op.Body, verdict.Body, want)
 	}
-	r.sent, r.verdicts, r.seen[got] = append(r.sent, op), append(r.verdicts, verdict), true
+	r.sent = append(r.sent, op)
+	r.verdicts = append(r.verdicts, verdict)
+	r.seen[got] = true
 }
 
 func (r *run) sell(t *rapid.T) {
 	i := rapid.IntRange(0, len(r.products)-1).Draw(t, "product")
-	request, pack := sale(api.SaleLine{Product: r.products[i]}), modelProducts[i]
-	if request.Card, request.At = r.card, r.instant(t); pack.last > 0 {
-		pack.first, pack.last = dayOf(*request.At), dayOf(*request.At)+pack.last-1
+	request := sale(api.SaleLine{Product: r.products[i]})
+	pack := modelProducts[i]
+	request.Card = r.card
+	request.At = r.instant(t)
+	if pack.last > 0 {
+		pack.first = dayOf(*request.At)
+		pack.last = dayOf(*request.At) + pack.last - 1
 	}
 	r.packs = append(r.packs, pack)
 	r.expect(t, r.Owner, client.Prepare(api.Sales, request), "accepted")
@@ -71,11 +78,13 @@ func (r *run) sell(t *rapid.T) {
 func (r *run) swipe(t *rapid.T) {
 	request := Swipe(r.card, rapid.SampledFrom([]api.Order{"", "A", "B", "C", "D"}).Draw(t, "order"))
 	request.Service = rapid.SampledFrom([]api.ServiceCode{"facial", "massage"}).Draw(t, "service")
-	request.Count, request.At = api.Visits(rapid.IntRange(1, 2).Draw(t, "count")), r.instant(t)
+	request.Count = api.Visits(rapid.IntRange(1, 2).Draw(t, "count"))
+	request.At = r.instant(t)
 	for _, v := range r.visits[:rapid.IntRange(0, len(r.visits)).Draw(t, "shown")] {
 		request.Again = append(request.Again, v.key)
 	}
-	by, op := rapid.IntRange(0, 2).Draw(t, "caller"), client.Prepare(api.Redemptions, request)
+	by := rapid.IntRange(0, 2).Draw(t, "caller")
+	op := client.Prepare(api.Redemptions, request)
 	r.expect(t, r.callers[by], op, r.redeem(&modelVisit{Redeem: request, key: op.Key, typed: by == 2}))
 }
 
@@ -83,7 +92,8 @@ func (r *run) undoOrRetry(t *rapid.T) {
 	if len(r.sent) == 0 {
 		t.Skip()
 	}
-	i, by := rapid.IntRange(0, len(r.sent)-1).Draw(t, "operation"), r.callers[rapid.IntRange(0, 1).Draw(t, "caller")]
+	i := rapid.IntRange(0, len(r.sent)-1).Draw(t, "operation")
+	by := r.callers[rapid.IntRange(0, 1).Draw(t, "caller")]
 	if op := r.sent[i]; op.Kind != api.Sales.Kind && rapid.Bool().Draw(t, "undo") {
 		r.expect(t, by, client.Prepare(api.Reversals, reverse(op.Key)), r.reverse(op.Key))
 	} else if again := send(r.Chain, by, op); !again.Replayed || string(again.Body) != string(r.verdicts[i].Body) {
@@ -112,7 +122,8 @@ func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
 		}
 		rapid.Check(t, func(t *rapid.T) {
 			r := start
-			r.orders, r.ties = map[modelOrder]*modelVisit{}, map[modelOrder]*modelVisit{}
+			r.orders = map[modelOrder]*modelVisit{}
+			r.ties = map[modelOrder]*modelVisit{}
 			r.card = Do(c, api.Members, api.NewMember{Name: "A"}).Card
 			t.Repeat(
 				map[string]func(*rapid.T){

@@ -36,7 +36,8 @@ func TestListsArePagedWithoutGapsOrRepeats(t *testing.T) {
 			page = Ask(c, api.GetEvents, api.After{After: page.Next})
 			for _, event := range page.Items {
 				position++
-				if Equal(c, event.Position.Position(), position); event.Kind == api.Redemptions.Kind {
+				Equal(c, event.Position.Position(), position)
+				if event.Kind == api.Redemptions.Kind {
 					committed = append(committed, event.ID)
 				}
 			}

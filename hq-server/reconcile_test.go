@@ -109,7 +109,8 @@ func differencesAfter(c *Chain, damage string) (found []string) {
 		Check(c, err)
 		books, err := reconcile.Run(store.Reading{Catalogue: names, Tx: tx}, api.Nothing{})
 		for _, d := range books.Differences {
-			if found = append(found, d.Figure+", "+d.Subject); d.Subject != "their checksum" {
+			found = append(found, d.Figure+", "+d.Subject)
+			if d.Subject != "their checksum" {
 				found[len(found)-1] += fmt.Sprintf(": %d, %d", d.Stored, d.Computed)
 			}
 		}
@@ -152,8 +153,10 @@ func TestTheNightlyCheckShowsDamageUntilAManagerRepairsIt(t *testing.T) {
 		repair := api.Repair{Damage: *found.Repair, Reason: "edited by hand"}
 		c.Hire("wes", api.Manager, "west")
 		c.Hire("eve", api.Manager, "east")
-		west, east := desk(c, "west"), desk(c, "east")
-		west, east = west.As(signIn(c, west, "wes")), east.As(signIn(c, east, "eve"))
+		west := desk(c, "west")
+		east := desk(c, "east")
+		west = west.As(signIn(c, west, "wes"))
+		east = east.As(signIn(c, east, "eve"))
 		elsewhere, err := client.Ask(c.Context(), west, api.GetSummary, api.SummaryQuery{Day: today})
 		Check(c, err)
 		Equal(c, elsewhere.Check.Reconciliation, api.Reconciliation{Differences: []api.Difference{}, More: 1})

@@ -27,13 +27,17 @@ func afterRestore(c *Chain, file string, till api.Credentials) (*Chain, *client.
 
 func TestARefillCannotBeForged(t *testing.T) {
 	t.Parallel()
-	c, other := New(t, SQLite(t), Shanghai), New(t, SQLite(t), Shanghai)
+	c := New(t, SQLite(t), Shanghai)
+	other := New(t, SQLite(t), Shanghai)
 	c.Member(card, "ten")
 	other.Member(card, "ten")
 	credentials, _ := enrol(c, "east")
-	file, till := backUp(c), client.New(credentials)
-	swipe, repeat := client.Prepare(api.Redemptions, Swipe(card, "")), client.Prepare(api.Redemptions, Swipe(card, ""))
-	charged, refusal := offer(swipe, send(c, till, swipe)), offer(repeat, send(c, till, repeat))
+	file := backUp(c)
+	till := client.New(credentials)
+	swipe := client.Prepare(api.Redemptions, Swipe(card, ""))
+	repeat := client.Prepare(api.Redemptions, Swipe(card, ""))
+	charged := offer(swipe, send(c, till, swipe))
+	refusal := offer(repeat, send(c, till, repeat))
 	Equal(t, send(c, c.Owner, swipe).Seal, "")
 	facts, signature, _ := strings.Cut(string(charged.Seal), ".")
 	_, refusalsSignature, _ := strings.Cut(string(refusal.Seal), ".")
@@ -45,7 +49,10 @@ func TestARefillCannotBeForged(t *testing.T) {
 		func(r *api.Refill) { r.Request = strings.Replace(r.Request, "{", `{"count":5,`, 1) },
 		func(r *api.Refill) { r.Verdict = strings.Replace(r.Verdict, `"remaining":9`, `"remaining":99`, 1) },
 		func(r *api.Refill) { r.Seal = api.Seal("e30." + signature) },
-		func(r *api.Refill) { *r, r.Seal = refusal, api.Seal(facts+"."+refusalsSignature) },
+		func(r *api.Refill) {
+			*r = refusal
+			r.Seal = api.Seal(facts + "." + refusalsSignature)
+		},
 		func(r *api.Refill) { *r = offer(swipe, send(other, desk(other, "east"), swipe)) },
 	} {
 		forged := charged
@@ -69,8 +76,10 @@ func TestARefusedEditStaysRefusedAndAResentOrderIsChargedOnce(t *testing.T) {
 	c := New(t, SQLite(t), Shanghai)
 	c.Member(card, "ten")
 	credentials, _ := enrol(c, "east")
-	file, till := backUp(c), client.New(credentials)
-	swipe, block := client.Prepare(api.Redemptions, Swipe(card, "1")), client.Prepare(api.Blocks, api.OnCard{Card: card, Reason: "lost"})
+	file := backUp(c)
+	till := client.New(credentials)
+	swipe := client.Prepare(api.Redemptions, Swipe(card, "1"))
+	block := client.Prepare(api.Blocks, api.OnCard{Card: card, Reason: "lost"})
 	charged := offer(swipe, send(c, till, swipe))
 	Do(c, api.Blocks, api.OnCard{Card: card, Reason: "lost"})
 	refusal := offer(block, send(c, till, block))

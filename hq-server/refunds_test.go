@@ -60,9 +60,11 @@ func TestOnlyAFirstPurchaseCoolsOffAndOnlyForSevenDays(t *testing.T) {
 			request.Cause = api.CoolingOff
 			return gets(api.NoCoolingOff, api.Refunds, request)
 		}
-		who, other := newcomer(c), newcomer(c)
+		who := newcomer(c)
+		other := newcomer(c)
 		Do(c, api.Reversals, reverse(c.Sell(who.Card, "ten").ID))
-		first, second := c.Sell(who.Card, "ten").Packs[0].ID, c.Sell(who.Card, "ten").Packs[0].ID
+		first := c.Sell(who.Card, "ten").Packs[0].ID
+		second := c.Sell(who.Card, "ten").Packs[0].ID
 		Do(c, api.Adjustments, api.Adjust{OnPack: forPack(first), Add: 1})
 		gift := Do(c, api.Transfers, api.Transfer{OnPack: forPack(second), To: other.Card, Visits: 5}).Given.ID
 		allRefused(c, c.Owner, coolingOff(second), coolingOff(gift))
@@ -78,9 +80,15 @@ func TestARefundClosesThePackUntilItIsReversed(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		who := newcomer(c)
 		sold := c.Sell(who.Card, "ten")
-		pack, visit := sold.Packs[0].ID, Do(c, api.Redemptions, visiting(who, 4))
-		stale, tooMuch, strangers, chosen := refunding(pack), refunding(pack), refunding(pack), refunding(pack)
-		stale.Quoted, tooMuch.Amount, strangers.Who = new(api.Money(700_00)), new(api.Money(1000_01)), newcomer(c)
+		pack := sold.Packs[0].ID
+		visit := Do(c, api.Redemptions, visiting(who, 4))
+		stale := refunding(pack)
+		tooMuch := refunding(pack)
+		strangers := refunding(pack)
+		chosen := refunding(pack)
+		stale.Quoted = new(api.Money(700_00))
+		tooMuch.Amount = new(api.Money(1000_01))
+		strangers.Who = newcomer(c)
 		allRefused(c, c.Owner,
 			gets(api.QuoteChanged, api.Refunds, stale), gets(api.OverPaid, api.Refunds, tooMuch),
 			gets(api.UnknownPack, api.Refunds, strangers), gets(api.UnknownPack, api.Refunds, refunding("nothing.1")))
@@ -89,7 +97,9 @@ func TestARefundClosesThePackUntilItIsReversed(t *testing.T) {
 		lookalike := client.Prepare(api.TopUps, toppingUp(who, 50_00, 0))
 		lookalike.Key = api.Key(pack)
 		send(c, c.Owner, lookalike)
-		chosen.Amount, chosen.Quoted, chosen.Who = new(api.Money(550_00)), new(api.Money(600_00)), who
+		chosen.Amount = new(api.Money(550_00))
+		chosen.Quoted = new(api.Money(600_00))
+		chosen.Who = who
 		refund := Do(c, api.Refunds, chosen)
 		Equal(c, refund.Amount, 550_00)
 		Equal(c, refund.Quote.Amount, 600_00)

@@ -266,7 +266,8 @@ func TestReplacingASaleTakesTheRightToUndoIt(t *testing.T) {
 			c.Hire(cashier, api.Cashier, "east")
 		}
 		c.Hire("eve", api.Manager, "east")
-		till, other := desk(c, "east"), desk(c, "east")
+		till := desk(c, "east")
+		other := desk(c, "east")
 		amy := till.As(signIn(c, till, "amy"))
 		sell := func() api.Sell {
 			request := packFromWallet(c)
@@ -303,7 +304,8 @@ func TestAReplacementIsRefilledInAnyOrder(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		request := packFromWallet(c)
 		credentials, _ := enrol(c, "east")
-		file, till := backUp(c), client.New(credentials)
+		file := backUp(c)
+		till := client.New(credentials)
 		sale := client.Prepare(api.Sales, request)
 		var lost []api.Refill
 		for _, op := range []client.Operation{

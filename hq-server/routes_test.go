@@ -169,7 +169,8 @@ func everyKindOfCaller(c *Chain) map[string]caller {
 }
 
 func (by caller) getsPast(c *Chain, method, path, body string) bool {
-	key, digest := client.NewKey(), api.Reading
+	key := client.NewKey()
+	digest := api.AnyRead
 	if method == http.MethodPost {
 		digest = api.DigestOf(api.Kind(strings.TrimPrefix(path, "/v1/")), key, []byte(body))
 		path = strings.Replace(path, "{id}", string(aHold), 1)
@@ -199,7 +200,8 @@ func TestEveryRouteAsEveryKindOfCaller(t *testing.T) {
 		}
 		Equal(c, slices.Sorted(maps.Keys(routes)), slices.Sorted(slices.Values(patterns)))
 
-		callers, counter := everyKindOfCaller(c), desk(c, "east")
+		callers := everyKindOfCaller(c)
+		counter := desk(c, "east")
 		done := accepted(c, counter, api.Redemptions, Swipe(card, "")).ID
 		review := accepted(c, counter, api.Reviews, api.Review{Operation: done}).ID
 		hold := client.Prepare(
@@ -213,7 +215,8 @@ func TestEveryRouteAsEveryKindOfCaller(t *testing.T) {
 			method, path, _ := strings.Cut(pattern, " ")
 			body := strings.NewReplacer("DONE", string(done), "REVIEW", string(review)).Replace(route.request)
 			if method == http.MethodGet && body != "" {
-				path, body = body, ""
+				path = body
+				body = ""
 			}
 			for name, by := range callers {
 				if want := slices.Contains(strings.Fields(route.allowed), name); by.getsPast(c, method, path, body) != want {

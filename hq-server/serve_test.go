@@ -13,7 +13,8 @@ import (
 
 // Nothing listens here: the addresses are only what Listen would have bound.
 func TestOffLoopbackHQSpeaksTLSUnlessToldOtherwise(t *testing.T) {
-	database, pem := filepath.Join(t.TempDir(), "hq.db"), filepath.Join(t.TempDir(), "operator.pem")
+	database := filepath.Join(t.TempDir(), "hq.db")
+	pem := filepath.Join(t.TempDir(), "operator.pem")
 	if _, err := Init(t.Context(), database, api.Chain{Name: "A", Timezone: "UTC", Cutoff: "04:00", Currency: "CNY"}); err != nil {
 		t.Fatal(err)
 	}

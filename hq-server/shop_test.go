@@ -57,7 +57,8 @@ func buying(who api.Who, lines ...api.SaleLine) api.Sell {
 // paying is a facial at any price, paid one way.
 func paying(who api.Who, with api.Method, amount api.Money) api.Sell {
 	request := buying(who, api.SaleLine{Service: "facial", Price: &amount})
-	request.Reason, request.Pay = "agreed", []api.Payment{{With: with, Amount: amount}}
+	request.Reason = "agreed"
+	request.Pay = []api.Payment{{With: with, Amount: amount}}
 	return request
 }
 
@@ -84,7 +85,8 @@ func reversingLines(operation api.Key, lines ...int) api.Reverse {
 
 func stockUp(c *Chain, goods api.Goods, count api.Count) api.SaleLine {
 	c.Helper()
-	goods.Name, goods.Price = "Cream", 50_00
+	goods.Name = "Cream"
+	goods.Price = 50_00
 	Do(c, api.GoodsAdditions, goods)
 	Do(c, api.StockReceipts, api.ReceiveStock{Where: atEast, Goods: goods.Code, Count: count})
 	return api.SaleLine{Goods: goods.Code}
@@ -98,9 +100,12 @@ func stockOf(c *Chain, line api.SaleLine) api.Count {
 // addBatch fills in what a case does not care about.
 func addBatch(c *Chain, batch api.Batch) api.BatchCode {
 	c.Helper()
-	batch.Code, batch.Name, batch.Total = api.BatchCode(client.NewKey()), "Offer", max(batch.Total, 1)
+	batch.Code = api.BatchCode(client.NewKey())
+	batch.Name = "Offer"
+	batch.Total = max(batch.Total, 1)
 	if batch.StartsOn == "" {
-		batch.StartsOn, batch.EndsOn = today, today.Plus(30)
+		batch.StartsOn = today
+		batch.EndsOn = today.Plus(30)
 	}
 	Do(c, api.Batches, batch)
 	return batch.Code
@@ -124,7 +129,9 @@ func wholeStatement(c *Chain, query api.StatementQuery) (movements []api.Movemen
 	c.Helper()
 	for {
 		page := Ask(c, api.GetStatement, query)
-		if movements, query.After = append(movements, page.Items...), page.Next; page.Next == "" {
+		movements = append(movements, page.Items...)
+		query.After = page.Next
+		if page.Next == "" {
 			return movements
 		}
 	}

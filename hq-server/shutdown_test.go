@@ -23,9 +23,11 @@ func TestStoppingFinishesWhatIsInHand(t *testing.T) {
 		Check(c, err)
 		serving, stop := context.WithCancel(c.Context())
 		defer stop()
-		stopped, answered := make(chan error, 1), make(chan error, 10)
+		stopped := make(chan error, 1)
+		answered := make(chan error, 10)
 		go func() { stopped <- listener.Serve(serving) }()
-		second, sent := *c, api.Visits(0)
+		second := *c
+		sent := api.Visits(0)
 		second.Credentials.Address = listener.Address
 
 		Check(c, byHand(c, func(tx *db.Tx) error {

@@ -13,8 +13,11 @@ import (
 func TestTheStatementSaysWhoDidWhatAndWhichDesksAreSilent(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		c.Hire("amy", api.Cashier, "west")
-		counter, swipe := desk(c, "west"), Swipe(card, "SO-1")
-		swipe.Branch, swipe.At, swipe.Performer = "west", new(c.Instant()), "amy"
+		counter := desk(c, "west")
+		swipe := Swipe(card, "SO-1")
+		swipe.Branch = "west"
+		swipe.At = new(c.Instant())
+		swipe.Performer = "amy"
 		amy := counter.As(signIn(c, counter, "amy"))
 		c.Pass(time.Hour)
 		visit := accepted(c, amy, api.Redemptions, swipe)
@@ -57,7 +60,8 @@ func balancesOf(t interface{ Fatalf(string, ...any) }, movements []api.Movement)
 		if m.Balance == nil {
 			continue
 		}
-		if balances[name] += m.Change; balances[name] != *m.Balance {
+		balances[name] += m.Change
+		if balances[name] != *m.Balance {
 			t.Fatalf("%+v has the balance %d, and what came before adds up to %d", m, *m.Balance, balances[name])
 		}
 	}

@@ -47,7 +47,8 @@ func TestCashAndBonusAreSpentInProportionAndComeBackApart(t *testing.T) {
 func TestTheBonusFollowsTheTiersAndCashStopsAtTheCap(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		setUp(c, api.Settings{WalletCap: 2000_00, BonusTiers: []api.Tier{{From: 1000_00, Bonus: 150_00}, {From: 500_00, Bonus: 50_00}}})
-		who, counter := newcomer(c), desk(c, "east")
+		who := newcomer(c)
+		counter := desk(c, "east")
 		for cash, bonus := range map[api.Money]api.Money{499_99: 0, 500_00: 50_00, 1000_00: 150_00} {
 			Equal(c, accepted(c, counter, api.TopUps, api.TopUp{Who: who, Where: atEast, Cash: cash}).Bonus, bonus)
 		}
@@ -66,7 +67,8 @@ func TestTheBonusFollowsTheTiersAndCashStopsAtTheCap(t *testing.T) {
 
 func TestAMembersPINGuardsTheirMoney(t *testing.T) {
 	withChain(t, func(c *Chain) {
-		who, counter := newcomer(c), desk(c, "east")
+		who := newcomer(c)
+		counter := desk(c, "east")
 		Do(c, api.TopUps, toppingUp(who, 1000_00, 0))
 		accepted(c, counter, api.MemberPINs, api.MemberPIN{Card: who.Card, PIN: "1357"})
 		key := client.NewKey()
@@ -102,13 +104,18 @@ func TestAMembersPINGuardsTheirMoney(t *testing.T) {
 func TestACashierHasNoWayRoundAManager(t *testing.T) {
 	withChain(t, func(c *Chain) {
 		c.Hire("meg", api.Manager, "east")
-		who, other, counter := newcomer(c), newcomer(c), desk(c, "east")
-		meg, pack := counter.As(signIn(c, counter, "meg")), c.Sell(who.Card, "ten").Packs[0].ID
+		who := newcomer(c)
+		other := newcomer(c)
+		counter := desk(c, "east")
+		meg := counter.As(signIn(c, counter, "meg"))
+		pack := c.Sell(who.Card, "ten").Packs[0].ID
 		cream := stockUp(c, api.Goods{Code: "cream"}, 5)
 		Do(c, api.TopUps, toppingUp(who, 500_00, 0))
 		cream.Price = new(api.Money(1))
-		cheapCream, cheapFacial := buying(who, cream), paying(who, api.WithWallet, 1)
-		cheapCream.Offline, cheapFacial.Offline = true, true // a desk that is cut off sells neither
+		cheapCream := buying(who, cream)
+		cheapFacial := paying(who, api.WithWallet, 1)
+		cheapCream.Offline = true
+		cheapFacial.Offline = true // a desk that is cut off sells neither
 		allRefused(c, counter,
 			gets(api.NeedsManager, api.Sales, cheapCream), gets(api.NeedsManager, api.Sales, cheapFacial),
 			gets(api.NeedsManager, api.Earnings, earning(who, 1, "")), gets(api.NeedsManager, api.Refunds, refunding(pack)),
@@ -131,8 +138,11 @@ func TestACashierHasNoWayRoundAManager(t *testing.T) {
 
 		// Nor does an earlier time let a lost card spend.
 		coupon := couponFor(c, who, api.Batch{Amount: 1})
-		fromWallet, withCoupon := paying(who, api.WithWallet, 150_00), buying(who, api.SaleLine{Service: "facial"})
-		fromWallet.At, withCoupon.At, withCoupon.Coupon = new(c.Instant()), new(c.Instant()), coupon
+		fromWallet := paying(who, api.WithWallet, 150_00)
+		withCoupon := buying(who, api.SaleLine{Service: "facial"})
+		fromWallet.At = new(c.Instant())
+		withCoupon.At = new(c.Instant())
+		withCoupon.Coupon = coupon
 		c.Pass(time.Minute)
 		accepted(c, counter, api.Blocks, forCard(who))
 		allRefused(c, counter, gets(api.CardBlocked, api.Sales, fromWallet), gets(api.CardBlocked, api.Sales, withCoupon),

@@ -26,7 +26,8 @@ import (
 
 // runJobs is one more HQ process, as far as the background work goes.
 func runJobs(c *Chain, options hq.Options) (stop func()) {
-	if options.Now = c.Now; options.Log == nil {
+	options.Now = c.Now
+	if options.Log == nil {
 		options.Log = c.Logger
 	}
 	ledger, err := hq.Open(c.Context(), c.Database, options)
@@ -64,7 +65,8 @@ func newReceiver(c *Chain, kinds ...api.Kind) *receiver {
 	r := &receiver{chain: c, requests: make(chan received, 1000)}
 	r.answers(http.StatusNoContent)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		answer, got := *r.answer.Load(), received{header: request.Header}
+		answer := *r.answer.Load()
+		got := received{header: request.Header}
 		got.body, _ = io.ReadAll(request.Body)
 		if err := errors.Join(json.Unmarshal(got.body, &got.Delivery), CheckDelivery(got.body)); err != nil {
 			c.Error(err)
@@ -144,7 +146,8 @@ func afterAPoll(c *Chain) {
 
 func TestAReceiverIsToldOfEachDeductionOnce(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		everything, changes := newReceiver(c), newReceiver(c, "service-changes", "reversals")
+		everything := newReceiver(c)
+		changes := newReceiver(c, "service-changes", "reversals")
 		runJobs(c, onLoopback)
 		op := client.Prepare(api.Redemptions, Swipe(card, "1001"))
 		op.Key = "order.1001"
@@ -167,10 +170,12 @@ func TestAReceiverIsToldOfEachDeductionOnce(t *testing.T) {
 
 func TestAFailedEventIsRetriedInOrderWithBackoffAcrossRestarts(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		r, stop := newReceiver(c, "redemptions"), runJobs(c, onLoopback)
+		r := newReceiver(c, "redemptions")
+		stop := runJobs(c, onLoopback)
 		r.gets(orderedVisit(c))
 		r.answers(http.StatusInternalServerError)
-		first, second := orderedVisit(c), orderedVisit(c)
+		first := orderedVisit(c)
+		second := orderedVisit(c)
 		attempt := r.gets(first)
 		for failures, about := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second} {
 			status := r.hasFailed(failures + 1)
@@ -197,10 +202,12 @@ func TestAFailedEventIsRetriedInOrderWithBackoffAcrossRestarts(t *testing.T) {
 
 func TestAReceiverThatHangsDelaysNoSwipeAndNoOtherReceiver(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		slow, quick := newReceiver(c), newReceiver(c)
+		slow := newReceiver(c)
+		quick := newReceiver(c)
 		abandoned := make(chan struct{})
 		slow.does(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done(); close(abandoned) })
-		stop, first := runJobs(c, onLoopback), orderedVisit(c)
+		stop := runJobs(c, onLoopback)
+		first := orderedVisit(c)
 		slow.gets(first)
 		quick.gets(first)
 		second := orderedVisit(c)
@@ -266,11 +273,13 @@ func TestDeliveryWritesOnlyToBeginAndEndATurn(t *testing.T) {
 
 func TestAFrozenProcessLosesItsTurnAndCannotUndoAnothersProgress(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		r, thaw := newReceiver(c, "redemptions"), make(chan struct{})
+		r := newReceiver(c, "redemptions")
+		thaw := make(chan struct{})
 		r.does(func(w http.ResponseWriter, _ *http.Request) { <-thaw; w.WriteHeader(http.StatusGone) })
 		release := sync.OnceFunc(func() { close(thaw) })
 		defer release()
-		stopFrozen, first := runJobs(c, onLoopback), orderedVisit(c)
+		stopFrozen := runJobs(c, onLoopback)
+		first := orderedVisit(c)
 		r.gets(first)
 		r.answers(http.StatusOK)
 		runJobs(c, onLoopback)
@@ -293,7 +302,8 @@ func TestTheOwnerSkipsReplaysPausesAndRemoves(t *testing.T) {
 		edit := func(after api.Cursor) { Do(c, api.WebhookEdits, api.WebhookForm{Webhook: r.Webhook, After: after}) }
 		r.answers(http.StatusBadRequest, "Retry-After", "600")
 		runJobs(c, onLoopback)
-		first, second := orderedVisit(c), orderedVisit(c)
+		first := orderedVisit(c)
+		second := orderedVisit(c)
 		r.gets(first)
 		stuck := r.hasFailed(1)
 		Equal(c, stuck.RetryAt, c.Instant().Add(10*time.Minute))
@@ -337,10 +347,13 @@ func TestARotatedSecretSignsForOneMoreDay(t *testing.T) {
 
 func TestLoopbackIsRefusedUnlessAllowedAndNoRedirectIsFollowed(t *testing.T) {
 	withCard(t, func(c *Chain) {
-		byAddress, byName, elsewhere := newReceiver(c), newReceiver(c), newReceiver(c, "sales")
+		byAddress := newReceiver(c)
+		byName := newReceiver(c)
+		elsewhere := newReceiver(c, "sales")
 		byName.URL = strings.Replace(byName.URL, "127.0.0.1", "localhost", 1)
 		Do(c, api.WebhookEdits, api.WebhookForm{Webhook: byName.Webhook})
-		stop, first := runJobs(c, hq.Options{}), orderedVisit(c)
+		stop := runJobs(c, hq.Options{})
+		first := orderedVisit(c)
 		for _, r := range []*receiver{byAddress, byName} {
 			Equal(c, strings.Contains(r.hasFailed(1).Failure, "--private-webhooks"), true)
 			Equal(c, len(r.requests), 0)
@@ -374,7 +387,8 @@ func TestNothingIsSentToAnUntrustedCertificate(t *testing.T) {
 func TestNoSecretReachesAVerdictTheAuditTrailOrTheLog(t *testing.T) {
 	withCard(t, func(c *Chain) {
 		var log bytes.Buffer
-		r, stop := newReceiver(c), runJobs(c, hq.Options{PrivateWebhooks: true, Log: slog.New(slog.NewTextHandler(&log, nil))})
+		r := newReceiver(c)
+		stop := runJobs(c, hq.Options{PrivateWebhooks: true, Log: slog.New(slog.NewTextHandler(&log, nil))})
 		r.does(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 		rotation := client.Prepare(api.WebhookRotations, api.NamedWebhook{Name: r.Name})
 		Equal(c, bytes.Contains(send(c, c.Owner, rotation).Body, []byte("whsec_")), true)

@@ -102,7 +102,7 @@ func (o *Outbox) enrolmentRequest() api.Enrol {
 			request.QueuedAt = entry.Branch
 		}
 		if entry.Seal != "" {
-			request.Settled = entry.Key
+			request.Decided = entry.Key
 		}
 	}
 	if len(o.entries) > 0 {

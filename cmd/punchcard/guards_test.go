@@ -122,7 +122,8 @@ func TestTheFaultRunMissesNoGuard(t *testing.T) {
 			for _, engine := range strings.Split(string(output), "=== RUN   TestFaults/")[1:] {
 				name, _, _ := strings.Cut(engine, "\n")
 				_, finding, found := strings.Cut(engine, guard.finding)
-				if finding, _, _ = strings.Cut(finding, "\n"); !found {
+				finding, _, _ = strings.Cut(finding, "\n")
+				if !found {
 					t.Errorf("on %s it did not find that %s", name, guard.finding)
 				}
 				t.Log(name+":", guard.finding+finding)
@@ -135,7 +136,8 @@ func TestTheFaultRunMissesNoGuard(t *testing.T) {
 }
 
 func overlayOf(t *testing.T, cuts []cut) (path string) {
-	scratch, copies := t.TempDir(), map[string]string{}
+	scratch := t.TempDir()
+	copies := map[string]string{}
 	for _, c := range cuts {
 		original, err := filepath.Abs(filepath.Join("../..", c.file))
 		Check(t, err)

@@ -124,7 +124,7 @@ type Enrol struct {
 	Was      TokenName  `json:"was,omitempty" doc:"The desk's name until now, if it had one."`
 	Chain    ChainID    `json:"chain,omitempty" maxLength:"64" doc:"The chain whose operations the desk holds."`
 	Outbox   string     `json:"outbox,omitempty" format:"uuid" doc:"In place of the chain, if the desk was never told that."`
-	Settled  Key        `json:"settled,omitempty" doc:"With the outbox: an operation that the desk has a verdict for."`
+	Decided  Key        `json:"settled,omitempty" doc:"With the outbox: an operation that the desk has a verdict for."`
 }
 
 // A ChainID tells one chain from all others, whatever their names. A restore keeps it.

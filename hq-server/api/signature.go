@@ -14,8 +14,8 @@ import (
 // Digest identifies one request, to the byte.
 type Digest string
 
-// Reading is the digest that is signed for any GET, in place of a digest of that request.
-const Reading Digest = "reading"
+// AnyRead is the digest that is signed for any GET, in place of a digest of that request.
+const AnyRead Digest = "reading"
 
 // DigestOf identifies an operation's request.
 func DigestOf(kind Kind, key Key, body []byte) Digest {

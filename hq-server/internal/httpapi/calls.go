@@ -71,7 +71,7 @@ func call[Request, Result any](s *Server, route api.Call[Request, Result], right
 		Result:  reflect.TypeFor[Result](),
 	}
 	s.handle(described, func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
-		caller.Actor, err = s.actor(r, caller, nil, api.Reading)
+		caller.Actor, err = s.actor(r, caller, nil, api.AnyRead)
 		if err != nil {
 			return err
 		}

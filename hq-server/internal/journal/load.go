@@ -23,7 +23,7 @@ func loads(view *ledger.View) []db.Step {
 		cardLots.Of(cards, func(_ api.CardNumber, lot ledger.Lot) { view.LoadHolding(lot.Member, lot) }),
 		membersByKey.Of(kept.Members.Missing(), kept.Members.Put),
 		membersByID.Of(loaded.Holders.Missing(), loaded.Holders.Put),
-		firstPurchases.Of(loaded.Firsts.Missing(), loaded.Firsts.Put),
+		firstPurchases.Of(loaded.FirstPurchases.Missing(), loaded.FirstPurchases.Put),
 		lots.Of(kept.Lots.Missing(), kept.Lots.Put),
 		holdings.Of(kept.Holdings.Missing(), view.LoadHolding),
 		namedLots.Of(kept.Named.Missing(), view.LoadNamed),

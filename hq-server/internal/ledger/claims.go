@@ -148,10 +148,10 @@ type Charge struct {
 	Same     bool // it was for just what is asked for now
 }
 
-// Duplicates decides a request whose order was charged before. It returns true if the request asks for
+// IsDuplicateOf decides a request whose order was charged before. It returns true if the request asks for
 // the same again, within 24 hours. It returns false, to let the request go ahead, if the first charge
 // was reversed and the request's "again" names it. Anything else is refused.
-func (d *Draft) Duplicates(first Charge, again []api.Key) (bool, error) {
+func (d *Draft) IsDuplicateOf(first Charge, again []api.Key) (bool, error) {
 	earlier := []api.Earlier{first.Earlier}
 	switch {
 	case first.Reversed && slices.Contains(again, first.ID):
@@ -165,9 +165,9 @@ func (d *Draft) Duplicates(first Charge, again []api.Key) (bool, error) {
 	}
 }
 
-// HeldBy makes a refusal that lists the operation which holds a claim. If that operation has no
+// RefuseAsTaken makes a refusal that lists the operation which holds a claim. If that operation has no
 // branch, it is listed under the given one.
-func (d *Draft) HeldBy(claim Claim, branch BranchID, code api.Code, detail string) *api.Problem {
+func (d *Draft) RefuseAsTaken(claim Claim, branch BranchID, code api.Code, detail string) *api.Problem {
 	holder, _ := d.Record(claim.Holder)
 	earlier := api.Earlier{ID: claim.Holder, At: holder.At, Branch: d.Branches.Get(cmp.Or(holder.Branch, branch)).Code}
 	return InTheWay(code, detail, []api.Earlier{earlier})

@@ -93,8 +93,8 @@ func (d *Draft) Member(who api.Who) (Member, error) {
 	}
 }
 
-// Serve finds the member, records the operation as theirs, and refuses an implausible time.
-func (d *Draft) Serve(who api.Who) (Member, error) {
+// Identify finds the member, records the operation as theirs, and refuses an implausible time.
+func (d *Draft) Identify(who api.Who) (Member, error) {
 	member, err := d.Member(who)
 	if err != nil {
 		return member, err

@@ -14,7 +14,7 @@ func (d *Draft) StandIn(key api.Key) error {
 		return nil
 	}
 	if claim.Turn > 0 {
-		return d.HeldBy(claim, d.Op.Branch, api.AlreadyReversed, "another operation has taken that one's place already")
+		return d.RefuseAsTaken(claim, d.Op.Branch, api.AlreadyReversed, "another operation has taken that one's place already")
 	}
 	d.Take(claim)
 	_, seen := d.Record(key)

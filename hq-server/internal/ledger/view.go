@@ -37,16 +37,16 @@ type Kept struct {
 
 // Loaded is the rows that are dropped when the batch ends.
 type Loaded struct {
-	Records Table[api.Key, Record]
-	Holders Table[MemberID, Member]
-	Firsts  Table[MemberID, OperationID]
-	Entries Table[OperationID, []Entry]
-	Uses    Table[OperationID, []Use]
-	Takings Table[OperationID, []Taking]
-	Claims  Table[ClaimKey, Claim]
-	Probes  Table[Probe, []Redemption]
-	Visits  Table[OperationID, Redemption]
-	Reviews Table[api.Key, Review]
+	Records        Table[api.Key, Record]
+	Holders        Table[MemberID, Member]
+	FirstPurchases Table[MemberID, OperationID]
+	Entries        Table[OperationID, []Entry]
+	Uses           Table[OperationID, []Use]
+	Takings        Table[OperationID, []Taking]
+	Claims         Table[ClaimKey, Claim]
+	Probes         Table[Probe, []Redemption]
+	Visits         Table[OperationID, Redemption]
+	Reviews        Table[api.Key, Review]
 }
 
 // LoadCard stores a card's member, and marks their holdings as loaded. So the caller must go on to
@@ -133,7 +133,7 @@ func (v *View) MemberWithID(id MemberID) Member { return get(v, &v.Loaded.Holder
 
 // FirstPurchase is the operation that first sold a member a pack or stored money.
 func (v *View) FirstPurchase(member MemberID) OperationID {
-	stored := get(v, &v.Loaded.Firsts, member)
+	stored := get(v, &v.Loaded.FirstPurchases, member)
 	if stored != 0 {
 		return stored
 	}

@@ -16,12 +16,14 @@ func TestDaysFollowEachOtherWhateverTheClocksDo(t *testing.T) {
 		days, err := calendar.New(chain[0], chain[1])
 		Check(t, err)
 		at := *At("2026-01-01T00:00:00Z")
-		day, changes := days.Day(at), 0
+		day := days.Day(at)
+		changes := 0
 		for range 365 * 24 * 12 {
 			at = at.Add(5 * time.Minute)
 			if next := days.Day(at); next != day {
 				Equal(t, next, day.Plus(1))
-				day, changes = next, changes+1
+				day = next
+				changes += 1
 			}
 		}
 		Equal(t, changes, 365)

@@ -99,7 +99,7 @@ func FillDetails(e store.Edit, request api.Import) (api.Saved, error) {
 	for _, member := range request.Members {
 		now := found[member.Card].completedBy(member)
 		if now != found[member.Card] && !seen[now.id] {
-			steps = append(steps, members.Rename(now.id, now.NewMember, e.Op.ID)...)
+			steps = append(steps, members.StoreDetails(now.id, now.NewMember, e.Op.ID)...)
 			seen[now.id] = true
 		}
 	}

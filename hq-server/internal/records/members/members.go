@@ -47,7 +47,7 @@ func find(e store.Edit, card api.CardNumber) (person, error) {
 // save runs an edit's steps and stores the member's details. That gives the member a
 // new version, by which the desks' caches see that something has changed.
 func (p person) save(e store.Edit, more ...db.Step) (api.Saved, error) {
-	return e.Op.Saved(), e.Tx.Run(append(more, Rename(p.ID, p.details, e.Op.ID)...)...)
+	return e.Op.Saved(), e.Tx.Run(append(more, StoreDetails(p.ID, p.details, e.Op.ID)...)...)
 }
 
 // Edit changes a member's name or phone number.

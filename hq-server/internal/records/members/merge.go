@@ -38,7 +38,7 @@ func Merge(e store.Edit, request api.Merge) (api.Saved, error) {
 		into.Former = append(into.Former, id)
 		steps = append(steps, db.Statement(`UPDATE members SET merged_into = $2, pin_hash = '' WHERE id = $1`, id, into.ID))
 	}
-	steps = append(steps, Rename(from.ID, api.NewMember{}, e.Op.ID)...)
+	steps = append(steps, StoreDetails(from.ID, api.NewMember{}, e.Op.ID)...)
 	steps = append(steps, db.Statement(`UPDATE members SET former = $2 WHERE id = $1`, into.ID, db.JSON{Of: into.Former}))
 	into.details.Phone = cmp.Or(into.details.Phone, from.details.Phone)
 	return into.save(e, steps...)

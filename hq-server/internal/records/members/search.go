@@ -79,9 +79,9 @@ func RangesOf(search api.Name) (start, end Range) {
 	return Range{text, text + last}, Range{backwards(text), backwards(text) + last}
 }
 
-// Rename is the steps that store a member's name and phone number, their search keys and a new
+// StoreDetails is the steps that store a member's name and phone number, their search keys and a new
 // version.
-func Rename(id ledger.MemberID, details api.NewMember, by ledger.OperationID) []db.Step {
+func StoreDetails(id ledger.MemberID, details api.NewMember, by ledger.OperationID) []db.Step {
 	steps := []db.Step{
 		db.Statement(`UPDATE members SET name = $2, phone = $3, version = $4 WHERE id = $1`, id, details.Name, details.Phone, by),
 		db.Statement(`DELETE FROM search_terms WHERE member_id = $1`, id),

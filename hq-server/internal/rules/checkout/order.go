@@ -52,7 +52,7 @@ func (t *till) weighEarlierSale(claim ledger.Claim) error {
 	// A sale that was to replace another has taken money, and must not pass for a duplicate.
 	replacing := t.request.Replaces != "" || slices.Contains(t.request.Again, first.ID)
 	charge.Same = !replacing && slices.EqualFunc(first.Lines, t.request.Lines, sameThings)
-	duplicate, err := t.Duplicates(charge, t.request.Again)
+	duplicate, err := t.IsDuplicateOf(charge, t.request.Again)
 	if duplicate {
 		t.sale = first
 		t.sale.Verdict = api.Verdict{ID: t.Op.Key, Duplicate: true, Original: first.ID}
@@ -77,7 +77,7 @@ func (t *till) claimService(service ledger.ServiceID) error {
 		if err != nil {
 			return err
 		}
-		if _, err := t.Duplicates(charge, t.request.Again); err != nil {
+		if _, err := t.IsDuplicateOf(charge, t.request.Again); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // Claim issues a member one coupon of a batch.
 func Claim(d *ledger.Draft, request api.ClaimCoupon) (api.ClaimedCoupon, error) {
 	result := api.ClaimedCoupon{Verdict: d.Op.Verdict()}
-	member, err := d.Serve(request.Who)
+	member, err := d.Identify(request.Who)
 	if err != nil {
 		return result, err
 	}

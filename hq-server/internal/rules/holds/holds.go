@@ -16,7 +16,7 @@ import (
 func Hold(d *ledger.Draft, request api.NewHold) (api.Hold, error) {
 	due := d.Op.Received.Add(cmp.Or(time.Duration(request.Seconds)*time.Second, api.HoldFor))
 	result := api.Hold{Verdict: d.Op.Verdict(), Stake: request.Stake, Hold: d.Op.Key, State: api.Held, ExpiresAt: due}
-	member, err := d.Serve(request.Who)
+	member, err := d.Identify(request.Who)
 	if err != nil {
 		return result, err
 	}

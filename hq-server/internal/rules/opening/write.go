@@ -77,7 +77,7 @@ func (w writer) openPack(lot ledger.Lot, pack api.OpeningPack) error {
 		}
 		left := ledger.Quantity(stated(item.Left).value)
 		opened := w.Open(lot, ledger.Imported, max(ledger.Quantity(item.Total), left), stated(item.Paid).value)
-		w.leave(opened, left)
+		w.postUsedBefore(opened, left)
 	}
 	return nil
 }
@@ -94,9 +94,9 @@ func unknownsOf(item api.OpeningItem, pack api.OpeningPack) (unknowns ledger.Unk
 	return unknowns
 }
 
-// leave posts what was used in the old system, so that the lot is left with the given visits and their
+// postUsedBefore posts what was used in the old system, so that the lot is left with the given visits and their
 // share of the price. If the total or the price is unknown, they are left with no value.
-func (w writer) leave(lot ledger.Lot, left ledger.Quantity) {
+func (w writer) postUsedBefore(lot ledger.Lot, left ledger.Quantity) {
 	if lot.Kind == ledger.Pass {
 		return
 	}
@@ -158,7 +158,7 @@ func (w writer) complete(a account, s step) error {
 			w.Post(lot.ID, ledger.Imported, issued-lot.Issued, 0)
 		}
 		if unknowns != lot.Unknowns {
-			w.leave(w.Lot(lot.ID), lot.Remaining)
+			w.postUsedBefore(w.Lot(lot.ID), lot.Remaining)
 		}
 	}
 	return nil

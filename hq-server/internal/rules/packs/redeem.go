@@ -61,14 +61,14 @@ func redeem(
 }
 
 // duplicateOf answers a swipe whose order has been charged with that first charge. It
-// returns nothing if the swipe may go ahead all the same: see [ledger.Draft.Duplicates].
+// returns nothing if the swipe may go ahead all the same: see [ledger.Draft.IsDuplicateOf].
 func duplicateOf(d *ledger.Draft, order ledger.Claim, swipe api.Redeem) (api.Redemption, error) {
 	first, charge, err := ChargeOf(d, order)
 	if err != nil {
 		return api.Redemption{}, err
 	}
 	charge.Same = first.Count == swipe.Visits()
-	duplicate, err := d.Duplicates(charge, swipe.Again)
+	duplicate, err := d.IsDuplicateOf(charge, swipe.Again)
 	if err != nil || !duplicate {
 		return api.Redemption{}, err
 	}

@@ -11,7 +11,7 @@ import (
 // Give earns points by hand.
 func Give(d *ledger.Draft, request api.Earn) (api.PointsMoved, error) {
 	result := api.PointsMoved{Verdict: d.Op.Verdict(), Points: request.Points, Reason: request.Reason}
-	member, err := d.Serve(request.Who)
+	member, err := d.Identify(request.Who)
 	switch {
 	case err != nil:
 		return result, err
@@ -52,7 +52,7 @@ func Earn(d *ledger.Draft, member ledger.MemberID, lastDay api.Day, byLine ...ap
 // Spend takes points, the soonest to expire first.
 func Spend(d *ledger.Draft, request api.Spend) (api.PointsMoved, error) {
 	result := api.PointsMoved{Verdict: d.Op.Verdict(), Points: request.Points, Reason: request.Reason}
-	member, err := d.Serve(request.Who)
+	member, err := d.Identify(request.Who)
 	if err != nil {
 		return result, err
 	}

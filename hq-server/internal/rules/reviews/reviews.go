@@ -45,7 +45,7 @@ func end(d *ledger.Draft, key api.Key) error {
 		return api.NewProblem(api.UnknownOperation, "there is no such review at your branches")
 	}
 	if claim.Turn > 0 {
-		return d.HeldBy(claim, review.Branch, api.ReviewEnded, "a manager has already dealt with this review")
+		return d.RefuseAsTaken(claim, review.Branch, api.ReviewEnded, "a manager has already dealt with this review")
 	}
 	d.Take(claim)
 	return nil

@@ -10,7 +10,7 @@ import (
 
 // TopUp stores cash, and a bonus with it.
 func TopUp(d *ledger.Draft, request api.TopUp) (api.ToppedUp, error) {
-	member, err := d.Serve(request.Who)
+	member, err := d.Identify(request.Who)
 	if err != nil {
 		return api.ToppedUp{}, err
 	}

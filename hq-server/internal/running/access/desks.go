@@ -105,7 +105,7 @@ func isOfThisChain(e store.Edit, request api.Enrol) (bool, error) {
 		return true, nil
 	}
 	return e.Tx.Exists(`SELECT 1 FROM desks WHERE check_in LIKE $1 UNION ALL SELECT 1 FROM operations WHERE key = $2`,
-		"%"+request.Outbox+"%", request.Settled)
+		"%"+request.Outbox+"%", request.Decided)
 }
 
 // A contact is a desk's last check-in.
