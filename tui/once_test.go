@@ -124,9 +124,9 @@ func TestTheReviewOfARefusedSaleOrTopUpCompletesItForTheRightMember(t *testing.T
 
 	p.switchToManager()
 	p.menu("Reviews")
-	p.see("Sold", "Top-up") // in either order, since the desk sends the two reviews at once
-	for range 2 {
-		p.seeMatch("> .*(Sold|Top-up)")
+	rows := map[api.Kind]string{api.Sales.Kind: "> .*Sold", api.TopUps.Kind: "> .*Top-up"}
+	for _, review := range p.reviews() { // in either order, since the desk sends the two at once
+		p.seeMatch(rows[review.Kind])
 		p.press(enter)
 		p.pick("Complete it")
 		p.swipe(string(card) + "\r")

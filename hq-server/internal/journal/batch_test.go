@@ -7,6 +7,7 @@ import (
 
 	"example.com/punchcard/hq-server/api"
 	. "example.com/punchcard/hq-server/hqtest"
+	"example.com/punchcard/hq-server/internal/db"
 	"example.com/punchcard/hq-server/internal/journal"
 	"example.com/punchcard/hq-server/internal/ledger"
 	"example.com/punchcard/hq-server/internal/store"
@@ -109,5 +110,18 @@ func TestOnlyOneEditOfABatchGetsAClaimAndNotOneThatRefuses(t *testing.T) {
 			Equal(b, stored.Holder, first.Key)
 			return err
 		})
+	})
+}
+
+// Starting a recovery writes no operation, so no unique key can tell a batch that its view is old.
+func TestABatchThatGuessesNoticesARecoveryThatAnotherProcessBegan(t *testing.T) {
+	withJournal(t, journal.Options{}, func(b bench) {
+		b.accept(b.givePoints("before", 5))
+		Check(b, b.db.Write(b.Context(), func(tx *db.Tx) error {
+			state := ledger.Recovery{Open: true, Began: b.Instant()}
+			return tx.Run(store.SaveRecovery(state.Awaiting(api.AwaitedDesk{Name: "east-1", Branch: "east"})))
+		}))
+		_, err := b.Submit(b.Context(), b.givePoints("after", 5))
+		Problem(b, err, api.Recovering)
 	})
 }

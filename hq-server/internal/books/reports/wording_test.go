@@ -33,7 +33,7 @@ func TestEachOfTheLedgersOwnWordsIsInBothLanguages(t *testing.T) {
 	checkTerms(t, ledger.Causes()...)
 	checkTerms(t, ledger.Purposes()...)
 	checkTerms(t, liabilityRows...)
-	checkTerms(t, constantsOf(t, "Account", "../../../api")...)
+	checkTerms(t, api.Accounts()...)
 	checkTerms(t, constantsOf(t, "Source", "../../../api")...)
 	checkTerms(t, constantsOf(t, "Method", "../../../api")...)
 	checkTerms(t, api.Methods...)
