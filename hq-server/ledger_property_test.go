@@ -25,7 +25,7 @@ type shopRun struct {
 	hqs      []*client.Client
 	sweeper  *hq.HQ
 	position *api.Cursor
-	accepted map[api.Kind]bool
+	accepted map[api.Kind]int
 
 	model    *shopModel
 	members  []api.CardNumber
@@ -142,7 +142,7 @@ func (r *shopRun) judge(t *rapid.T, op planned, event api.Event) {
 	if d.undone == nil && len(d.moves) > 0 && op.Kind != api.Reversals.Kind {
 		d.undone = map[int]bool{0: false}
 	}
-	r.accepted[op.Kind] = true
+	r.accepted[op.Kind]++
 	d.commit()
 	if op.Kind == api.Coupons.Kind {
 		r.coupons = append(r.coupons, d.moves[len(d.moves)-1].pot)
@@ -307,7 +307,7 @@ func TestARandomShopAgreesWithTheModel(t *testing.T) {
 		// Mostly one HQ, because it keeps its rows only while nobody else writes.
 		start := shopRun{Chain: c, hqs: []*client.Client{c.Owner, c.Owner, c.Owner, second}, sweeper: c.Sweeper()}
 		start.position = new(api.Cursor)
-		start.accepted = map[api.Kind]bool{}
+		start.accepted = map[api.Kind]int{}
 		rapid.Check(t, func(t *rapid.T) {
 			r := start
 			r.begin()
@@ -316,6 +316,7 @@ func TestARandomShopAgreesWithTheModel(t *testing.T) {
 				"undo yet more": r.undo, "top up": r.topUp, "points": r.movePoints, "hold": r.startHold, "end a hold": r.finishHold,
 				"supply": r.supply, "redate": r.redate, "give or take": r.giveOrTake, "give more": r.giveOrTake,
 				"refund": r.payBack, "wait": r.wait, "merge": r.merge, "pay another way": r.payAnotherWay,
+				"redate alone": r.redateAlone, "redate alone more": r.redateAlone, "end another hold": r.finishHold,
 			})
 			r.flush(t)
 			Check(c, r.sweeper.Sweep(c.Context()))
@@ -324,6 +325,7 @@ func TestARandomShopAgreesWithTheModel(t *testing.T) {
 			}
 			r.checkBooks(t)
 		})
+		t.Log("accepted:", start.accepted)
 		Equal(t, len(start.accepted), 19) // every kind of operation came up
 	})
 }

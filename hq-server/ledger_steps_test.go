@@ -171,6 +171,30 @@ func (r *shopRun) redate(t *rapid.T) {
 	}
 }
 
+// redateAlone asks for what an open pack allows, with nothing else in flight. What
+// [shopRun.redate] asks for is mostly refused, and which of it is accepted depends on a race.
+func (r *shopRun) redateAlone(t *rapid.T) {
+	r.flush(t)
+	open := slices.DeleteFunc(slices.Clone(r.packIDs), func(id api.PackID) bool {
+		pack := r.model.packs[id]
+		return pack == nil || len(r.model.in(pack)) == 0
+	})
+	on := api.OnPack{Where: r.where(t), When: r.when(t), Pack: recent(t, open), Reason: "asked"}
+	pack := r.model.packs[on.Pack]
+	switch {
+	case pack.paused != 0:
+		planOnPack(t, r, api.Resumptions, on, on.Pack, (*deed).resume)
+	case pack.last != 0 && oneOf(t, false, true):
+		last := pack.last + 2
+		planOnPack(t, r, api.Extensions, api.Extend{OnPack: on, LastDay: dateOf(last)}, on.Pack,
+			func(d *deed, pack *packModel) { d.extend(pack, last) })
+	default:
+		r.paused = append(r.paused, on.Pack)
+		planOnPack(t, r, api.Pauses, on, on.Pack, (*deed).pause)
+	}
+	r.flush(t)
+}
+
 func (r *shopRun) giveOrTake(t *rapid.T) {
 	switch on, other := r.somePack(t), r.who(t).Card; oneOf(t, "transfer", "adjust", "share") {
 	case "transfer":

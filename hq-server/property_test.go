@@ -17,7 +17,7 @@ import (
 // For a longer run: go test ./hq-server -run Model -rapid.checks=5000 -rapid.seed=0
 func init() {
 	_ = flag.Set("rapid.seed", "20270115")
-	_ = flag.Set("rapid.checks", "40")
+	_ = flag.Set("rapid.checks", "120")
 	_ = flag.Set("rapid.steps", "60")
 	_ = flag.Set("rapid.nofailfile", "true")
 }
