@@ -40,8 +40,9 @@ func linesOf(c *Chain, query api.ReportQuery) []string {
 				}
 				cells = append(cells, cell.Text)
 			}
+			// The liability report has a row for every kind of movement, even if there was none.
 			allZero := slices.Equal(slices.Compact(numbers), []int64{0})
-			if !allZero {
+			if query.Name != "liability" || !allZero {
 				lines = append(lines, strings.Join(cells, " "))
 			}
 		}

@@ -2,42 +2,20 @@ package counter
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.com/punchcard/hq-server/api"
 	"example.com/punchcard/hq-server/hqtest"
+	"example.com/punchcard/hq-server/language/languagetest"
 	"example.com/punchcard/outbox"
 	"example.com/punchcard/outbox/cache"
 	"example.com/punchcard/tui/kit"
 	"example.com/punchcard/tui/words"
 )
-
-// sourceOf joins a package's Go files, without its tests.
-func sourceOf(t *testing.T, dir string) string {
-	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(dir, "*.go"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var source strings.Builder
-	for _, path := range paths {
-		if strings.HasSuffix(path, "_test.go") {
-			continue
-		}
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		source.Write(text)
-	}
-	return source.String()
-}
 
 func TestTheStatementKnowsEveryAccount(t *testing.T) {
 	english := words.New(words.English, api.Chain{})
@@ -52,13 +30,9 @@ func TestTheStatementKnowsEveryAccount(t *testing.T) {
 }
 
 func TestTheStatementKnowsEveryCause(t *testing.T) {
-	causes := regexp.MustCompile(`causes\.declare\("(\w+)"`).FindAllStringSubmatch(sourceOf(t, "../../hq-server/internal/ledger"), -1)
-	if len(causes) == 0 {
-		t.Fatal("found no declarations of a ledger.Cause")
-	}
+	causes := languagetest.InSource(t, `causes\.declare\("(\w+)"`, "../../hq-server/internal/ledger")
 	english := words.New(words.English, api.Chain{})
-	for _, declaration := range causes {
-		cause := declaration[1]
+	for _, cause := range causes {
 		if _, decided := offersUndo[cause]; !decided {
 			t.Errorf("Add %q to offersUndo in tui/counter/accounts.go, saying whether the statement offers to undo it.", cause)
 		}
@@ -69,9 +43,12 @@ func TestTheStatementKnowsEveryCause(t *testing.T) {
 }
 
 func TestTheCounterUsesEveryFieldOfACard(t *testing.T) {
-	source := sourceOf(t, ".")
+	files, err := filepath.Glob("*.go")
+	hqtest.Check(t, err)
+	screens := slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
+	used := languagetest.InSource(t, `\bcard\.(\w+)`, screens...)
 	for field := range reflect.TypeFor[api.Card]().Fields() {
-		if !regexp.MustCompile(`\bcard\.` + field.Name + `\b`).MatchString(source) {
+		if !slices.Contains(used, field.Name) {
 			t.Errorf("No screen in tui/counter reads card.%s. Show it on the member's page.", field.Name)
 		}
 	}
